@@ -1,0 +1,62 @@
+cmake_minimum_required(VERSION 3.20)
+project(kc VERSION 0.1.0 DESCRIPTION "Compiles verified programs to C with const and restrict"
+        LANGUAGES C CXX)
+
+option(KC_WERROR "Treat warnings as errors" OFF)
+option(KC_TESTS "Build the tests" ON)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${KC_WERROR}>:-Werror>)
+
+find_package(Threads REQUIRED)
+find_package(LLVM REQUIRED CONFIG)
+find_package(Boost 1.74 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(simdjson REQUIRED)
+find_path(Z3_HEADERS z3++.h REQUIRED)
+find_library(Z3_LIBRARY z3 REQUIRED)
+
+# A folder is a library that may use only the ones listed with it.
+function(kc_layer folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  add_library(kc_${folder} STATIC ${sources})
+  target_link_libraries(kc_${folder} PUBLIC ${ARGN})
+endfunction()
+
+file(GLOB_RECURSE runtime_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/runtime
+     runtime/prelude/* runtime/include/* runtime/lib/*)
+list(TRANSFORM runtime_files PREPEND ${PROJECT_SOURCE_DIR}/runtime/ OUTPUT_VARIABLE runtime_paths)
+add_custom_command(
+  OUTPUT embedded.cpp
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}/runtime "-DFILES=${runtime_files}"
+          -DOUTPUT=embedded.cpp -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
+  DEPENDS cmake/embed.cmake ${runtime_paths}
+  VERBATIM)
+add_library(kc_runtime STATIC ${PROJECT_BINARY_DIR}/embedded.cpp)
+target_include_directories(kc_runtime PUBLIC ${PROJECT_SOURCE_DIR})
+
+# LLVM Support is linked statically: loading the shared library takes longer than a small run.
+kc_layer(ast LLVMSupport fmt::fmt Boost::headers simdjson::simdjson Threads::Threads)
+target_include_directories(kc_ast PUBLIC ${PROJECT_SOURCE_DIR})
+target_include_directories(kc_ast SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
+kc_layer(passes kc_ast)
+kc_layer(codegen kc_passes kc_runtime)
+kc_layer(verify kc_passes ${Z3_LIBRARY})
+target_include_directories(kc_verify SYSTEM PRIVATE ${Z3_HEADERS})
+kc_layer(driver kc_codegen kc_verify)
+target_compile_definitions(kc_driver PRIVATE KC_VERSION="${PROJECT_VERSION}")
+
+add_executable(kc driver/main.cpp)
+target_link_libraries(kc PRIVATE kc_driver)
+
+if(KC_TESTS)
+  enable_testing()
+  add_subdirectory(test)
+endif()

@@ -1,0 +1,25 @@
+// Input past these limits is refused with error[limit]. docs/limits.md explains each.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace kc::limits {
+
+constexpr size_t totalInputBytes = size_t{1} << 30;
+
+/// Depth of an expression, pattern or type. Chains of `let`, `;`, `elif` and `case` do not nest.
+constexpr unsigned nesting = 10'000;
+/// The stack of every thread that walks a tree, which `nesting` levels must fit.
+constexpr unsigned stackBytes = 256U << 20;
+
+/// Nodes in the type arguments of one generic instance, and instances in one program.
+constexpr unsigned typeSize = 4'000;
+constexpr unsigned instances = 500'000;
+/// Calls that are substituted into one function.
+constexpr unsigned substitutions = 200'000;
+
+/// Elements in an `array` type or a static buffer.
+constexpr uint64_t arrayLength = uint64_t{1} << 28;
+
+} // namespace kc::limits

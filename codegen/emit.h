@@ -1,0 +1,25 @@
+// From the finished core to the text of each C file.
+#pragma once
+
+#include "ast/core/program.h"
+#include "ast/support/context.h"
+
+namespace kc::codegen {
+
+enum class Dialect : uint8_t { C, CheckedC };
+
+struct Options {
+  Dialect dialect = Dialect::C;
+};
+
+struct OutputFile {
+  /// Relative to the output folder.
+  std::string path;
+  std::string text;
+};
+
+/// Includes the runtime files that the code needs.
+std::vector<OutputFile> emit(const core::Program &program, const Options &options,
+                             Context &context);
+
+} // namespace kc::codegen

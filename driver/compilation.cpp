@@ -1,0 +1,102 @@
+#include "driver/compilation.h"
+
+#include "ast/ir/parser.h"
+#include "ast/krml/reader.h"
+#include "ast/support/limits.h"
+#include "ast/support/parallel.h"
+#include "passes/checks/runtime_checks.h"
+#include "passes/eval/fold_globals.h"
+#include "passes/link/placement.h"
+#include "passes/optimise/optimise.h"
+#include "passes/qualifiers/const_placement.h"
+#include "passes/qualifiers/restrict_inference.h"
+#include "passes/tidy/tail_calls.h"
+#include "passes/tidy/tidy.h"
+#include "runtime/embedded.h"
+
+#include <fmt/format.h>
+#include <llvm/Support/TimeProfiler.h>
+
+namespace kc::driver {
+namespace {
+
+template <typename Pass>
+auto timed(llvm::StringRef name, Pass &&pass) {
+  const llvm::TimeTraceScope scope(name);
+  return pass();
+}
+
+} // namespace
+
+void Compilation::addFile(const std::string &path) {
+  auto contents = llvm::MemoryBuffer::getFile(path);
+  if (contents)
+    return addInput(path, std::move(*contents));
+  context.diagnostics.error(DiagnosticKind::Input, {},
+                            fmt::format("cannot read {}: {}", path, contents.getError().message()));
+}
+
+void Compilation::addInput(const std::string &path, std::unique_ptr<llvm::MemoryBuffer> contents) {
+  if (SourceFile *file = context.sources.add(path, std::move(contents)))
+    return inputs_.push_back({file, path.starts_with("<built-in>/")});
+  context.diagnostics.error(DiagnosticKind::Limit, {},
+                            fmt::format("with {}, the input passes the limit of {} MiB", path,
+                                        limits::totalInputBytes >> 20));
+}
+
+void Compilation::read() {
+  const llvm::TimeTraceScope scope("read");
+  size_t bytes = 0;
+  for (const Input &input : inputs_)
+    bytes += input.file->text().size();
+  for (const runtime::File &file : runtime::files())
+    if (file.path.starts_with("prelude/"))
+      addInput(fmt::format("<built-in>/{}", file.path),
+               llvm::MemoryBuffer::getMemBuffer(file.text));
+
+  constexpr size_t worthThreads = 200'000;
+  std::vector<std::vector<surface::Module>> modules(inputs_.size());
+  forEachInParallel(inputs_.size(), bytes < worthThreads ? SIZE_MAX : 2, [&](size_t i, unsigned) {
+    SourceFile &file = *inputs_[i].file;
+    const bool extracted = file.path().ends_with(".krml") || file.path().ends_with(".json");
+    modules[i] = extracted ? krml::read(file, context, surface.arenas)
+                           : ir::parse(file, context, surface.arenas);
+  });
+  for (size_t i = 0; i < inputs_.size(); ++i)
+    for (surface::Module &module : modules[i]) {
+      module.builtIn = inputs_[i].builtIn;
+      surface.modules.push_back(std::move(module));
+    }
+}
+
+void Compilation::analyse() {
+  timed("bundle", [&] { applyBundles(surface, options.link, context); });
+  timed("type and lower", [&] { lowerProgram(surface, core, options.lowering, context); });
+  timed("fold globals", [&] { foldGlobals(core, context); });
+  timed("place", [&] { placeDeclarations(core, context); });
+  facts = timed("analyse pointers", [&] { return analysePointers(core, context); });
+}
+
+std::string Compilation::prove() {
+  return timed("verify",
+               [&] { return verify::verifyProgram(core, facts, *options.verify, context); });
+}
+
+void Compilation::transform() {
+  timed("tail calls", [&] { turnTailCallsIntoLoops(core, facts); });
+  if (options.inferRestrict)
+    timed("infer restrict", [&] { inferRestrict(core, facts); });
+  if (options.runtimeChecks)
+    timed("runtime checks", [&] { addRuntimeChecks(core, facts, context); });
+  if (options.optimise)
+    timed("optimise", [&] { optimise(core, facts, context); });
+  timed("tidy", [&] { tidy(core, context); });
+  timed("place", [&] { placeDeclarations(core, context); });
+  timed("place const", [&] { placeConst(core, options.inferConst); });
+}
+
+std::vector<codegen::OutputFile> Compilation::emit() {
+  return timed("emit C", [&] { return codegen::emit(core, options.codegen, context); });
+}
+
+} // namespace kc::driver

@@ -1,0 +1,59 @@
+// One run of the pipeline, from input files to the text of the C.
+#pragma once
+
+#include "codegen/emit.h"
+#include "passes/facts/facts.h"
+#include "passes/link/bundle.h"
+#include "passes/lowering/lower.h"
+#include "verify/verify.h"
+
+#include <optional>
+
+namespace kc::driver {
+
+struct CompileOptions {
+  LinkOptions link;
+  LoweringOptions lowering;
+  std::optional<verify::Options> verify;
+  bool inferConst = true;
+  bool inferRestrict = true;
+  bool optimise = true;
+  bool runtimeChecks = false;
+  codegen::Options codegen;
+};
+
+/// The stages are called in order, on a large stack (see runOnLargeStack). Each reports to
+/// `context.diagnostics`; `analyse` tolerates earlier errors, and the later ones do not.
+class Compilation {
+public:
+  explicit Compilation(CompileOptions options) : options(std::move(options)) {}
+
+  void addFile(const std::string &path);
+  /// The suffix of `path` tells .ir from .krml.
+  void addInput(const std::string &path, std::unique_ptr<llvm::MemoryBuffer> contents);
+
+  /// Fills `surface` from the inputs and the prelude.
+  void read();
+  /// Fills `core` and `facts`, which describe the program as it was written.
+  void analyse();
+  /// Returns the verdicts.
+  std::string prove();
+  /// Rewrites `core` for C, and gives it its qualifiers.
+  void transform();
+  std::vector<codegen::OutputFile> emit();
+
+  CompileOptions options;
+  Context context;
+  surface::Program surface;
+  core::Program core;
+  Facts facts;
+
+private:
+  struct Input {
+    SourceFile *file;
+    bool builtIn;
+  };
+  std::vector<Input> inputs_;
+};
+
+} // namespace kc::driver

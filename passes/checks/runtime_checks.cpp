@@ -1,0 +1,7 @@
+#include "passes/checks/runtime_checks.h"
+
+namespace kc {
+
+void addRuntimeChecks(core::Program &, const Facts &, Context &) {}
+
+} // namespace kc

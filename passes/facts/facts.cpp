@@ -1,0 +1,7 @@
+#include "passes/facts/facts.h"
+
+namespace kc {
+
+Facts analysePointers(core::Program &, Context &) { return {}; }
+
+} // namespace kc

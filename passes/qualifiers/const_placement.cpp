@@ -1,0 +1,7 @@
+#include "passes/qualifiers/const_placement.h"
+
+namespace kc {
+
+void placeConst(core::Program &, bool) {}
+
+} // namespace kc
