@@ -1,0 +1,156 @@
+// Operators and `as`. In a formula, arithmetic is over `int`.
+#include "passes/typing/checker.h"
+
+namespace kc::typing {
+
+using namespace surface;
+
+static bool takesTypeFromContext(const Expr &expr) {
+  return expr.kind == ExprKind::Null || expr.kind == ExprKind::Construct ||
+         (expr.kind == ExprKind::Integer && !expr.as<Integer>().suffix);
+}
+
+/// The machine type behind an integer of a formula; `int` where there is none.
+static Scalar machineTypeOf(const Term &type) {
+  return type.is(Scalar::Int) ? type.machine : type.scalar;
+}
+
+Term *Checker::requireOperand(Operator op, Term *type, Range range) {
+  if (type->isInteger() || op == Operator::Equal || op == Operator::NotEqual)
+    return type;
+  const bool allowsFloats =
+      (isArithmetic(op) && op != Operator::Remainder) || isComparison(op) || op == Operator::Negate;
+  if (constrain(type, allowsFloats ? Bound::Number : Bound::Integer))
+    return type;
+  return fail(range, "`{}` takes {}, not `{}`", nameOf(op), allowsFloats ? "numbers" : "integers",
+              toString(type));
+}
+
+Term *Checker::inferUnary(const Unary &unary, Term *hint) {
+  if (unary.op == Operator::Not) {
+    check(*unary.operand, terms_.boolean());
+    return terms_.boolean();
+  }
+  Term *type = requireOperand(unary.op, infer(*unary.operand, hint), unary.range);
+  if (!inFormula() || !type->isInteger())
+    return annotate(unary, type);
+  const Scalar machine = machineTypeOf(*type);
+  if (unary.op == Operator::Negate)
+    return annotate(unary, terms_.integerFrom(machine));
+  return annotate(unary, terms_.scalar(machine == Scalar::Int ? Scalar::U32 : machine));
+}
+
+Term *Checker::inferBinary(const Binary &binary, Term *hint) {
+  if (isShortCircuit(binary.op)) {
+    if (binary.op == Operator::Implies && !inFormula())
+      report(DiagnosticKind::Contract, binary.range, "`==>` has a meaning only in a formula");
+    check(*binary.lhs, terms_.boolean());
+    check(*binary.rhs, terms_.boolean());
+    return terms_.boolean();
+  }
+  if (isComparison(binary.op))
+    hint = nullptr;
+  Term *operands = inFormula() ? inferFormulaOperands(binary, hint) : inferOperands(binary, hint);
+  annotate(binary, requireOperand(binary.op, operands, binary.range));
+  return isComparison(binary.op) ? terms_.boolean() : operands;
+}
+
+Term *Checker::inferOperands(const Binary &binary, Term *hint) {
+  if (isShift(binary.op)) {
+    Term *type = infer(*binary.lhs, hint);
+    if (extracted())
+      checkCount(*binary.rhs);
+    else
+      check(*binary.rhs, terms_.scalar(Scalar::U32));
+    return type;
+  }
+  const bool swapped = takesTypeFromContext(*binary.lhs);
+  const Expr &first = swapped ? *binary.rhs : *binary.lhs;
+  Term *type = infer(first, hint);
+  const Expr &second = swapped ? *binary.lhs : *binary.rhs;
+  if (type->kind == TermKind::Array && second.kind == ExprKind::Null)
+    type = asPointer(first, type);
+  return join(type, second, nullptr);
+}
+
+Term *Checker::inferFormulaOperands(const Binary &binary, Term *hint) {
+  const bool swapped = takesTypeFromContext(*binary.lhs) && !isShift(binary.op);
+  const Expr &firstExpr = swapped ? *binary.rhs : *binary.lhs;
+  const Expr &secondExpr = swapped ? *binary.lhs : *binary.rhs;
+  const bool mathematical = isArithmetic(binary.op) || isComparison(binary.op);
+  Term *first = infer(firstExpr, hint);
+  if (first->kind == TermKind::Unknown && first->bound == Bound::Integer && mathematical) {
+    // The code has yet to settle this variable's type, and a formula must not.
+    checkCount(secondExpr);
+    return terms_.integerFrom(Scalar::U32);
+  }
+  if (!first->isInteger()) {
+    if (!isShift(binary.op))
+      return join(first, secondExpr, nullptr);
+    checkCount(secondExpr);
+    return first;
+  }
+
+  Term *second = infer(secondExpr, isShift(binary.op) ? terms_.scalar(Scalar::U32) : first);
+  if (!constrain(second, Bound::Integer))
+    return mismatch(secondExpr.range, second, first);
+  Scalar machine = machineTypeOf(*first);
+  if (second->isInteger() && !isShift(binary.op) &&
+      (machine == Scalar::Int || (first->is(Scalar::Int) && !second->is(Scalar::Int))))
+    machine = machineTypeOf(*second);
+  if (isComparison(binary.op) && second->is(first->scalar))
+    return first;
+  if (mathematical)
+    return terms_.integerFrom(machine);
+
+  const bool bothMachine =
+      !first->is(Scalar::Int) && second->isInteger() && !second->is(Scalar::Int);
+  if (bothMachine && !isShift(binary.op) && first->scalar != second->scalar)
+    return mismatch(secondExpr.range, second, first);
+  if (machine != Scalar::Int)
+    return terms_.scalar(machine);
+  if (firstExpr.kind == ExprKind::Integer) {
+    checkFits(firstExpr.as<Integer>(), *terms_.scalar(Scalar::U32));
+    return terms_.scalar(Scalar::U32);
+  }
+  return fail(binary.range, "`{}` works on machine integers; convert the `int` with `as`",
+              nameOf(binary.op));
+}
+
+// Lowering knows the final types, and decides whether the conversion exists.
+Term *Checker::inferCast(const Cast &cast, Term *hint) {
+  if (extracted() && cast.type->kind == TypeKind::Any) {
+    // F*'s coercion to an unknown type: the value itself, or what its context makes of it.
+    Term *operand = infer(*cast.operand, hint);
+    return hint && hint->kind != TermKind::Unknown ? hint : operand;
+  }
+  Term *target = resolve(*cast.type);
+  const auto *literal = cast.operand->dynCast<Integer>();
+  const bool needsTarget =
+      literal && (literal->negative || literal->magnitude() > largestOf(Scalar::U32));
+  Term *wide = literal && literal->negative ? terms_.scalar(Scalar::I64) : target;
+  const bool numeric = target->kind == TermKind::Scalar;
+  Term *operand = infer(*cast.operand, numeric       ? (needsTarget ? wide : nullptr)
+                                       : extracted() ? target
+                                                     : nullptr);
+  if (operand->kind == TermKind::Array)
+    operand = asPointer(*cast.operand, operand);
+
+  if (operand->kind == TermKind::Pointer && target->kind == TermKind::Pointer) {
+    if (!extracted() && !converts(operand->pointer, target->pointer))
+      return report(
+          DiagnosticKind::Immutable, cast.range,
+          fmt::format("`as` cannot make `{}` from `{}`", toString(target), toString(operand)));
+    if (extracted() || resolved(target->element())->kind == TermKind::Unknown)
+      agree(operand->element(), target->element(), cast.range);
+  } else if (target->kind == TermKind::Pointer && target->pointer == PointerKind::Immutable &&
+             operand->kind != TermKind::Unknown && operand->kind != TermKind::Error) {
+    return report(DiagnosticKind::Immutable, cast.range, "`as` cannot make an `ibuf`");
+  } else if (!numeric ||
+             (operand->kind == TermKind::Unknown && operand->bound <= Bound::Unstated)) {
+    agree(operand, target, cast.range);
+  }
+  return target;
+}
+
+} // namespace kc::typing

@@ -1,0 +1,125 @@
+// Types as inference sees them: with type parameters and unknowns, and with aliases expanded.
+#pragma once
+
+#include "ast/common/declaration.h"
+#include "ast/common/scalar.h"
+#include "ast/support/arena.h"
+
+#include <array>
+#include <string>
+
+namespace kc::typing {
+
+struct Entity;
+struct Term;
+using Terms = llvm::ArrayRef<Term *>;
+
+enum class TermKind : uint8_t {
+  Scalar,
+  Unit,
+  String,
+  Any,
+  Pointer,
+  Array,
+  Tuple,
+  /// Its arguments are the parameters, then the result.
+  Function,
+  Named,
+  Parameter,
+  Unknown,
+  /// Stands where an error was reported, and agrees with everything so that none follows from it.
+  Error,
+};
+
+/// What an unknown may become. It also decides what it becomes if nothing else does.
+enum class Bound : uint8_t {
+  Anything,
+  /// Anything, where extracted code says `any`.
+  Unstated,
+  Number,
+  Integer,
+  Float,
+  Nullable,
+};
+
+/// Only an Unknown ever changes, and it belongs to one declaration, so threads share the rest.
+struct Term {
+  TermKind kind = TermKind::Error;
+  Scalar scalar = Scalar::U32;
+  /// For `int`: the machine type that the value came from, which a bit operator returns it to.
+  Scalar machine = Scalar::Int;
+  PointerKind pointer = PointerKind::Buffer;
+  Bound bound = Bound::Anything;
+  /// Has no Parameter and no Unknown inside.
+  bool ground = true;
+  /// An array's length, or a Parameter's position.
+  uint64_t number = 0;
+  /// A Parameter's name.
+  Symbol name;
+  Entity *entity = nullptr;
+  Terms arguments;
+  /// What an Unknown turned out to be.
+  Term *solution = nullptr;
+
+  bool is(Scalar s) const { return kind == TermKind::Scalar && scalar == s; }
+  bool isInteger() const { return kind == TermKind::Scalar && kc::isInteger(scalar); }
+  Term *element() const { return arguments.front(); }
+  Terms parameters() const { return arguments.drop_back(); }
+  Term *result() const { return arguments.back(); }
+};
+
+/// The term itself, or the solution of a solved Unknown.
+inline Term *resolved(Term *term) {
+  Term *root = term;
+  while (root->solution)
+    root = root->solution;
+  while (term->solution && term->solution != root)
+    term = std::exchange(term->solution, root);
+  return root;
+}
+
+/// The terms that nearly every expression has, made once.
+struct CommonTerms {
+  CommonTerms();
+
+  std::array<Term, scalarCount> scalars, integersFrom;
+  Term unit, string, any, error;
+};
+
+/// Makes terms for one thread.
+class TermFactory {
+public:
+  TermFactory(CommonTerms &common, Arena &arena) : arena(arena), common_(common) {}
+
+  Arena &arena;
+
+  Term *scalar(Scalar s) { return &common_.scalars[static_cast<unsigned>(s)]; }
+  Term *boolean() { return scalar(Scalar::Bool); }
+  Term *integerFrom(Scalar machine) {
+    return &common_.integersFrom[static_cast<unsigned>(machine)];
+  }
+  Term *unit() { return &common_.unit; }
+  Term *string() { return &common_.string; }
+  Term *any() { return &common_.any; }
+  Term *error() { return &common_.error; }
+  Term *pointer(PointerKind kind, Term *element);
+  Term *array(Term *element, uint64_t length);
+  Term *tuple(Terms components) { return compound({.kind = TermKind::Tuple}, components); }
+  Term *function(Terms parameters, Term *result);
+  Term *named(Entity &entity, Terms arguments);
+  Term *parameter(Symbol name, size_t position);
+  Term *unknown(Bound bound = Bound::Anything);
+
+  /// `term` with `arguments` in place of its Parameters.
+  Term *substitute(Term *term, Terms arguments);
+  /// A term like `shape`, over other arguments.
+  Term *compound(Term shape, Terms arguments);
+
+private:
+  CommonTerms &common_;
+};
+
+/// As `.ir` spells it.
+std::string toString(Term *term);
+
+} // namespace kc::typing
