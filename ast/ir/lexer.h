@@ -1,0 +1,28 @@
+// Cuts .ir text into tokens. It never fails: what it cannot read becomes an Invalid token.
+#pragma once
+
+#include "ast/ir/token.h"
+
+#include <string>
+#include <vector>
+
+namespace kc::ir {
+
+/// Replaces `tokens` with those of `range`, between two empty Boundary tokens at its ends. The
+/// range must end at the end of a token, a line or the file.
+void tokenize(const SourceFile &file, Range range, std::vector<Token> &tokens);
+
+/// The whole file, less any byte order mark.
+Range contentsOf(const SourceFile &file);
+
+inline llvm::StringRef textOf(const SourceFile &file, Range range) {
+  return {file.text().data() + (range.begin - file.base()), range.end - range.begin};
+}
+
+/// The kind of token that `text` is, if it is exactly one unquoted word; else Invalid.
+TokenKind classifyWord(llvm::StringRef text);
+
+/// Appends the `///` lines that stand just before `token`, each followed by '\n'.
+void appendDocComment(const SourceFile &file, const Token *token, std::string &comment);
+
+} // namespace kc::ir
