@@ -4,4 +4,6 @@ namespace kc {
 
 void inferRestrict(core::Program &, Facts &) {}
 
+Reason explainRestrict(const core::Function &, core::LocalId, const Facts &) { return {}; }
+
 } // namespace kc
