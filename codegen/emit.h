@@ -3,14 +3,9 @@
 
 #include "ast/core/program.h"
 #include "ast/support/context.h"
+#include "codegen/options.h"
 
 namespace kc::codegen {
-
-enum class Dialect : uint8_t { C, CheckedC };
-
-struct Options {
-  Dialect dialect = Dialect::C;
-};
 
 struct OutputFile {
   /// Relative to the output folder.
