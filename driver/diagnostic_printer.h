@@ -1,4 +1,5 @@
-// Diagnostics as a terminal shows them.
+// Diagnostics as a terminal shows them: `file:line:column: error: message [kind]`, then the source
+// line and a caret.
 #pragma once
 
 #include "ast/support/context.h"
@@ -7,6 +8,22 @@
 
 namespace kc::driver {
 
-void printDiagnostics(const Context &context, llvm::raw_ostream &out);
+struct DiagnosticStyle {
+  bool colour = false;
+  /// The most diagnostics to show, errors before warnings; 0 shows all.
+  size_t limit = 100;
+};
+
+void printDiagnostics(const Context &context, llvm::raw_ostream &out,
+                      const DiagnosticStyle &style = {});
+
+/// In source order, each at the place to mark: a fault of arithmetic sits on its operator.
+std::vector<Diagnostic> diagnosticsToShow(const Context &context);
+
+/// `text` on one line, with whatever a terminal would act on or hide written as `<U+001B>`.
+std::string escapeControls(llvm::StringRef text);
+
+/// The number of Unicode characters in UTF-8 text.
+size_t countCharacters(llvm::StringRef text);
 
 } // namespace kc::driver
