@@ -30,9 +30,11 @@ bool isPlainName(Cursor at, const Tree &) {
 }
 
 /// In `x as t < y`, the `<` compares, unless what follows it can only be type arguments.
-bool isComparisonAfterType(Cursor at, const Tree &) {
+bool isComparisonAfterType(Cursor at, const Tree &tree) {
   if (at->kind != Kind::Less)
     return false;
+  if (scalarNamed(textOf(tree.file, at[-1].range)))
+    return true;
   int depth = 0;
   do {
     const Kind kind = at->kind;
