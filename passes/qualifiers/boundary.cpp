@@ -1,0 +1,249 @@
+#include "passes/qualifiers/boundary.h"
+
+#include "ast/core/walk.h"
+#include "passes/link/placement.h"
+#include "passes/qualifiers/raw_c.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SmallPtrSet.h>
+
+namespace kc::qualifiers {
+
+using namespace core;
+
+namespace {
+
+bool holdsWritablePointer(const Type &type, llvm::SmallPtrSetImpl<const DataType *> &seen) {
+  if (type.isPointer() && isWritable(type.pointer))
+    return true;
+  if (type.isPointer() || type.isArray())
+    return holdsWritablePointer(*type.element, seen);
+  if (!type.data || !seen.insert(type.data).second)
+    return false;
+  return llvm::any_of(type.data->fields, [&](const Variable &field) {
+    return holdsWritablePointer(*field.type, seen);
+  });
+}
+
+bool holdsWritablePointer(const Type &type) {
+  llvm::SmallPtrSet<const DataType *, 8> seen;
+  return holdsWritablePointer(type, seen);
+}
+
+bool comparesWithNull(const Expr &formula, Operator op, LocalId pointer) {
+  const auto sides = [&](size_t local, size_t null) {
+    return formula.operand(local)->isLocal(pointer) &&
+           formula.operand(null)->kind == ExprKind::Null;
+  };
+  return formula.isBinary(op) && (sides(0, 1) || sides(1, 0));
+}
+
+bool impliesFreshOrNull(const Expr &formula, LocalId pointer) {
+  const auto implies = [&](size_t i) { return impliesFreshOrNull(*formula.operand(i), pointer); };
+  if (formula.kind == ExprKind::Fresh)
+    return formula.operand(0)->isLocal(pointer);
+  if (formula.isBinary(Operator::And))
+    return implies(0) || implies(1);
+  if (formula.isBinary(Operator::Or))
+    return implies(0) && implies(1);
+  if (formula.isBinary(Operator::Implies))
+    return comparesWithNull(*formula.operand(0), Operator::NotEqual, pointer) && implies(1);
+  return comparesWithNull(formula, Operator::Equal, pointer);
+}
+
+/// Whether the external can give back a writable pointer into one of its arguments.
+bool mayReturnArgument(const Function &function) {
+  const Type &result = *function.result().type;
+  const bool fresh = llvm::any_of(function.contract.postconditions, [&](const Clause &clause) {
+    return impliesFreshOrNull(*clause.expr, function.resultId());
+  });
+  if (holdsWritablePointer(fresh && result.isPointer() ? *result.element : result))
+    return true;
+  return llvm::any_of(function.contract.modifies, [](const Clause &clause) {
+    const Expr &location = *clause.expr;
+    const Type &type = *(location.kind == ExprKind::Span ? location.operand(0) : &location)->type;
+    return holdsWritablePointer(type.isPointer() ? *type.element : type);
+  });
+}
+
+bool hasConstAttribute(const Function &function, const Variable &parameter) {
+  return llvm::any_of(function.attributes.all, [&](const Attribute &attribute) {
+    return attribute.kind == AttributeKind::Const && attribute.text == parameter.name.str();
+  });
+}
+
+} // namespace
+
+Boundary::Boundary(const Program &program, Mutability &result)
+    : program_(program), result_(result), levels_(result.levels), graph_(result.graph),
+      exposed_(program.dataTypes.size()), assigned_(program.dataTypes.size()) {}
+
+void Boundary::keepPointer(const Type &pointer, Level level, Reason reason) {
+  if (isWritable(pointer.pointer))
+    return graph_.markWritten(level, reason);
+  // C code cannot write through it, but may pass it to a function that casts the const away.
+  graph_.agree(level, graph_.outside(), {Cause::Flows, reason.range});
+}
+
+void Boundary::keepAsDeclared(const Type &type, Level first, Reason reason) {
+  forEachLevel(type, first, [&](const Type &part, Level level) {
+    if (part.isPointer())
+      keepPointer(part, level, reason);
+  });
+}
+
+void Boundary::expose(const Type &type, Level first, Reason reason) {
+  if (first != noLevel)
+    keepAsDeclared(type, first, reason);
+  forEachLevel(type, first, [&](const Type &part, Level) {
+    if (part.data)
+      exposeData(*part.data, reason);
+  });
+}
+
+void Boundary::keepFields(const DataType &data, Reason reason) {
+  for (uint32_t i = 0; i < data.fields.size(); ++i) {
+    graph_.markWritten(levels_.of(data, i).cell, reason);
+    keepAsDeclared(*data.fields[i].type, levels_.of(data, i).first, reason);
+  }
+}
+
+void Boundary::exposeData(const DataType &data, Reason reason) {
+  if (exposed_[data.id])
+    return;
+  exposed_[data.id] = true;
+  keepFields(data, reason);
+  for (const Variable &field : data.fields)
+    expose(*field.type, noLevel, reason);
+}
+
+void Boundary::assignFields(const Type &type, Reason reason) {
+  if (type.isArray())
+    return assignWhole(*type.element, reason);
+  const DataType &data = *type.data;
+  if (assigned_[data.id])
+    return;
+  assigned_[data.id] = true;
+  for (uint32_t i = 0; i < data.fields.size(); ++i) {
+    graph_.markWritten(levels_.of(data, i).cell, reason);
+    assignWhole(*data.fields[i].type, reason);
+  }
+}
+
+/// A C caller converts to a parameter's outer level, so that alone is free to gain const.
+void Boundary::addExported(const Function &function) {
+  const bool typeIsPrescribed = isMain(function);
+  for (uint32_t i = 0; i <= function.parameterCount; ++i) {
+    const Variable &variable = function.locals[i];
+    const Type &type = *variable.type;
+    const Level first = levels_.of(function, LocalId{i}).first;
+    const Reason reason{Cause::VisibleToC, variable.range};
+    if (!type.isPointer() || i == function.parameterCount || typeIsPrescribed) {
+      keepAsDeclared(type, first, reason);
+      continue;
+    }
+    keepAsDeclared(*type.element, first + 1, reason);
+    if (!isWritable(type.pointer))
+      graph_.flow(graph_.outside(), first, {Cause::Flows, variable.range});
+  }
+}
+
+void Boundary::addExternal(const Function &function) {
+  const bool unknown = !function.contract.modifiesClause;
+  const bool mayWriteAll = unknown || mayReturnArgument(function);
+  const Cause cause = unknown ? Cause::UnknownExternal : Cause::ReturnedByExternal;
+  for (uint32_t i = 0; i <= function.parameterCount; ++i) {
+    const Variable &variable = function.locals[i];
+    const Type &type = *variable.type;
+    const Level first = levels_.of(function, LocalId{i}).first;
+    if (!type.isPointer() || i == function.parameterCount) {
+      expose(type, first, {Cause::VisibleToC, variable.range});
+      continue;
+    }
+    expose(*type.element, first + 1, {Cause::VisibleToC, variable.range});
+    graph_.markCompared(first);
+    if (mayWriteAll && !hasConstAttribute(function, variable))
+      keepPointer(type, first, {cause, variable.range});
+  }
+}
+
+void Boundary::addRawCFunction(const Function &function) {
+  for (uint32_t i = 0; i <= function.parameterCount; ++i)
+    expose(*function.locals[i].type, levels_.of(function, LocalId{i}).first,
+           {Cause::VisibleToC, function.nameRange});
+}
+
+void Boundary::requestConst(const Function &function) {
+  for (uint32_t i = 0; i < function.parameterCount; ++i)
+    if (function.locals[i].type->isPointer() && hasConstAttribute(function, function.locals[i]))
+      result_.requestedConst.push_back(levels_.of(function, LocalId{i}).first);
+}
+
+void Boundary::addGlobal(const Global &global, bool namedByRawC) {
+  const auto [cell, first] = levels_.of(global);
+  const Type &type = *global.variable.type;
+  const Reason reason{Cause::VisibleToC, global.nameRange};
+  const bool constAttribute = global.attributes.has(AttributeKind::Const);
+  const bool promisedConst = constAttribute || global.immutableElements;
+  if (promisedConst)
+    result_.requestedConst.push_back(type.isPointer() ? first : cell);
+
+  const bool definedByC = global.isExternal || global.placement.library || global.placement.dropped;
+  if ((definedByC || namedByRawC) && !(constAttribute && !type.isPointer()))
+    graph_.markWritten(cell, reason);
+  const bool exported =
+      global.placement.visibility != Visibility::Private || global.placement.staticHeader;
+  if (!exported && !definedByC && !namedByRawC)
+    return;
+
+  const bool outerIsFree = promisedConst && type.isPointer();
+  const Type &kept = outerIsFree ? *type.element : type;
+  const Level firstKept = outerIsFree ? first + 1 : first;
+  if (definedByC || namedByRawC)
+    expose(kept, firstKept, reason);
+  else
+    keepAsDeclared(kept, firstKept, reason);
+}
+
+/// Before C23, `T (*)[n]` does not convert to `const T (*)[n]`.
+void Boundary::keepPointersToArrays(const Variable &variable, Level first) {
+  if (!variable.type || !variable.type->element)
+    return;
+  forEachLevel(*variable.type, first, [&](const Type &part, Level level) {
+    if (part.isPointer() && part.element->isArray() && isWritable(part.pointer))
+      graph_.markWritten(level, {Cause::PointsToArray, variable.range});
+  });
+}
+
+void Boundary::addDeclarations() {
+  const RawC rawC(program_);
+  for (const auto &data : program_.dataTypes) {
+    if (data->attributes.has(AttributeKind::Union))
+      exposeData(*data, {Cause::Reinterpreted, data->nameRange});
+    else if (rawC.mayName(*data))
+      exposeData(*data, {Cause::VisibleToC, data->nameRange});
+    else if (showsFields(*data))
+      keepFields(*data, {Cause::VisibleToC, data->nameRange});
+    for (uint32_t i = 0; i < data->fields.size(); ++i)
+      keepPointersToArrays(data->fields[i], levels_.of(*data, i).first);
+  }
+  for (const auto &global : program_.globals) {
+    addGlobal(*global, rawC.mayName(*global));
+    keepPointersToArrays(global->variable, levels_.of(*global).first);
+  }
+  for (const auto &function : program_.functions) {
+    if (!function->placement.needed || function->kind == FunctionKind::Spec)
+      continue;
+    if (!function->hasBody())
+      addExternal(*function);
+    else if (function->isExported() && function->kind == FunctionKind::Defined)
+      addExported(*function);
+    if (function->kind == FunctionKind::Defined && rawC.mayName(*function))
+      addRawCFunction(*function);
+    requestConst(*function);
+    for (uint32_t i = 0; i < function->locals.size(); ++i)
+      keepPointersToArrays(function->locals[i], levels_.of(*function, LocalId{i}).first);
+  }
+}
+
+} // namespace kc::qualifiers

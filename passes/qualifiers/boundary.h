@@ -1,0 +1,49 @@
+// The part of mutability analysis that bodies do not show: what code outside the program can
+// touch stays as declared.
+#pragma once
+
+#include "passes/qualifiers/mutability.h"
+
+namespace kc::qualifiers {
+
+class Boundary {
+public:
+  Boundary(const core::Program &program, Mutability &result);
+
+  /// Adds what the headers, externals and raw C can reach.
+  void addDeclarations();
+
+  /// Keeps the levels from `first` on as declared, and the fields of every data type that they
+  /// lead to: for a value that unknown code, or another type, has access to.
+  void expose(const core::Type &type, Level first, Reason reason);
+
+  /// A value of this type is overwritten as a whole, so no field in it can be const.
+  void assignWhole(const core::Type &type, Reason reason) {
+    if (type.data || type.isArray())
+      assignFields(type, reason);
+  }
+
+private:
+  void keepAsDeclared(const core::Type &type, Level first, Reason reason);
+  void keepPointer(const core::Type &pointer, Level level, Reason reason);
+  void keepFields(const core::DataType &data, Reason reason);
+  void exposeData(const core::DataType &data, Reason reason);
+  void assignFields(const core::Type &type, Reason reason);
+
+  void addExported(const core::Function &function);
+  void addExternal(const core::Function &function);
+  void addRawCFunction(const core::Function &function);
+  void addGlobal(const core::Global &global, bool namedByRawC);
+  void keepPointersToArrays(const core::Variable &variable, Level first);
+  void requestConst(const core::Function &function);
+
+  const core::Program &program_;
+  Mutability &result_;
+  const Levels &levels_;
+  LevelGraph &graph_;
+  // By the id of the data type.
+  std::vector<bool> exposed_;
+  std::vector<bool> assigned_;
+};
+
+} // namespace kc::qualifiers

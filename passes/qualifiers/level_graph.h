@@ -1,0 +1,90 @@
+// Constraints between levels, solved by one breadth-first search: if the target of a flow is
+// written, or has its address compared, so has the source.
+#pragma once
+
+#include "passes/qualifiers/levels.h"
+
+namespace kc::qualifiers {
+
+enum class Cause : uint8_t {
+  // Why a level is written in itself.
+  Assigned,
+  Freed,
+  Wiped,
+  FilledAfterDeclaration,
+  ListedInContract,
+  UnknownExternal,
+  ReturnedByExternal,
+  VisibleToC,
+  Reinterpreted,
+  PointsToArray,
+  // Why it is written if another is.
+  Flows,
+  Agrees,
+};
+
+struct Reason {
+  Cause cause;
+  Range range;
+};
+
+class LevelGraph {
+public:
+  /// `keepReasons` is for pathToWrite.
+  LevelGraph(Level end, bool keepReasons);
+
+  /// The first of `count` new levels.
+  Level add(uint32_t count);
+
+  void markWritten(Level level, Reason reason);
+  void markCompared(Level level);
+  void flow(Level source, Level target, Reason reason);
+  void agree(Level a, Level b, Reason reason) {
+    flow(a, b, reason);
+    flow(b, a, reason);
+  }
+
+  /// Stands for every pointer to const that C code holds: any that leaves may come back.
+  Level outside() const { return outside_; }
+
+  void solve();
+  bool isWritten(Level level) const { return marks_[level] & written; }
+  bool isCompared(Level level) const { return marks_[level] & compared; }
+
+  /// For each level, whether one of `sources` flows into it.
+  std::vector<bool> reachedFrom(std::vector<Level> sources) const;
+
+  struct Step {
+    Reason reason;
+    /// The level that it leads to; at the end of the path, the one that is written.
+    Level level;
+  };
+  /// A shortest one. Empty if the level is not written.
+  std::vector<Step> pathToWrite(Level level) const;
+
+private:
+  static constexpr uint8_t written = 1, compared = 2;
+  static constexpr uint32_t noEdge = UINT32_MAX;
+
+  struct Edge {
+    Level source;
+    Level target;
+    /// The next edge with the same target.
+    uint32_t next;
+  };
+
+  void spread(uint8_t mark, std::vector<Level> &queue);
+
+  bool keepReasons_;
+  Level outside_;
+  std::vector<uint8_t> marks_;
+  std::vector<uint32_t> firstEdge_;
+  std::vector<Edge> edges_;
+  std::vector<Level> writtenQueue_;
+  std::vector<Level> comparedQueue_;
+
+  std::vector<Reason> edgeReasons_;
+  std::vector<Step> firstSteps_;
+};
+
+} // namespace kc::qualifiers
