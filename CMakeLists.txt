@@ -30,17 +30,7 @@ function(kc_layer folder)
   target_link_libraries(kc_${folder} PUBLIC ${ARGN})
 endfunction()
 
-file(GLOB_RECURSE runtime_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/runtime
-     runtime/prelude/* runtime/include/* runtime/lib/*)
-list(TRANSFORM runtime_files PREPEND ${PROJECT_SOURCE_DIR}/runtime/ OUTPUT_VARIABLE runtime_paths)
-add_custom_command(
-  OUTPUT embedded.cpp
-  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}/runtime "-DFILES=${runtime_files}"
-          -DOUTPUT=embedded.cpp -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
-  DEPENDS cmake/embed.cmake ${runtime_paths}
-  VERBATIM)
-add_library(kc_runtime STATIC ${PROJECT_BINARY_DIR}/embedded.cpp)
-target_include_directories(kc_runtime PUBLIC ${PROJECT_SOURCE_DIR})
+include(cmake/runtime.cmake)
 
 # LLVM Support is linked statically: loading the shared library takes longer than a small run.
 kc_layer(ast LLVMSupport fmt::fmt Boost::headers simdjson::simdjson Threads::Threads)
@@ -55,6 +45,9 @@ target_compile_definitions(kc_driver PRIVATE KC_VERSION="${PROJECT_VERSION}")
 
 add_executable(kc driver/main.cpp)
 target_link_libraries(kc PRIVATE kc_driver)
+add_dependencies(kc kc_runtime_folder)
+add_custom_command(TARGET kc POST_BUILD
+                   COMMAND ${CMAKE_COMMAND} -E create_symlink kc $<TARGET_FILE_DIR:kc>/kc-krml)
 
 if(KC_TESTS)
   enable_testing()

@@ -29,9 +29,9 @@ auto timed(llvm::StringRef name, Pass &&pass) {
 } // namespace
 
 void Compilation::addFile(const std::string &path) {
-  auto contents = llvm::MemoryBuffer::getFile(path);
+  auto contents = llvm::MemoryBuffer::getFileOrSTDIN(path);
   if (contents)
-    return addInput(path, std::move(*contents));
+    return addInput(path == "-" ? "<stdin>" : path, std::move(*contents));
   context.diagnostics.error(DiagnosticKind::Input, {},
                             fmt::format("cannot read {}: {}", path, contents.getError().message()));
 }
@@ -74,7 +74,14 @@ void Compilation::analyse() {
   timed("type and lower", [&] { lowerProgram(surface, core, options.lowering, context); });
   timed("fold globals", [&] { foldGlobals(core, context); });
   timed("place", [&] { placeDeclarations(core, context); });
-  facts = timed("analyse pointers", [&] { return analysePointers(core, context); });
+  facts = timed("analyse pointers", [&] { return analysePointers(core, context, options.facts); });
+}
+
+bool Compilation::canProve() const {
+  return llvm::all_of(context.diagnostics.sorted(), [](const Diagnostic &diagnostic) {
+    return diagnostic.severity != Severity::Error || diagnostic.kind == DiagnosticKind::Modifies ||
+           diagnostic.kind == DiagnosticKind::Aliasing;
+  });
 }
 
 std::string Compilation::prove() {

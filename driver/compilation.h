@@ -14,6 +14,7 @@ namespace kc::driver {
 struct CompileOptions {
   LinkOptions link;
   LoweringOptions lowering;
+  FactsOptions facts;
   std::optional<verify::Options> verify;
   bool inferConst = true;
   bool inferRestrict = true;
@@ -36,6 +37,9 @@ public:
   void read();
   /// Fills `core` and `facts`, which describe the program as it was written.
   void analyse();
+  /// Whether the core is whole: any errors so far are broken contracts, which leave the other
+  /// functions to be proved.
+  bool canProve() const;
   /// Returns the verdicts.
   std::string prove();
   /// Rewrites `core` for C, and gives it its qualifiers.

@@ -1,0 +1,81 @@
+#include "driver/karamel/numbered_warnings.h"
+
+#include "ast/core/walk.h"
+
+#include <fmt/format.h>
+
+namespace kc::driver {
+namespace {
+
+using namespace core;
+
+bool isEmitted(const Function &function) {
+  return function.kind == FunctionKind::Defined && function.placement.needed;
+}
+
+void findVariableLengthArrays(const Function &function, const WarningLevels &levels,
+                              Diagnostics &diagnostics) {
+  const auto varies = [](const Expr &node) {
+    return node.kind == ExprKind::Local || node.isCall();
+  };
+  walkStatements(function.body, [&](const Stmt &stmt) {
+    const auto *allocation = stmt.dynCast<Allocate>();
+    if (allocation && allocation->storage == Storage::Stack && anyNode(allocation->count, varies))
+      raise(Warning::VariableLengthArray, levels, stmt.range,
+            fmt::format("the length of the stack buffer `{}` is not a constant",
+                        function[allocation->local].name.str().str()),
+            diagnostics);
+  });
+}
+
+void findRunTimeInitializers(const Program &program, const WarningLevels &levels,
+                             Diagnostics &diagnostics) {
+  const Global *first = nullptr;
+  for (const auto &global : program.globals) {
+    if (global->isExternal || global->value || !global->placement.needed)
+      continue;
+    first = first ? first : global.get();
+    raise(Warning::RunTimeInitializer, levels, global->nameRange,
+          fmt::format("`{}` gets its value as the program starts", global->name.str()),
+          diagnostics);
+  }
+  const auto isMain = [](const auto &function) {
+    return isEmitted(*function) && function->name.name.str() == "main" &&
+           function->placement.prefix.empty();
+  };
+  if (first && llvm::none_of(program.functions, isMain))
+    raise(Warning::MustCallInitializer, levels, first->nameRange,
+          "there is no `main`, so the C client must call krmlinit_globals() first; say that it "
+          "does with -warn-error -9",
+          diagnostics);
+}
+
+} // namespace
+
+void raise(Warning warning, const WarningLevels &levels, Range range, const std::string &message,
+           Diagnostics &diagnostics) {
+  if (levels[warning] == Level::Silent)
+    return;
+  const bool isInitializer =
+      warning == Warning::MustCallInitializer || warning == Warning::RunTimeInitializer;
+  diagnostics.report({levels[warning] == Level::Fatal ? Severity::Error : Severity::Warning,
+                      isInitializer ? DiagnosticKind::Initializer : DiagnosticKind::Output, range,
+                      fmt::format("{} (warning {})", message, static_cast<unsigned>(warning))});
+}
+
+bool isIllTypedWarning(const Diagnostic &diagnostic) {
+  const DiagnosticKind kind = diagnostic.kind;
+  return diagnostic.severity == Severity::Warning &&
+         (kind == DiagnosticKind::Name || kind == DiagnosticKind::Type ||
+          kind == DiagnosticKind::Match || kind == DiagnosticKind::Unsupported);
+}
+
+void raiseNumberedWarnings(const Program &program, const WarningLevels &levels,
+                           Diagnostics &diagnostics) {
+  for (const auto &function : program.functions)
+    if (isEmitted(*function))
+      findVariableLengthArrays(*function, levels, diagnostics);
+  findRunTimeInitializers(program, levels, diagnostics);
+}
+
+} // namespace kc::driver

@@ -1,0 +1,60 @@
+#include "driver/output/time_trace.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/SmallString.h>
+#include <llvm/Support/TimeProfiler.h>
+#include <simdjson.h>
+
+#include <algorithm>
+#include <vector>
+
+namespace kc::driver {
+namespace {
+
+/// Times are in microseconds.
+struct Stage {
+  std::string name;
+  int64_t start;
+  int64_t duration;
+};
+
+/// Each before the stages inside it.
+std::vector<Stage> stagesOf(const std::string &trace) {
+  simdjson::dom::parser parser;
+  std::vector<Stage> stages;
+  for (const simdjson::dom::element event : parser.parse(trace)["traceEvents"]) {
+    const std::string_view name = event["name"];
+    if (event["dur"].is_int64() && !name.starts_with("Total "))
+      stages.push_back({std::string(name), event["ts"], event["dur"]});
+  }
+  std::ranges::stable_sort(stages, {},
+                           [](const Stage &s) { return std::pair(s.start, -s.duration); });
+  return stages;
+}
+
+} // namespace
+
+void startTimeTrace() { llvm::timeTraceProfilerInitialize(0, "kc"); }
+
+std::string finishTimeTrace() {
+  llvm::SmallString<0> trace;
+  llvm::raw_svector_ostream out(trace);
+  llvm::timeTraceProfilerWrite(out);
+  llvm::timeTraceProfilerCleanup();
+  return trace.str().str();
+}
+
+std::string tabulateTimeTrace(const std::string &trace) {
+  std::string table;
+  std::vector<int64_t> openUntil;
+  for (const Stage &stage : stagesOf(trace)) {
+    while (!openUntil.empty() && openUntil.back() <= stage.start)
+      openUntil.pop_back();
+    table += fmt::format("{:10.2f} ms  {:{}}{}\n", static_cast<double>(stage.duration) / 1000, "",
+                         2 * openUntil.size(), stage.name);
+    openUntil.push_back(stage.start + stage.duration);
+  }
+  return table;
+}
+
+} // namespace kc::driver
