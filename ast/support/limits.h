@@ -22,4 +22,10 @@ constexpr unsigned substitutions = 200'000;
 /// Elements in an `array` type or a static buffer.
 constexpr uint64_t arrayLength = uint64_t{1} << 28;
 
+/// Compile-time evaluation, over a whole program: steps, nested calls, blocks and expressions, and
+/// memory.
+constexpr uint64_t evaluationSteps = 100'000'000;
+constexpr unsigned evaluationDepth = 100'000;
+constexpr uint64_t evaluationBytes = uint64_t{1} << 28;
+
 } // namespace kc::limits

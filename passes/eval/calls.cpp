@@ -1,0 +1,147 @@
+// The Machine's calls, frames and limits.
+#include "passes/eval/machine.h"
+
+#include <fmt/format.h>
+#include <llvm/Support/SaveAndRestore.h>
+
+namespace kc::eval {
+
+using namespace core;
+
+Outcome Machine::call(const Function &function, llvm::ArrayRef<Value> arguments) {
+  return attempt([&] {
+    return invoke(function, Values(arguments.begin(), arguments.end()), function.nameRange);
+  });
+}
+
+Outcome Machine::evaluate(const Expr &expr, bool closed) {
+  const llvm::SaveAndRestore<Frame *> frame(frame_, closed ? nullptr : frame_);
+  const llvm::SaveAndRestore<bool> hidden(inFormula_, inFormula_ || !closed);
+  return attempt([&] { return valueOf(expr); });
+}
+
+Outcome Machine::attempt(llvm::function_ref<Value()> run) {
+  const size_t callCount = calls_.size();
+  const size_t lifetimeCount = lifetimes_.size();
+  Outcome outcome;
+  try {
+    outcome.value = run();
+  } catch (Fault &fault) {
+    outcome.fault = std::move(fault);
+    outcome.calls.assign(calls_.rbegin(), calls_.rend() - static_cast<ptrdiff_t>(callCount));
+    calls_.resize(callCount);
+    endLifetimes(lifetimeCount, Flow::Return);
+  }
+  return outcome;
+}
+
+void Machine::stopAtLimit(Range range) const {
+  if (stepsLeft_ == 0)
+    throw Fault::limit(range, fmt::format("it takes more than {} steps", options_.steps));
+  throw Fault::limit(range, fmt::format("it nests more than {} levels deep", options_.depth));
+}
+
+void Machine::chargeBytes(uint64_t size, Range range) {
+  constexpr uint64_t bytesPerStep = 16;
+  stepsLeft_ -= std::min(stepsLeft_, size / bytesPerStep);
+  if (stepsLeft_ == 0)
+    stopAtLimit(range);
+}
+
+/// Ends all but the first `count`. The callee of a tail call may still use the memory, so that is
+/// handed outwards instead.
+void Machine::endLifetimes(size_t count, Flow flow) {
+  for (; lifetimes_.size() > count; lifetimes_.pop_back()) {
+    if (flow == Flow::TailCall)
+      lifetimes_[count - 1].append(lifetimes_.back());
+    else
+      for (const Pointer pointer : lifetimes_.back())
+        memory.release(pointer);
+  }
+}
+
+Value Machine::callOf(const Expr &expr) {
+  Values operands = valuesOf(expr.operands());
+  if (expr.kind == ExprKind::Call)
+    return invoke(*expr.function, std::move(operands), expr.range);
+  const Value callee = operands.front();
+  if (callee.isNull())
+    throw Fault::error(DiagnosticKind::Null, expr.range, "the function pointer is null");
+  if (callee.kind != Value::Kind::Function)
+    throw Fault::undecided(expr.range, "it calls an unknown function");
+  operands.erase(operands.begin());
+  const Type &signature = *expr.operand(0)->type;
+  const auto matches = [](const Variable &parameter, const Type *type) {
+    return sameRepresentation(*parameter.type, *type);
+  };
+  if (!std::ranges::equal(callee.function->parameters(), signature.parameters, matches) ||
+      !matches(callee.function->result(), signature.element))
+    throw Fault::undecided(expr.range, "it calls a function through a pointer of another type");
+  return invoke(*callee.function, std::move(operands), expr.range);
+}
+
+bool Machine::isSelfTailCall(const Expr &expr) const {
+  if (expr.kind != ExprKind::Call || expr.function != frame_->function)
+    return false;
+  // Each call must then keep its own arguments for its own postconditions.
+  return !options_.checkContracts || expr.function->contract.postconditions.empty();
+}
+
+void Machine::bindParameters(llvm::MutableArrayRef<Value> arguments) {
+  for (uint32_t i = 0; i < arguments.size(); ++i)
+    declare(LocalId{i}, std::move(arguments[i]));
+}
+
+Value Machine::invokeExternal(Frame &frame, llvm::ArrayRef<Value> arguments, Range site) {
+  const Function &function = *frame.function;
+  if (options_.checkContracts && !inFormula_) {
+    Values copies(arguments.begin(), arguments.end());
+    bindParameters(copies);
+    checkEntry(site);
+  }
+  if (observer())
+    if (std::optional<Value> result = observer_->callExternal(function, arguments))
+      return *result;
+  throw Fault::undecided(site, fmt::format("it calls the external `{}`", function.name.str()));
+}
+
+Value Machine::invoke(const Function &function, Values arguments, Range site) {
+  const Level level(*this, site);
+  chargeBytes(function.locals.size() * 4, site);
+  Frame frame{.function = &function, .caller = frame_};
+  frame.slots.resize(function.locals.size());
+  const llvm::SaveAndRestore<Frame *> current(frame_, &frame);
+  const size_t outerLifetimes = lifetimes_.size();
+  const bool checked = options_.checkContracts && !inFormula_;
+  calls_.push_back(site);
+
+  uint64_t entries = 0;
+  Flow flow = Flow::TailCall;
+  lifetimes_.emplace_back();
+  if (!function.hasBody()) {
+    frame.result = invokeExternal(frame, arguments, site);
+    flow = Flow::Return;
+  }
+  for (; flow == Flow::TailCall || flow == Flow::Restart;
+       arguments = std::move(frame.nextArguments)) {
+    if (flow == Flow::TailCall && observer()) {
+      observer_->entering(function, arguments);
+      ++entries;
+    }
+    bindParameters(arguments);
+    if (checked && flow == Flow::TailCall)
+      checkEntry(calls_.back());
+    flow = runInLifetime(function.body);
+  }
+  if (observer())
+    observer_->binding(function.result(), frame.result);
+  if (checked && function.hasBody())
+    checkExit();
+  endLifetimes(outerLifetimes, Flow::Return);
+  for (; entries > 0; --entries)
+    observer_->left(function, frame.result);
+  calls_.pop_back();
+  return std::move(frame.result);
+}
+
+} // namespace kc::eval
