@@ -43,6 +43,8 @@ struct Function : Declaration {
   bool generated = false;
   /// Some FunctionAddress names it.
   bool addressTaken = false;
+  /// Asks an optimising C compiler to inline every call.
+  bool alwaysInline = false;
   Effects effects;
   llvm::ArrayRef<const Type *> typeArguments;
 

@@ -177,6 +177,8 @@ struct For : Node<StmtKind::For> {
   Expr *to;
   Block body;
   const Contract *contract = nullptr;
+  /// How many turns the C compiler is asked to unroll. With any, `to` is a literal or a local.
+  uint8_t unroll = 0;
 };
 struct Scope : Node<StmtKind::Scope> {
   Block body;
