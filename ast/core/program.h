@@ -113,6 +113,12 @@ struct Program {
 
   Function &addFunction() { return addTo(functions); }
   Global &addGlobal() { return addTo(globals); }
+  void clear() {
+    dataTypes.clear();
+    aliases.clear();
+    globals.clear();
+    functions.clear();
+  }
 
 private:
   template <typename T>

@@ -19,6 +19,11 @@ TypeTable::TypeTable()
                                                                                  TypeKind::Any} {
   for (unsigned i = 0; i < scalarCount; ++i)
     scalars_[i] = {.kind = TypeKind::Scalar, .scalar = static_cast<Scalar>(i)};
+  for (size_t kind = 0; kind < scalarPointers_.size(); ++kind)
+    for (unsigned i = 0; i < scalarCount; ++i)
+      scalarPointers_[kind][i] = {.kind = TypeKind::Pointer,
+                                  .pointer = static_cast<PointerKind>(kind),
+                                  .element = &scalars_[i]};
 }
 
 unsigned TypeTable::ByStructure::getHashValue(const Type *type) {
@@ -45,6 +50,9 @@ const Type *TypeTable::intern(const Type &type) {
 }
 
 const Type *TypeTable::pointer(PointerKind kind, const Type *element) {
+  // Most pointers are to scalars, and these take no lock.
+  if (element->kind == TypeKind::Scalar)
+    return &scalarPointers_[static_cast<size_t>(kind)][static_cast<size_t>(element->scalar)];
   return intern({.kind = TypeKind::Pointer, .pointer = kind, .element = element});
 }
 

@@ -110,6 +110,7 @@ private:
   const Type *intern(const Type &type);
 
   std::array<Type, scalarCount> scalars_;
+  std::array<std::array<Type, scalarCount>, 4> scalarPointers_;
   Type unit_, string_, any_;
   std::mutex mutex_;
   Arena arena_;

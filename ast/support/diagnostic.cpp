@@ -37,7 +37,23 @@ std::vector<Diagnostic> Diagnostics::sorted() const {
   std::ranges::stable_sort(result, {}, key);
   const auto same = [&](const Diagnostic &a, const Diagnostic &b) { return key(a) == key(b); };
   result.erase(std::unique(result.begin(), result.end(), same), result.end());
-  return result;
+
+  // A finding and a failed proof may both describe one fault.
+  const auto isFault = [](const Diagnostic &d) {
+    return d.kind >= DiagnosticKind::Null && d.kind <= DiagnosticKind::Modifies;
+  };
+  std::vector<Diagnostic> kept;
+  for (Diagnostic &next : result) {
+    // A place in a .krml is one offset wide, and stands for many sites.
+    const bool repeats = !kept.empty() && kept.back().range == next.range &&
+                         next.range.end > next.range.begin + 1 && isFault(kept.back()) &&
+                         isFault(next);
+    if (!repeats)
+      kept.push_back(std::move(next));
+    else if (next.severity > kept.back().severity)
+      kept.back() = std::move(next);
+  }
+  return kept;
 }
 
 } // namespace kc

@@ -73,6 +73,7 @@ public:
 
   bool hasErrors() const;
   /// In source order, whichever thread came first, and without the repeats of generic instances.
+  /// A fault at one site is reported once: as an error if any is, and under the first of its kinds.
   std::vector<Diagnostic> sorted() const;
 
 private:

@@ -16,7 +16,7 @@ Term *Checker::inferControl(const Expr &expr, Term *hint) {
   case ExprKind::Scope: return annotate(expr, join(nullptr, *expr.as<Scope>().body, hint));
   case ExprKind::Assign: {
     const auto &assign = expr.as<Assign>();
-    Term *type = infer(*assign.place);
+    Term *type = annotate(assign, infer(*assign.place));
     if (type->kind != TermKind::Error)
       checkMutable(*assign.place);
     check(*assign.value, type);

@@ -188,7 +188,7 @@ Term *Checker::inferName(const Name &name) {
   if (bound != scope_.end() && bound->second != unbound) {
     Local &local = locals_[bound->second];
     name.annotation = bound->second;
-    local.used = true;
+    ++local.uses;
     refer(local.isParameter ? Reference::Kind::Parameter : Reference::Kind::Local, name.range,
           local.range, nullptr, local.type);
     return name.typeArguments ? fail(name.range, "a variable takes no type arguments") : local.type;

@@ -13,7 +13,7 @@ struct Local {
   Term *type;
   bool isMutable = false;
   bool isParameter = false;
-  bool used = false;
+  uint32_t uses = 0;
 };
 
 /// A Name that is not a local.

@@ -1,0 +1,244 @@
+// Lowers one typed body, at one instance, to core statements. The lower_*.cpp files share this
+// class, each for one group of expressions. A null core expression is an erased value.
+#pragma once
+
+#include "passes/lowering/catalogue.h"
+#include "passes/lowering/emitter.h"
+
+namespace kc::lowering {
+
+struct Frame;
+
+/// What a source variable stands for.
+struct Binding {
+  enum class Kind : uint8_t { Erased, Local, Constant, Closure };
+
+  Kind kind = Kind::Erased;
+  core::LocalId local{};
+  /// The function that has the local.
+  const core::Function *owner = nullptr;
+  const core::Expr *constant = nullptr;
+  /// A `fun` that is applied where it is called, and the frame that it was written in.
+  const surface::Lambda *lambda = nullptr;
+  Frame *frame = nullptr;
+};
+
+/// One expansion of a body: the function's own, a substituted callee's, or a `fun`'s.
+struct Frame {
+  const typing::Entity *entity;
+  Types typeArguments;
+  /// For a `fun`, where the variables that it captures are bound.
+  Frame *enclosing = nullptr;
+  /// The frame that this body, or the one that its `fun` is written in, was substituted into.
+  const Frame *caller = nullptr;
+  uint32_t firstLocal = 0;
+  llvm::MutableArrayRef<Binding> bindings;
+  /// Code from the prelude takes the position of its call.
+  Range borrowedRange;
+
+  const typing::TypedBody &body() const { return entity->body; }
+  /// Whether substituting `callee` here would never end.
+  bool isInside(const typing::Entity &callee) const {
+    return entity == &callee || (caller && caller->isInside(callee));
+  }
+};
+
+class BodyLowerer {
+public:
+  BodyLowerer(Catalogue &catalogue, Worker &worker, core::Function &function)
+      : catalogue_(catalogue), worker_(worker), builder_(worker.builder), function_(function),
+        emitter_(function, worker.builder) {}
+  ~BodyLowerer();
+
+  /// After an error, the function is left as an External with no contract.
+  void lower(const Instance &instance);
+
+private:
+  using Source = surface::Expr;
+  using Expr = core::Expr;
+  using Type = core::Type;
+  using Built = Emitter::Built;
+
+  /// What becomes of an expression's value.
+  struct Destination {
+    enum class Kind : uint8_t { Discard, Assign, Return };
+
+    Kind kind = Kind::Discard;
+    const Type *type = nullptr;
+    core::LocalId local{};
+    /// Nothing follows, so a unit needs no Return.
+    bool atEnd = false;
+  };
+
+  /// A condition, with the statements that compute it.
+  struct Guard {
+    Built header;
+    Expr *condition;
+  };
+  struct Alternative {
+    Guard guard;
+    Built body;
+  };
+
+  /// A body that a call is replaced by.
+  struct Inlinee {
+    Frame frame;
+    const Source *body = nullptr;
+    typing::Term *type = nullptr;
+  };
+
+  // lower_function.cpp
+  void lowerDeclared(const Instance &instance);
+  void lowerInitializer(const Instance &instance);
+  void declareSignature(Types parameters, const Type *result, Range resultRange);
+  void lowerBody(const Source &body);
+  Frame makeFrame(const typing::Entity &entity, Types typeArguments);
+  Frame makeFrame(const surface::Lambda &lambda, Frame &enclosing);
+  Binding &bindingOf(uint32_t local);
+  Binding bound(core::LocalId local) const { return {Binding::Kind::Local, local, &function_}; }
+  Expr *read(uint32_t local, Range range);
+  Expr *lift(const surface::Lambda &lambda, Frame &enclosing);
+  Expr *hoistTable(const surface::List &list, const Type *type);
+
+  const Type *lowerType(typing::Term *term, Range range);
+  const Type *typeAt(uint32_t slot, Range range);
+  const Type *typeOf(const Source &source) {
+    return typeAt(typing::TypedBody::indexOf(source), source.range);
+  }
+  const Type *scalar(Scalar s) const { return builder_.types.scalar(s); }
+  Range at(Range range) const {
+    return frame_ && frame_->borrowedRange.known() ? frame_->borrowedRange : range;
+  }
+  [[noreturn]] void fail(DiagnosticKind kind, Range range, std::string message);
+
+  // lower_expr.cpp
+  Expr *value(const Source &source);
+  Expr *valueOfKind(const Source &source, Range range);
+  Expr *valueAs(const Source &source, const Type *type) {
+    return convert(value(source), type, source.range);
+  }
+  Expr *integer(const Source &source);
+  Expr *pointer(const Source &source);
+  /// Lowers operands in order, each holding while the later ones are lowered.
+  template <typename Lower>
+  void operands(llvm::MutableArrayRef<Expr *> slots, Lower &&lower) {
+    Emitter::Hold hold(emitter_);
+    for (size_t i = 0; i < slots.size(); ++i)
+      hold(slots[i] = lower(i));
+  }
+  void discard(Expr *value);
+  Expr *lowerFloat(const surface::Float &literal, Range range);
+  Expr *lowerName(const surface::Name &name, Range range);
+  Expr *lowerUnary(const surface::Unary &unary, Range range);
+  Expr *lowerBinary(const surface::Binary &binary, Range range);
+  Expr *lowerShortCircuit(const surface::Binary &binary, Range range);
+  Expr *lowerIndex(const Source &base, const Source *index, Range range);
+  void lowerAssign(const surface::Assign &assign, Range range);
+
+  // lower_conversion.cpp
+  Expr *convert(Expr *value, const Type *type, Range range);
+  Expr *convertOpaque(Expr *value, const Type *type, Range range);
+  Expr *undefined(const Type *type, Range range);
+  Expr *lowerCast(const surface::Cast &cast, Range range);
+
+  // lower_control.cpp
+  void into(const Source &source, const Destination &destination);
+  void deliver(Expr *value, const Destination &destination, Range range);
+  Expr *viaTemporary(const Source &source, Range range);
+  const Source &lowerItems(const surface::Block &block);
+  void lowerStatement(const Source &source, Range range);
+  Guard guard(const Source &condition);
+  void lowerIf(const surface::If &choice, const Destination &destination);
+  void emitChoice(llvm::ArrayRef<Alternative> alternatives, Built otherwise,
+                  const Destination &destination, Range range);
+  core::Stmt *makeIf(llvm::ArrayRef<Alternative> alternatives, core::Block otherwise,
+                     const Destination &destination, Range range);
+  void lowerScope(const surface::Scope &scope, const Destination &destination);
+  core::Block lowerLoopBody(const Source &body);
+  void lowerWhile(const surface::While &loop, Range range);
+  void lowerFor(const surface::For &loop, Range range);
+
+  // lower_pattern.cpp
+  void lowerLet(const surface::Let &let);
+  /// `firstFresh` is the first local that was made while the value was lowered.
+  void bindVariable(uint32_t local, Expr *value, Range range, size_t firstFresh = SIZE_MAX);
+  void lowerMatch(const surface::Match &match, const Destination &destination);
+  /// One value; or the components of a tuple that is written out, and only taken apart again.
+  using Subject = llvm::SmallVector<Expr *, 2>;
+  Subject lowerSubject(const Source &source, llvm::ArrayRef<const surface::Pattern *> patterns);
+  void forEachPart(const surface::Pattern &pattern, llvm::ArrayRef<const Expr *> subject,
+                   llvm::function_ref<void(const surface::Pattern &, const Expr *)> visit);
+  /// Null if it always matches.
+  Expr *test(const surface::Pattern &pattern, llvm::ArrayRef<const Expr *> subject);
+  void bindPattern(const surface::Pattern &pattern, llvm::ArrayRef<const Expr *> subject);
+  uint32_t caseOf(uint32_t typeSlot, Symbol constructor) const;
+  Built abortUnmatched(Range range);
+
+  // lower_data.cpp
+  Expr *unbox(Expr *value);
+  /// Null if the field is erased.
+  Expr *project(Expr *value, uint32_t caseIndex, Symbol field, Range range);
+  Expr *lowerConstruction(const Source &source, Range range);
+  Expr *construct(const Type *type, uint32_t caseIndex, llvm::MutableArrayRef<Expr *> fields,
+                  Range range);
+  Expr *lowerArray(const Source &source, Range range);
+  Expr *arrayOperand(Expr *value);
+
+  // lower_equality.cpp
+  Expr *equal(Expr *a, Expr *b, Range range);
+  Expr *caseEqual(const Expr *a, const Expr *b, uint32_t caseIndex, Range range);
+  Expr *equalInFormula(Expr *a, Expr *b, Range range);
+  void lowerEquality(const Instance &instance);
+
+  // lower_call.cpp
+  Expr *lowerCall(const surface::Call &call, Range range);
+  const Instance &instanceOf(const typing::Use &use, Range range);
+  Types typeArgumentsOf(const typing::Use &use, Range range);
+  Expr *callDirect(const Instance &callee, surface::Exprs arguments, Range range);
+  Expr *callIndirect(Expr *callee, surface::Exprs arguments, Range range);
+  Expr *finishCall(Expr *call);
+  Expr *addressOf(const Instance &function, Range range);
+  std::optional<Binding> closureOf(const Source &source);
+  std::optional<Inlinee> inlineeOf(const surface::Call &call, bool inTailPosition);
+  void expand(Inlinee &inlinee, surface::Exprs arguments, Range range,
+              llvm::function_ref<void()> lowerBody);
+  void bindArgument(Inlinee &inlinee, uint32_t position, const Source &argument);
+
+  // lower_buffer.cpp
+  Expr *lowerBuiltin(const surface::Call &call, const typing::Use &use, Range range);
+  Expr *lowerAllocation(const surface::Call &call, surface::Builtin builtin, Range range);
+  Expr *lowerList(const surface::List &list, Range range);
+  Expr *allocate(const Type *type, core::Storage storage, Expr *fill,
+                 llvm::MutableArrayRef<Expr *> elements, Expr *count, Range range);
+  core::Storage stackStorage() const;
+  /// One letter for each argument: `p`ointer, `i`nteger, or `e`lement of the first pointer.
+  /// Empty if the pointers are erased.
+  llvm::SmallVector<Expr *, 5> bufferOperands(surface::Exprs arguments, std::string_view kinds);
+
+  // lower_formula.cpp
+  Expr *formula(const Source &source, const Type *type);
+  Expr *asFormula(core::Block block, const Type *type);
+  Expr *lowerPredicate(const surface::Call &call, surface::Builtin builtin, Range range);
+  Expr *lowerLocation(const Source &source);
+  Expr *lowerQuantifier(const surface::Quantifier &quantifier, Range range);
+  core::Contract lowerClauses(llvm::ArrayRef<const surface::Clause *> clauses);
+  const core::Contract *lowerLoopClauses(llvm::ArrayRef<surface::Clause> clauses);
+
+  Catalogue &catalogue_;
+  Worker &worker_;
+  core::Builder &builder_;
+  core::Function &function_;
+  Emitter emitter_;
+
+  Frame *frame_ = nullptr;
+  bool inFormula_ = false;
+  /// The scopes and loop bodies around the code being lowered.
+  unsigned frameDepth_ = 0;
+  unsigned depth_ = 0;
+  unsigned substitutions_ = 0;
+  unsigned helpers_ = 0;
+  /// The index of a loop from the prelude, which the `fun` that it applies may name.
+  std::optional<core::LocalId> unnamedIndex_;
+};
+
+} // namespace kc::lowering

@@ -1,0 +1,212 @@
+#include "passes/lowering/catalogue.h"
+
+#include "ast/support/limits.h"
+
+namespace kc::lowering {
+
+using core::FunctionKind;
+using core::Type;
+using surface::DeclKind;
+using typing::Entity;
+
+Catalogue::Catalogue(typing::Environment &environment, core::Program &program,
+                     const std::vector<bool> &roots)
+    : environment(environment), types(environment, program), program_(program), roots_(roots),
+      plain_(environment.entities().size()) {}
+
+const Instance &Catalogue::open(Entry &entry, bool queued, llvm::function_ref<void()> describe) {
+  entry.once.run([&] {
+    try {
+      describe();
+    } catch (const Failure &) {
+      entry.instance.result = nullptr;
+      entry.function.reset();
+      entry.global.reset();
+      return;
+    }
+    if (queued && entry.instance.function) {
+      const std::lock_guard lock(mutex_);
+      queue_.push_back(&entry.instance);
+    }
+  });
+  if (!entry.instance.result)
+    throw Failure();
+  return entry.instance;
+}
+
+Catalogue::Entry &Catalogue::entryFor(const Entity *entity, Types arguments, Range range) {
+  const std::lock_guard lock(mutex_);
+  if (generic_.size() < limits::instances)
+    return generic_[{entity, arguments.vec()}];
+  environment.diagnostics.error(
+      DiagnosticKind::Limit, range,
+      fmt::format("the program needs more than {} instances of generics", limits::instances));
+  throw Failure();
+}
+
+const Instance &Catalogue::instance(Entity &entity, Types arguments, Range range, Worker &worker) {
+  if (arguments.empty()) {
+    Entry &entry = plain_[entity.ordinal];
+    return open(entry, !roots_[entity.ordinal], [&] { describe(entry, entity, {}, 0, worker); });
+  }
+  // A parameter that nothing mentions makes no difference, so it is left out of the name.
+  const uint64_t mattering = worker.workspace.signatureOf(entity).typeParametersUsed |
+                             worker.checker.bodyOf(entity).typeParametersUsed;
+  llvm::SmallVector<const Type *, 4> key(arguments.begin(), arguments.end());
+  for (size_t i = 0; i < key.size(); ++i)
+    if (!hasParameter(mattering, i))
+      key[i] = program_.types.unit();
+  Entry &entry = entryFor(&entity, key, range);
+  return open(entry, true, [&] { describe(entry, entity, key, mattering, worker); });
+}
+
+void Catalogue::describe(Entry &entry, Entity &entity, Types arguments, uint64_t mattering,
+                         Worker &worker) {
+  Arena &arena = worker.builder.arena;
+  typing::Term *signature = worker.workspace.signatureOf(entity).type;
+  const auto lower = [&](typing::Term *term) {
+    return types.lower(term, arguments, entity.decl->nameRange, worker.workspace);
+  };
+  llvm::SmallVector<const Type *, 4> shown;
+  for (size_t i = 0; i < arguments.size(); ++i)
+    if (hasParameter(mattering, i))
+      shown.push_back(arguments[i]);
+
+  entry.function = std::make_unique<core::Function>();
+  core::Function &function = *entry.function;
+  static_cast<Declaration &>(function) = types.declarationOf(entity, !arguments.empty());
+  function.id = entity.ordinal;
+  function.typeArguments = arena.copy(shown);
+  function.kind = entity.is(DeclKind::Spec) ? FunctionKind::Spec
+                  : entity.isDefinedHere()  ? FunctionKind::Defined
+                                            : FunctionKind::External;
+  Instance &instance = entry.instance;
+  instance = {.entity = &entity, .typeArguments = arena.copy(arguments), .function = &function};
+  if (!entity.isFunction()) {
+    instance.result = lower(signature);
+    return describeGlobal(entry, worker);
+  }
+
+  const auto parameters = arena.array<const Type *>(signature->parameters().size());
+  for (size_t i = 0; i < parameters.size(); ++i) {
+    parameters[i] = lower(signature->parameters()[i]);
+    if (parameters[i]->isArray() && entity.module->extracted)
+      parameters[i] = program_.types.pointer(PointerKind::Buffer, parameters[i]->element);
+  }
+  instance.parameters = parameters;
+  instance.result = lower(signature->result());
+  // The function's own type says why C cannot have it.
+  if (instance.result->isArray() || llvm::any_of(parameters, std::mem_fn(&Type::isArray)))
+    lower(signature);
+}
+
+void Catalogue::describeGlobal(Entry &entry, Worker &worker) {
+  Instance &instance = entry.instance;
+  const Entity &entity = *instance.entity;
+  core::Function &initializer = *entry.function;
+  const Type *type = instance.result;
+  if (type->isUnit()) {
+    const surface::Expr *body = entity.decl->body;
+    if (!entity.isDefinedHere() || !body || body->kind == surface::ExprKind::Unit) {
+      instance.function = nullptr;
+      entry.function.reset();
+      return;
+    }
+    // It holds nothing, but its initialiser must still run.
+    type = program_.types.boolean();
+    initializer.placement.visibility = Visibility::Private;
+  } else if (type->isArray()) {
+    type = program_.types.pointer(PointerKind::Buffer, type->element);
+  }
+
+  entry.global = std::make_unique<core::Global>();
+  core::Global &global = *(instance.global = entry.global.get());
+  static_cast<Declaration &>(global) = initializer;
+  global.id = entity.ordinal;
+  global.typeArguments = initializer.typeArguments;
+  global.variable = {.name = entity.name.name,
+                     .type = type,
+                     .range = entity.decl->nameRange,
+                     .isMutable = (entity.decl->isMutable && !instance.result->isArray()) ||
+                                  entity.is(DeclKind::ExternalValue)};
+  global.isExternal = !entity.isDefinedHere();
+  global.immutableElements = (type->isPointer() && type->pointer == PointerKind::Immutable) ||
+                             llvm::any_of(entity.contracts, [](const Entity *c) {
+                               return c->is(DeclKind::ImmutableContract);
+                             });
+  if (global.isExternal) {
+    worker.checker.bodyOf(*instance.entity);
+    instance.function = nullptr;
+    entry.function.reset();
+    return;
+  }
+  global.initializer = &initializer;
+  initializer.kind = FunctionKind::Initializer;
+  initializer.attributes = {};
+  initializer.placement = {.file = global.placement.file,
+                           .prefix = global.placement.prefix,
+                           .visibility = Visibility::Private};
+}
+
+const Instance &Catalogue::equality(const Type *type, Worker &worker) {
+  Entry &entry = entryFor(nullptr, type, {});
+  return open(entry, true, [&] {
+    Arena &arena = worker.builder.arena;
+    entry.function = std::make_unique<core::Function>();
+    core::Function &function = *entry.function;
+    // With its argument, the name becomes KaRaMeL's `__eq__T`.
+    function.name.name = environment.context.symbols.intern("__eq");
+    function.placement.visibility = Visibility::Private;
+    function.id = UINT32_MAX;
+    function.generated = true;
+    function.typeArguments = arena.copy(Types(type));
+    const Type *operand =
+        type->isArray() ? program_.types.pointer(PointerKind::ReadOnly, type->element) : type;
+    entry.instance = {.typeArguments = function.typeArguments,
+                      .parameters = arena.copy(std::array{operand, operand}),
+                      .result = program_.types.boolean(),
+                      .function = &function};
+  });
+}
+
+core::Function &Catalogue::addFunction(const core::Function &owner, llvm::StringRef suffix) {
+  auto function = std::make_unique<core::Function>();
+  function->name = {owner.name.module,
+                    environment.context.symbols.intern((owner.name.name.str() + suffix).str())};
+  function->placement = {.file = owner.placement.file,
+                         .prefix = owner.placement.prefix,
+                         .visibility = Visibility::Private};
+  function->id = owner.id;
+  function->typeArguments = owner.typeArguments;
+  function->generated = true;
+  const std::lock_guard lock(mutex_);
+  return *extraFunctions_.emplace_back(std::move(function));
+}
+
+core::Global &Catalogue::addGlobal(const core::Function &initializer) {
+  auto global = std::make_unique<core::Global>();
+  static_cast<Declaration &>(*global) = initializer;
+  global->id = initializer.id;
+  global->typeArguments = initializer.typeArguments;
+  const std::lock_guard lock(mutex_);
+  return *extraGlobals_.emplace_back(std::move(global));
+}
+
+std::vector<const Instance *> Catalogue::takeQueue() { return std::exchange(queue_, {}); }
+
+void Catalogue::finish() {
+  const auto release = [](Entry &entry, auto &functions, auto &globals) {
+    if (entry.function)
+      functions.push_back(std::move(entry.function));
+    if (entry.global)
+      globals.push_back(std::move(entry.global));
+  };
+  for (Entry &entry : plain_)
+    release(entry, program_.functions, program_.globals);
+  for (auto &[key, entry] : generic_)
+    release(entry, extraFunctions_, extraGlobals_);
+  appendInOrder(program_.functions, extraFunctions_);
+  appendInOrder(program_.globals, extraGlobals_);
+}
+
+} // namespace kc::lowering

@@ -1,0 +1,86 @@
+// Makes each function and global, or instance of one, when it is first needed, and queues its body.
+#pragma once
+
+#include "ast/core/builder.h"
+#include "passes/lowering/type_catalogue.h"
+#include "passes/typing/checker.h"
+
+namespace kc::lowering {
+
+/// A function or global. Other threads read this, and not the function, while its body is lowered.
+struct Instance {
+  /// Null for an equality.
+  typing::Entity *entity = nullptr;
+  Types typeArguments;
+  /// As the source has them, erased ones too.
+  Types parameters;
+  /// A function's result, or a global's type.
+  const core::Type *result = nullptr;
+  /// For a global, its initialiser.
+  core::Function *function = nullptr;
+  core::Global *global = nullptr;
+};
+
+/// What one thread lowers with.
+struct Worker {
+  Worker(typing::Environment &environment, core::Program &program, bool keepsReferences)
+      : workspace(environment, keepsReferences), checker(workspace),
+        builder(program.types, program.arenas.add()) {}
+
+  typing::Workspace workspace;
+  typing::Checker checker;
+  core::Builder builder;
+  /// Marked when all threads are done.
+  std::vector<core::Function *> addressedFunctions;
+  std::vector<core::Global *> addressedGlobals;
+};
+
+/// Safe to use from several threads.
+class Catalogue {
+public:
+  /// `roots` tells, by ordinal, whose bodies the caller lowers without being asked.
+  Catalogue(typing::Environment &environment, core::Program &program,
+            const std::vector<bool> &roots);
+
+  typing::Environment &environment;
+  TypeCatalogue types;
+
+  const Instance &instance(typing::Entity &entity, Types arguments, Range range, Worker &worker);
+  /// The function that compares two values of a data type, or two arrays through their pointers.
+  const Instance &equality(const core::Type *type, Worker &worker);
+  /// A private function or global that serves `owner`.
+  core::Function &addFunction(const core::Function &owner, llvm::StringRef suffix);
+  core::Global &addGlobal(const core::Function &initializer);
+
+  /// The instances that were asked for since the last call.
+  std::vector<const Instance *> takeQueue();
+  /// Moves everything to the program, in an order that does not depend on who asked first.
+  void finish();
+
+private:
+  struct Entry {
+    Once once;
+    Instance instance;
+    std::unique_ptr<core::Function> function;
+    std::unique_ptr<core::Global> global;
+  };
+
+  const Instance &open(Entry &entry, bool queued, llvm::function_ref<void()> describe);
+  Entry &entryFor(const typing::Entity *entity, Types arguments, Range range);
+  void describe(Entry &entry, typing::Entity &entity, Types arguments, uint64_t mattering,
+                Worker &worker);
+  void describeGlobal(Entry &entry, Worker &worker);
+
+  core::Program &program_;
+  const std::vector<bool> &roots_;
+  /// By ordinal, for what has no type parameters.
+  std::vector<Entry> plain_;
+
+  std::mutex mutex_;
+  std::map<std::pair<const typing::Entity *, std::vector<const core::Type *>>, Entry> generic_;
+  std::vector<std::unique_ptr<core::Function>> extraFunctions_;
+  std::vector<std::unique_ptr<core::Global>> extraGlobals_;
+  std::vector<const Instance *> queue_;
+};
+
+} // namespace kc::lowering

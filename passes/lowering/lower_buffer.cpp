@@ -1,0 +1,166 @@
+// The built-ins that make, change and release buffers.
+#include "ast/core/walk.h"
+#include "passes/lowering/body_lowerer.h"
+
+namespace kc::lowering {
+
+using namespace core;
+using surface::Builtin;
+
+static std::string_view operandKinds(Builtin builtin) {
+  switch (builtin) {
+  case Builtin::Realloc:
+  case Builtin::Fill: return "pei";
+  case Builtin::Offset:
+  case Builtin::Wipe: return "pi";
+  case Builtin::Sub: return "pii";
+  case Builtin::Blit: return "pipii";
+  case Builtin::Difference: return "pp";
+  default: return "p";
+  }
+}
+
+llvm::SmallVector<Expr *, 5> BodyLowerer::bufferOperands(surface::Exprs arguments,
+                                                         std::string_view kinds) {
+  llvm::SmallVector<Expr *, 5> values(arguments.size());
+  operands(values, [&](size_t i) {
+    if (kinds[i] == 'i')
+      return integer(*arguments[i]);
+    if (kinds[i] == 'e')
+      return valueAs(*arguments[i], values[0] ? values[0]->type->element : builder_.types.unit());
+    return pointer(*arguments[i]);
+  });
+  if (!llvm::is_contained(values, nullptr))
+    return values;
+  for (Expr *operand : values)
+    discard(operand);
+  return {};
+}
+
+Expr *BodyLowerer::lowerBuiltin(const surface::Call &call, const typing::Use &use, Range range) {
+  const Builtin builtin = use.builtin;
+  if (surface::isFormulaOnly(builtin))
+    return lowerPredicate(call, builtin, range);
+  if (builtin <= Builtin::MallocUninit)
+    return lowerAllocation(call, builtin, range);
+  if (builtin == Builtin::Undefined)
+    return undefined(typeOf(call), range);
+  if (builtin == Builtin::SizeOf) {
+    const Type *measured = lowerType(use.typeArguments.front(), range);
+    catalogue_.types.requireDefined(measured, range);
+    if (measured->isUnit())
+      return builder_.integer(typeOf(call), 0, range);
+    Expr *size = builder_.expr(ExprKind::SizeOf, typeOf(call), range);
+    size->measured = measured;
+    return size;
+  }
+
+  const auto values = bufferOperands(call.arguments, operandKinds(builtin));
+  if (values.empty() && builtin == Builtin::Difference)
+    fail(DiagnosticKind::Unsupported, range,
+         "pointers to values that hold no data are erased, so they have no distance");
+  if (values.empty())
+    return nullptr;
+  const Type *element = values[0]->type->element;
+  if (builtin != Builtin::Free && builtin != Builtin::Unconst)
+    catalogue_.types.requireDefined(element, range);
+  if (operandKinds(builtin) == "pei" && element->isArray())
+    fail(DiagnosticKind::Unsupported, range,
+         "the elements of a buffer cannot be arrays; put each in a record");
+
+  switch (builtin) {
+  case Builtin::Offset:
+  case Builtin::Sub: {
+    const PointerKind kind = values[0]->type->pointer;
+    // The core does not evaluate the length of a slice.
+    auto parts = values;
+    if (builtin == Builtin::Sub && containsCall(parts[2]) && !inFormula_)
+      for (Expr *&part : parts)
+        part = emitter_.stabilise(part);
+    return builder_.expr(
+        builtin == Builtin::Sub ? ExprKind::Slice : ExprKind::Offset,
+        builder_.types.pointer(isWritable(kind) ? PointerKind::Buffer : kind, element), range,
+        parts);
+  }
+  case Builtin::Difference: return builder_.expr(ExprKind::Difference, typeOf(call), range, values);
+  case Builtin::Unconst:
+    return isWritable(values[0]->type->pointer) ? values[0]
+                                                : builder_.cast(values[0], typeOf(call), range);
+  case Builtin::Realloc: {
+    const LocalId grown = emitter_.addTemporary(typeOf(call), range);
+    emitter_.emit(Reallocate{range, grown, values[0], values[1], values[2]});
+    return emitter_.read(grown, range);
+  }
+  case Builtin::Free: emitter_.emit(Free{range, values[0]}); break;
+  case Builtin::Fill: emitter_.emit(Fill{range, values[0], values[1], values[2]}); break;
+  case Builtin::Wipe: emitter_.emit(Wipe{range, values[0], values[1]}); break;
+  default:
+    if (values[2]->type->element != element)
+      fail(DiagnosticKind::Type, range, "`blit` copies between buffers with one element type");
+    emitter_.emit(Blit{range, values[0], values[1], values[2], values[3], values[4]});
+  }
+  return nullptr;
+}
+
+Storage BodyLowerer::stackStorage() const {
+  return function_.kind == FunctionKind::Initializer && frameDepth_ == 0 ? Storage::Static
+                                                                         : Storage::Stack;
+}
+
+Expr *BodyLowerer::lowerAllocation(const surface::Call &call, Builtin builtin, Range range) {
+  const Type *type = typeOf(call);
+  const bool filled = call.arguments.size() == 2;
+  std::array<Expr *, 2> parts{};
+  operands(parts, [&](size_t i) -> Expr * {
+    if (i == 1)
+      return integer(*call.arguments.back());
+    return filled ? valueAs(*call.arguments.front(), type->isUnit() ? type : type->element)
+                  : nullptr;
+  });
+  if (type->isUnit()) {
+    discard(parts[1]);
+    return nullptr;
+  }
+  Expr *fill = parts[0] && parts[0]->kind != ExprKind::Undefined ? parts[0] : nullptr;
+  return allocate(type, builtin <= Builtin::CreateUninit ? stackStorage() : Storage::Heap, fill, {},
+                  parts[1], range);
+}
+
+Expr *BodyLowerer::lowerList(const surface::List &list, Range range) {
+  if (list.listKind == surface::ListKind::Array)
+    return lowerArray(list, range);
+  const Type *type = typeOf(list);
+  const auto elements = builder_.arena.array<Expr *>(list.elements.size());
+  const Built computed = emitter_.nested([&] {
+    operands(elements, [&](size_t i) {
+      return valueAs(*list.elements[i], type->isUnit() ? type : type->element);
+    });
+  });
+  Storage storage = list.listKind == surface::ListKind::Heap ? Storage::Heap : stackStorage();
+  if (list.listKind == surface::ListKind::Immutable && storage != Storage::Static &&
+      !type->isUnit()) {
+    if (!computed.block.empty() || !llvm::all_of(elements, isLiteral))
+      return hoistTable(list, type);
+    storage = Storage::Static;
+  }
+  emitter_.splice(computed);
+  if (type->isUnit())
+    return nullptr;
+  return allocate(type, storage, nullptr, elements,
+                  builder_.integer(scalar(Scalar::U32), elements.size(), range), range);
+}
+
+Expr *BodyLowerer::allocate(const Type *type, Storage storage, Expr *fill,
+                            llvm::MutableArrayRef<Expr *> elements, Expr *count, Range range) {
+  catalogue_.types.requireDefined(type->element, range);
+  if (type->element->isArray())
+    fail(DiagnosticKind::Unsupported, range,
+         "the elements of a buffer cannot be arrays; put each in a record");
+  if (storage == Storage::Stack)
+    ++emitter_.frameObjects;
+  const LocalId buffer = emitter_.addTemporary(type, range);
+  emitter_.emit(Allocate{range, buffer, storage, fill, elements, count});
+  return emitter_.read(buffer, range);
+}
+
+} // namespace kc::lowering

@@ -1,0 +1,194 @@
+// Calls, and the substitution that compiles `@substitute` functions and `fun` arguments away.
+#include "ast/support/limits.h"
+#include "passes/lowering/body_lowerer.h"
+
+#include <llvm/Support/SaveAndRestore.h>
+
+namespace kc::lowering {
+
+using namespace core;
+
+Expr *BodyLowerer::lowerCall(const surface::Call &call, Range range) {
+  const auto *name = call.callee->dynCast<surface::Name>();
+  const typing::Use *use = name ? frame_->body().useOf(*name) : nullptr;
+  if (use && !use->entity)
+    return lowerBuiltin(call, *use, range);
+  if (auto inlinee = inlineeOf(call, false)) {
+    Expr *result = nullptr;
+    expand(*inlinee, call.arguments, range,
+           [&] { result = valueAs(*inlinee->body, lowerType(inlinee->type->result(), range)); });
+    return result;
+  }
+  if (!use || !use->entity->isFunction())
+    return callIndirect(value(*call.callee), call.arguments, range);
+
+  const Instance &callee = instanceOf(*use, range);
+  const size_t taken = callee.parameters.size();
+  Expr *result = callDirect(callee, call.arguments.take_front(taken), range);
+  return taken == call.arguments.size()
+             ? result
+             : callIndirect(result, call.arguments.drop_front(taken), range);
+}
+
+Types BodyLowerer::typeArgumentsOf(const typing::Use &use, Range range) {
+  const auto arguments =
+      worker_.workspace.terms.arena.array<const Type *>(use.typeArguments.size());
+  for (size_t i = 0; i < arguments.size(); ++i)
+    arguments[i] = lowerType(use.typeArguments[i], range);
+  return arguments;
+}
+
+const Instance &BodyLowerer::instanceOf(const typing::Use &use, Range range) {
+  return catalogue_.instance(*use.entity, typeArgumentsOf(use, range), range, worker_);
+}
+
+Expr *BodyLowerer::callDirect(const Instance &callee, surface::Exprs arguments, Range range) {
+  llvm::SmallVector<Expr *, 8> values(arguments.size());
+  operands(values, [&](size_t i) { return valueAs(*arguments[i], callee.parameters[i]); });
+  llvm::erase_value(values, nullptr);
+  Expr *call = builder_.expr(ExprKind::Call, callee.result, range, values);
+  call->function = callee.function;
+  return finishCall(call);
+}
+
+Expr *BodyLowerer::callIndirect(Expr *callee, surface::Exprs arguments, Range range) {
+  if (!callee || callee->type->kind != TypeKind::Function)
+    fail(DiagnosticKind::Type, range, "this is not a function");
+  const Type *type = callee->type;
+  // The core's type has lost the erased parameters, so each value that is left fills the next.
+  size_t filled = 0;
+  const auto nextArgument = [&](const Source &argument) -> Expr * {
+    Expr *given = value(argument);
+    if (given && filled == type->parameters.size())
+      fail(DiagnosticKind::Type, argument.range, "the function has no parameter for this");
+    return given ? convert(given, type->parameters[filled++], argument.range) : nullptr;
+  };
+  llvm::SmallVector<Expr *, 8> values(arguments.size() + 1);
+  operands(values, [&](size_t i) { return i == 0 ? callee : nextArgument(*arguments[i - 1]); });
+  if (filled != type->parameters.size())
+    fail(DiagnosticKind::Type, range, "an argument that the function needs has been erased");
+  llvm::erase_value(values, nullptr);
+
+  if (values.front()->kind != ExprKind::FunctionAddress)
+    return finishCall(builder_.expr(ExprKind::CallIndirect, type->element, range, values));
+  Expr *call = builder_.expr(ExprKind::Call, type->element, range,
+                             llvm::ArrayRef<Expr *>(values).drop_front());
+  call->function = values.front()->function;
+  return finishCall(call);
+}
+
+Expr *BodyLowerer::finishCall(Expr *call) {
+  if (!call->type->isUnit())
+    return call;
+  discard(call);
+  return nullptr;
+}
+
+Expr *BodyLowerer::addressOf(const Instance &function, Range range) {
+  llvm::SmallVector<const Type *, 8> parameters(function.parameters.begin(),
+                                                function.parameters.end());
+  llvm::erase_value(parameters, builder_.types.unit());
+  Expr *address = builder_.expr(ExprKind::FunctionAddress,
+                                builder_.types.function(parameters, function.result), range);
+  address->function = function.function;
+  worker_.addressedFunctions.push_back(function.function);
+  return address;
+}
+
+std::optional<Binding> BodyLowerer::closureOf(const Source &source) {
+  switch (source.kind) {
+  case surface::ExprKind::Ascribe: return closureOf(*source.as<surface::Ascribe>().operand);
+  case surface::ExprKind::Cast: return closureOf(*source.as<surface::Cast>().operand);
+  case surface::ExprKind::Lambda:
+    return Binding{
+        .kind = Binding::Kind::Closure, .lambda = &source.as<surface::Lambda>(), .frame = frame_};
+  case surface::ExprKind::Name:
+    if (!typing::TypedBody::flagged(source) &&
+        bindingOf(source.annotation).kind == Binding::Kind::Closure)
+      return bindingOf(source.annotation);
+    return std::nullopt;
+  default: return std::nullopt;
+  }
+}
+
+// A body with a `return` can only be substituted where it would return from the caller too.
+std::optional<BodyLowerer::Inlinee> BodyLowerer::inlineeOf(const surface::Call &call,
+                                                           bool inTailPosition) {
+  if (inFormula_)
+    return std::nullopt;
+  if (const std::optional<Binding> closure = closureOf(*call.callee)) {
+    const typing::LambdaInfo &info = closure->frame->body().lambdas[closure->lambda->annotation];
+    if ((info.returnsEarly && !inTailPosition) ||
+        closure->lambda->parameters.size() != call.arguments.size())
+      return std::nullopt;
+    return Inlinee{makeFrame(*closure->lambda, *closure->frame), closure->lambda->body, info.type};
+  }
+
+  const auto *name = call.callee->dynCast<surface::Name>();
+  const typing::Use *use = name ? frame_->body().useOf(*name) : nullptr;
+  if (!use || !use->entity || !use->entity->is(surface::DeclKind::Function) ||
+      !use->entity->has(AttributeKind::Substitute))
+    return std::nullopt;
+  typing::Entity &entity = *use->entity;
+  const typing::TypedBody &body = worker_.checker.bodyOf(entity);
+  if (body.failed)
+    throw Failure();
+  if (frame_->isInside(entity) || (body.returnsEarly && !inTailPosition) ||
+      entity.decl->parameters.size() != call.arguments.size())
+    return std::nullopt;
+  return Inlinee{makeFrame(entity, typeArgumentsOf(*use, call.range)), entity.decl->body,
+                 entity.signature.type};
+}
+
+void BodyLowerer::expand(Inlinee &inlinee, surface::Exprs arguments, Range range,
+                         llvm::function_ref<void()> lowerBody) {
+  if (++substitutions_ > limits::substitutions)
+    fail(DiagnosticKind::Limit, range,
+         fmt::format("more than {} calls are substituted into this function",
+                     limits::substitutions));
+  Frame &frame = inlinee.frame;
+  if (!frame.enclosing) {
+    frame.caller = frame_;
+    if (frame.entity->module->builtIn)
+      frame.borrowedRange = range;
+  }
+  for (uint32_t i = 0; i < arguments.size(); ++i)
+    bindArgument(inlinee, i, *arguments[i]);
+  const llvm::SaveAndRestore inside(frame_, &frame);
+  lowerBody();
+}
+
+void BodyLowerer::bindArgument(Inlinee &inlinee, uint32_t position, const Source &argument) {
+  Frame &frame = inlinee.frame;
+  const uint32_t local = frame.firstLocal + position;
+  const typing::Local &parameter = frame.body().locals[local];
+  Binding &binding = frame.bindings[position];
+  if (const std::optional<Binding> closure = closureOf(argument); closure && !parameter.isMutable) {
+    binding = *closure;
+    return;
+  }
+  const size_t firstFresh = function_.locals.size();
+  Expr *given = value(argument);
+  const llvm::SaveAndRestore inside(frame_, &frame);
+  given = convert(given, lowerType(parameter.type, argument.range), argument.range);
+  if (!given)
+    return;
+
+  const bool stable = emitter_.isStable(given);
+  // A name is worth a variable only where the user wrote it, and uses it more than once.
+  const bool named =
+      parameter.name != catalogue_.environment.wildcardName && !frame.borrowedRange.known();
+  if (parameter.isMutable || (!stable && named && parameter.uses > 1))
+    return bindVariable(local, given, given->range, firstFresh);
+  if (!stable)
+    given = emitter_.copyToTemporary(given);
+  if (given->kind != ExprKind::Local) {
+    binding = {.kind = Binding::Kind::Constant, .constant = given};
+    return;
+  }
+  binding = bound(given->local);
+  if (given->local == unnamedIndex_ && named && parameter.uses != 0)
+    function_[given->local].name = parameter.name;
+}
+
+} // namespace kc::lowering

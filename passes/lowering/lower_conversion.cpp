@@ -1,0 +1,95 @@
+// The implicit conversions, and `as`.
+#include "passes/lowering/body_lowerer.h"
+
+namespace kc::lowering {
+
+using namespace core;
+
+static bool isAddress(const Type *type) {
+  return type->isPointer() || type->kind == TypeKind::String || type->kind == TypeKind::Function;
+}
+
+static bool isOpaquePointer(const Type *type) {
+  return type->isPointer() && type->element->kind == TypeKind::Any;
+}
+
+/// Whether a `void *` can carry it on every target.
+static bool fitsPointer(const Type *type) {
+  return type->is(Scalar::USize) || (type->isInteger() && widthOf(type->scalar) <= 32);
+}
+
+Expr *BodyLowerer::undefined(const Type *type, Range range) {
+  if (type->isUnit())
+    return nullptr;
+  if (type->isArray())
+    return builder_.expr(ExprKind::ArrayRepeat, type, range, {undefined(type->element, range)});
+  return builder_.expr(ExprKind::Undefined, type, range);
+}
+
+Expr *BodyLowerer::convert(Expr *value, const Type *type, Range range) {
+  if (value && value->type == type)
+    return value;
+  range = at(range);
+  if (type->isUnit()) {
+    discard(value);
+    return nullptr;
+  }
+  if (!value || value->kind == ExprKind::Undefined)
+    return undefined(type, range);
+  if (value->kind == ExprKind::Null && isAddress(type))
+    return builder_.expr(ExprKind::Null, type, value->range);
+  if (inFormula_ && value->type->isInteger() && type->isInteger())
+    return builder_.cast(value, type, range);
+  if (value->type->isArray() && type->isPointer())
+    value = emitter_.decay(value);
+  if (value->type->isPointer() && value->type->element == type->element &&
+      type->kind != TypeKind::Function)
+    return type->isArray() ? emitter_.readElements(value, type) : value;
+  return convertOpaque(value, type, range);
+}
+
+// Typing lets `any` pass for every type; only some of them have a C conversion.
+Expr *BodyLowerer::convertOpaque(Expr *value, const Type *type, Range range) {
+  const bool opaque = isOpaquePointer(value->type) || isOpaquePointer(type);
+  const bool pointers = value->type->isPointer() && type->isPointer();
+  if (pointers || (opaque && isAddress(value->type) && isAddress(type)))
+    return builder_.cast(value, type, range);
+  if (opaque && (fitsPointer(value->type) || fitsPointer(type)))
+    return builder_.cast(builder_.cast(value, scalar(Scalar::USize), range), type, range);
+  fail(DiagnosticKind::Type, range,
+       fmt::format("`{}` cannot be converted to `{}`", toString(*value->type), toString(*type)));
+}
+
+Expr *BodyLowerer::lowerCast(const surface::Cast &cast, Range range) {
+  const Type *type = typeOf(cast);
+  const bool extracted = frame_->entity->module->extracted;
+  Expr *operand = value(*cast.operand);
+  if (!operand && !type->isUnit() && !isOpaquePointer(type) && !extracted)
+    fail(DiagnosticKind::Type, range,
+         fmt::format("`unit` cannot be converted to `{}`", toString(*type)));
+  if (!operand || operand->type == type || operand->kind == ExprKind::Undefined ||
+      operand->kind == ExprKind::Null)
+    return convert(operand, type, range);
+  if (operand->type->isArray() && type->isPointer())
+    operand = emitter_.decay(operand);
+
+  const Type *from = operand->type;
+  if (from->isInteger() && type->is(Scalar::Bool))
+    return builder_.binary(Operator::NotEqual, operand, builder_.integer(from, 0, range), range);
+  const bool numbers =
+      from->kind == TypeKind::Scalar && type->kind == TypeKind::Scalar && !type->is(Scalar::Bool);
+  const bool dropsConst = from->isPointer() && type->isPointer() && !isWritable(from->pointer) &&
+                          isWritable(type->pointer);
+  const bool readsText = from->kind == TypeKind::String && type->isPointer() &&
+                         (!isWritable(type->pointer) || extracted);
+  const bool makesText = from->isPointer() && type->kind == TypeKind::String &&
+                         (extracted || frame_->entity->module->builtIn);
+  const bool toNumber = from->isPointer() && type->is(Scalar::USize);
+  if (from->kind == TypeKind::String && type->isPointer() && !readsText)
+    fail(DiagnosticKind::Immutable, range, "a string may not be written; cast it to a `cbuf`");
+  if (numbers || dropsConst || readsText || makesText || toNumber)
+    return builder_.cast(operand, type, range);
+  return convert(operand, type, range);
+}
+
+} // namespace kc::lowering

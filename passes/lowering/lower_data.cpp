@@ -1,0 +1,159 @@
+// Values of tuples, records, variants and arrays, and their fields.
+#include "ast/core/walk.h"
+#include "passes/lowering/body_lowerer.h"
+
+namespace kc::lowering {
+
+using namespace core;
+
+namespace {
+
+/// The operands of a construction, each with the field that it fills, in the order written.
+using Written = llvm::SmallVector<std::pair<Symbol, const surface::Expr *>, 8>;
+
+std::optional<uint32_t> findField(llvm::ArrayRef<Variable> fields, Symbol name, size_t likely = 0) {
+  if (likely < fields.size() && fields[likely].name == name)
+    return likely;
+  const auto *found =
+      llvm::find_if(fields, [&](const Variable &field) { return field.name == name; });
+  return found == fields.end() ? std::nullopt
+                               : std::optional(static_cast<uint32_t>(found - fields.begin()));
+}
+
+/// Longer arrays are copied by a loop, and not named element by element.
+bool isLongArrayPlace(const Expr *value) {
+  constexpr uint64_t longestListed = 8;
+  return value->type->isArray() && !isArrayLiteral(value) &&
+         (value->type->length > longestListed || value->type->element->isArray());
+}
+
+} // namespace
+
+Expr *BodyLowerer::unbox(Expr *value) {
+  return value && boxedType(value->type) ? builder_.deref(value, value->range) : value;
+}
+
+Expr *BodyLowerer::project(Expr *value, uint32_t caseIndex, Symbol field, Range range) {
+  if (!value)
+    return nullptr;
+  const DataType *data = value->type->data;
+  if (!data || caseIndex >= data->cases.size())
+    fail(DiagnosticKind::Type, range,
+         fmt::format("`{}` has no field `{}`", toString(*value->type), field.view()));
+  const std::optional<uint32_t> position = findField(data->fieldsOf(caseIndex), field);
+  return position ? builder_.field(value, data->cases[caseIndex].firstField + *position, range)
+                  : nullptr;
+}
+
+Expr *BodyLowerer::lowerConstruction(const Source &source, Range range) {
+  uint32_t caseIndex = 0;
+  Written written;
+  if (const auto *record = source.dynCast<surface::Record>()) {
+    for (const surface::FieldValue &field : record->fields)
+      written.emplace_back(field.field.name, field.value);
+  } else if (const auto *tuple = source.dynCast<surface::Tuple>()) {
+    SymbolTable &symbols = catalogue_.environment.context.symbols;
+    for (const Source *part : tuple->parts)
+      written.emplace_back(symbols.intern(typing::Environment::componentName(written.size())),
+                           part);
+  } else {
+    const auto &variant = source.as<surface::Construct>();
+    caseIndex = caseOf(source.annotation, variant.constructor.name);
+    const surface::Decl &decl =
+        *typing::resolved(frame_->body().types[source.annotation - scalarCount])->entity->decl;
+    for (const Source *argument : variant.arguments)
+      written.emplace_back(decl.cases[caseIndex].fields[written.size()].name, argument);
+  }
+
+  const Type *type = typeOf(source);
+  const Type *held = boxedType(type) ? type->element : type;
+  const auto declared =
+      type->isUnit() ? llvm::ArrayRef<Variable>() : held->data->fieldsOf(caseIndex);
+  llvm::SmallVector<Expr *, 8> values(written.size());
+  llvm::SmallVector<uint32_t, 8> positions;
+  operands(values, [&](size_t i) {
+    const std::optional<uint32_t> position =
+        findField(declared, written[i].first, positions.size());
+    if (position)
+      positions.push_back(*position);
+    Expr *field =
+        valueAs(*written[i].second, position ? declared[*position].type : builder_.types.unit());
+    return field && (inFormula_ || !isLongArrayPlace(field)) ? arrayOperand(field) : field;
+  });
+  if (type->isUnit())
+    return nullptr;
+
+  llvm::erase_value(values, nullptr);
+  // Evaluating in another order, or copying an array last, is the same unless there is a call.
+  if ((!llvm::is_sorted(positions) || llvm::any_of(values, isLongArrayPlace)) && !inFormula_ &&
+      llvm::any_of(values, containsCall))
+    for (Expr *&field : values)
+      field = emitter_.stabilise(field);
+  llvm::SmallVector<Expr *, 8> fields(values.size());
+  for (size_t i = 0; i < values.size(); ++i)
+    fields[positions[i]] = values[i];
+  Expr *made = construct(held, caseIndex, fields, range);
+  if (held == type)
+    return made;
+
+  const Storage storage = stackStorage() == Storage::Static ? Storage::Static : Storage::Heap;
+  Expr *box =
+      allocate(type, storage, made, {}, builder_.integer(scalar(Scalar::U32), 1, range), range);
+  if (storage == Storage::Heap) {
+    Expr *isNull = builder_.binary(Operator::Equal, builder_.clone(box),
+                                   builder_.expr(ExprKind::Null, type, range), range);
+    const Built stop = emitter_.nested([&] { emitter_.emit(Abort{range, "out of memory"}, true); });
+    emitChoice(Alternative{{{}, isNull}, stop}, {}, {}, range);
+  }
+  return box;
+}
+
+Expr *BodyLowerer::construct(const Type *type, uint32_t caseIndex,
+                             llvm::MutableArrayRef<Expr *> fields, Range range) {
+  llvm::SmallVector<std::pair<uint32_t, Expr *>, 2> copies;
+  for (uint32_t i = 0; i < fields.size(); ++i)
+    if (isLongArrayPlace(fields[i]))
+      copies.emplace_back(i, std::exchange(fields[i], undefined(fields[i]->type, range)));
+  Expr *made = builder_.construct(type, caseIndex, fields, range);
+  if (copies.empty())
+    return made;
+  const Expr *whole = emitter_.copyToTemporary(made);
+  for (const auto &[position, array] : copies)
+    emitter_.assign(builder_.field(builder_.clone(whole),
+                                   type->data->cases[caseIndex].firstField + position, range),
+                    array, range);
+  return builder_.clone(whole);
+}
+
+Expr *BodyLowerer::lowerArray(const Source &source, Range range) {
+  const Type *type = typeOf(source);
+  const Type *element = type->isUnit() ? type : type->element;
+  const auto *repeat = source.dynCast<surface::Repeat>();
+  const surface::Exprs sources =
+      repeat ? surface::Exprs(repeat->value) : source.as<surface::List>().elements;
+  llvm::SmallVector<Expr *, 16> elements(sources.size());
+  operands(elements, [&](size_t i) { return arrayOperand(valueAs(*sources[i], element)); });
+  if (type->isUnit())
+    return nullptr;
+  catalogue_.types.requireDefined(type, range);
+  if (repeat && containsCall(elements.front()) && !inFormula_)
+    elements.front() = emitter_.stabilise(elements.front());
+  return builder_.expr(repeat ? ExprKind::ArrayRepeat : ExprKind::ArrayValue, type, range,
+                       elements);
+}
+
+Expr *BodyLowerer::arrayOperand(Expr *value) {
+  if (!value || !value->type->isArray() || isArrayLiteral(value))
+    return value;
+  uint64_t elements = 1;
+  constexpr uint64_t mostListed = 1 << 16;
+  for (const Type *type = value->type; type->isArray() && elements <= mostListed;
+       type = type->element)
+    elements *= type->length;
+  if (elements > mostListed)
+    fail(DiagnosticKind::Limit, value->range,
+         fmt::format("an array that is copied here has at most {} elements", mostListed));
+  return emitter_.readElements(emitter_.decay(value), value->type);
+}
+
+} // namespace kc::lowering

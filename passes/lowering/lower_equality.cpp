@@ -1,0 +1,129 @@
+// Structural equality: a generated function for each type in code, and spelt out in a formula.
+#include "ast/support/limits.h"
+#include "passes/lowering/body_lowerer.h"
+
+namespace kc::lowering {
+
+using namespace core;
+
+static bool isEmptyCase(const Expr *value) {
+  return value->kind == ExprKind::Construct && value->operandCount == 0;
+}
+
+Expr *BodyLowerer::equal(Expr *a, Expr *b, Range range) {
+  const Type *type = a->type;
+  const bool boxed = boxedType(type) != nullptr;
+  if (!type->data && !type->isArray() && !boxed)
+    return builder_.binary(Operator::Equal, a, b, range);
+  if (type->data && type->data->attributes.has(AttributeKind::Union))
+    fail(DiagnosticKind::Type, range,
+         fmt::format("`{}` has no tag, so it cannot be compared", toString(*type)));
+  if (isEmptyCase(a))
+    std::swap(a, b);
+  if (isEmptyCase(b))
+    return builder_.isCase(a, b->member, range);
+  if (inFormula_ && (type->isArray() || (type->data && !type->data->cases.empty())))
+    return equalInFormula(a, b, range);
+
+  std::array<Expr *, 2> both = {a, b};
+  if (type->isArray())
+    operands(both, [&](size_t i) { return emitter_.decay(both[i]); });
+  Expr *call = builder_.expr(ExprKind::Call, builder_.types.boolean(), range, both);
+  call->function = catalogue_.equality(type, worker_).function;
+  return call;
+}
+
+/// Given that `a` is of this case.
+Expr *BodyLowerer::caseEqual(const Expr *a, const Expr *b, uint32_t caseIndex, Range range) {
+  const DataType &data = *a->type->data;
+  Expr *all =
+      data.cases.size() > 1 ? builder_.isCase(builder_.clone(b), caseIndex, range) : nullptr;
+  const Case &each = data.cases[caseIndex];
+  for (uint32_t field = each.firstField; field < each.firstField + each.fieldCount; ++field) {
+    Expr *same = equal(builder_.field(builder_.clone(a), field, range),
+                       builder_.field(builder_.clone(b), field, range), range);
+    all = all ? builder_.binary(Operator::And, all, same, range) : same;
+  }
+  return all ? all : builder_.boolean(true, range);
+}
+
+Expr *BodyLowerer::equalInFormula(Expr *a, Expr *b, Range range) {
+  const Type *boolean = builder_.types.boolean();
+  if (++substitutions_ > limits::substitutions)
+    fail(DiagnosticKind::Limit, range, "the values compared here have too many parts");
+  if (!a->type->isArray()) {
+    auto caseIndex = static_cast<uint32_t>(a->type->data->cases.size() - 1);
+    Expr *same = caseEqual(a, b, caseIndex, range);
+    while (caseIndex-- > 0)
+      same = builder_.expr(ExprKind::Conditional, boolean, range,
+                           {builder_.isCase(builder_.clone(a), caseIndex, range),
+                            caseEqual(a, b, caseIndex, range), same});
+    return same;
+  }
+  const Type *integer = scalar(Scalar::Int);
+  const LocalId index = emitter_.addTemporary(integer, range);
+  const auto element = [&](Expr *array) {
+    // A field of a value that is not in memory is still pure, so it needs no temporary.
+    Expr *elements = isArrayLiteral(array) ? emitter_.decay(array)
+                                           : builder_.decay(array, range, PointerKind::ReadOnly);
+    return builder_.index(elements, emitter_.read(index, range), range);
+  };
+  Expr *left = element(a);
+  Expr *same = equal(left, element(b), range);
+  Expr *all = builder_.expr(ExprKind::Forall, boolean, range,
+                            {builder_.integer(integer, 0, range),
+                             builder_.integer(integer, a->type->length, range), same});
+  all->local = index;
+  return all;
+}
+
+void BodyLowerer::lowerEquality(const Instance &instance) {
+  const Type *type = instance.typeArguments.front();
+  const Type *compared = boxedType(type) ? type->element : type;
+  const Range range = compared->data ? compared->data->nameRange : Range();
+  SymbolTable &symbols = catalogue_.environment.context.symbols;
+  for (const char *name : {"a", "b"})
+    function_.addLocal(
+        {.name = symbols.intern(name), .type = instance.parameters.front(), .range = range});
+  function_.parameterCount = 2;
+  function_.addLocal(
+      {.name = catalogue_.environment.resultName, .type = instance.result, .range = range});
+  function_.nameRange = function_.range = range;
+  // Only the C that defines a type can compare it.
+  if (compared->data && compared->data->cases.empty()) {
+    function_.kind = FunctionKind::External;
+    return;
+  }
+
+  Expr *a = unbox(emitter_.read(LocalId{0}, range));
+  Expr *b = unbox(emitter_.read(LocalId{1}, range));
+  const auto answer = [&](Expr *value) {
+    return emitter_.nested([&] { emitter_.emit(Return{range, value}, true); });
+  };
+  function_.body =
+      emitter_
+          .nested([&] {
+            if (type->isArray()) {
+              const Type *u32 = scalar(Scalar::U32);
+              const LocalId index =
+                  function_.addLocal({.name = symbols.intern("i"), .type = u32, .range = range});
+              Expr *same = equal(builder_.index(a, emitter_.read(index, range), range),
+                                 builder_.index(b, emitter_.read(index, range), range), range);
+              const Alternative differs{{{}, builder_.negation(same)},
+                                        answer(builder_.boolean(false, range))};
+              emitter_.emit(For{range, index, builder_.integer(u32, 0, range),
+                                builder_.integer(u32, type->length, range),
+                                builder_.block({makeIf(differs, {}, {}, range)})});
+              return emitter_.splice(answer(builder_.boolean(true, range)));
+            }
+            const auto lastCase = static_cast<uint32_t>(compared->data->cases.size() - 1);
+            llvm::SmallVector<Alternative, 4> cases;
+            for (uint32_t i = 0; i < lastCase; ++i)
+              cases.push_back({{{}, builder_.isCase(builder_.clone(a), i, range)},
+                               answer(caseEqual(a, b, i, range))});
+            emitChoice(cases, answer(caseEqual(a, b, lastCase, range)), {}, range);
+          })
+          .block;
+}
+
+} // namespace kc::lowering

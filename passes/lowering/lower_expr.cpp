@@ -1,0 +1,252 @@
+// The dispatch over expressions that give a value, and the simplest of them.
+#include "ast/core/walk.h"
+#include "ast/support/limits.h"
+#include "passes/lowering/body_lowerer.h"
+
+#include <llvm/Support/SaveAndRestore.h>
+
+#include <cmath>
+#include <cstdlib>
+
+namespace kc::lowering {
+
+using namespace core;
+using Kind = surface::ExprKind;
+
+Expr *BodyLowerer::value(const Source &source) {
+  if (++depth_ > 2 * limits::nesting)
+    fail(DiagnosticKind::Limit, source.range,
+         "this nests too deeply once its calls are substituted");
+  Expr *result = valueOfKind(source, at(source.range));
+  --depth_;
+  return result;
+}
+
+Expr *BodyLowerer::valueOfKind(const Source &source, Range range) {
+  switch (source.kind) {
+  case Kind::Unit: return nullptr;
+  case Kind::Bool: return builder_.boolean(source.as<surface::Bool>().value, range);
+  case Kind::Integer: {
+    const auto &literal = source.as<surface::Integer>();
+    Expr *made = builder_.integer(
+        typeOf(source), literal.negative ? Bits{0} - literal.magnitude() : literal.magnitude(),
+        range);
+    made->alternateSpelling = literal.hexadecimal;
+    return made;
+  }
+  case Kind::Float: return lowerFloat(source.as<surface::Float>(), range);
+  case Kind::String: {
+    Expr *made = builder_.expr(ExprKind::String, builder_.types.string(), range);
+    made->text = catalogue_.environment.context.symbols.intern(source.as<surface::String>().bytes);
+    return made;
+  }
+  case Kind::Null: {
+    const Type *type = typeOf(source);
+    return type->isUnit() ? nullptr : builder_.expr(ExprKind::Null, type, range);
+  }
+  case Kind::Name: return lowerName(source.as<surface::Name>(), range);
+  case Kind::Unary: return lowerUnary(source.as<surface::Unary>(), range);
+  case Kind::Binary: return lowerBinary(source.as<surface::Binary>(), range);
+  case Kind::Cast: return lowerCast(source.as<surface::Cast>(), range);
+  case Kind::Ascribe: return valueAs(*source.as<surface::Ascribe>().operand, typeOf(source));
+  case Kind::Deref: return lowerIndex(*source.as<surface::Deref>().pointer, nullptr, range);
+  case Kind::Index:
+    return lowerIndex(*source.as<surface::Index>().base, source.as<surface::Index>().index, range);
+  case Kind::AddressOf: {
+    Expr *place = value(*source.as<surface::AddressOf>().place);
+    if (!place)
+      return nullptr;
+    const Type *type = builder_.types.pointer(typeOf(source)->pointer, place->type);
+    return builder_.expr(ExprKind::AddressOf, type, range, {emitter_.giveAddress(place)});
+  }
+  case Kind::Field: {
+    const auto &field = source.as<surface::Field>();
+    Expr *base = value(*field.base);
+    Expr *selected = project(unbox(base), 0, field.field.name, range);
+    if (!selected)
+      discard(base);
+    return selected;
+  }
+  case Kind::Call: return lowerCall(source.as<surface::Call>(), range);
+  case Kind::Tuple:
+  case Kind::Construct:
+  case Kind::Record: return lowerConstruction(source, range);
+  case Kind::List: return lowerList(source.as<surface::List>(), range);
+  case Kind::Repeat: return lowerArray(source, range);
+  case Kind::Lambda: return lift(source.as<surface::Lambda>(), *frame_);
+  case Kind::Quantifier: return lowerQuantifier(source.as<surface::Quantifier>(), range);
+  case Kind::Block: return value(lowerItems(source.as<surface::Block>()));
+  case Kind::If:
+  case Kind::Match:
+  case Kind::Scope: return viaTemporary(source, range);
+  case Kind::Return:
+  case Kind::Break:
+  case Kind::Continue:
+  case Kind::Abort: lowerStatement(source, range); return undefined(typeOf(source), range);
+  default: lowerStatement(source, range); return nullptr;
+  }
+}
+
+Expr *BodyLowerer::integer(const Source &source) {
+  Expr *made = value(source);
+  return made && made->type->isInteger() ? made : convert(made, scalar(Scalar::U32), source.range);
+}
+
+Expr *BodyLowerer::pointer(const Source &source) {
+  Expr *made = value(source);
+  if (made && made->type->isArray())
+    return emitter_.decay(made);
+  if (made && !made->type->isPointer())
+    fail(DiagnosticKind::Type, source.range,
+         fmt::format("expected a pointer, but this is `{}`", toString(*made->type)));
+  return made;
+}
+
+void BodyLowerer::discard(Expr *value) {
+  if (!value || value->operandCount + static_cast<unsigned>(value->isCall()) == 0 || inFormula_)
+    return;
+  if (!isArrayLiteral(value))
+    return emitter_.emit(
+        Evaluate{value->range, value->type->isArray() ? emitter_.decay(value) : value});
+  for (Expr *element : value->operands())
+    discard(element);
+}
+
+Expr *BodyLowerer::lowerFloat(const surface::Float &literal, Range range) {
+  Expr *made = builder_.expr(ExprKind::Float, typeOf(literal), range);
+  const std::string text = literal.text.str();
+  made->real = made->type->is(Scalar::F32) ? std::strtof(text.c_str(), nullptr)
+                                           : std::strtod(text.c_str(), nullptr);
+  if (!std::isfinite(made->real))
+    fail(DiagnosticKind::Type, range,
+         fmt::format("{} does not fit `{}`", text, toString(*made->type)));
+  return made;
+}
+
+Expr *BodyLowerer::lowerName(const surface::Name &name, Range range) {
+  const typing::Use *use = frame_->body().useOf(name);
+  if (!use)
+    return read(name.annotation, range);
+  typing::Entity &entity = *use->entity;
+  const Source *body = entity.decl->body;
+  if (entity.is(surface::DeclKind::Global) && entity.has(AttributeKind::Substitute) &&
+      !entity.decl->isMutable && !inFormula_ && !frame_->isInside(entity)) {
+    if (worker_.checker.bodyOf(entity).failed)
+      throw Failure();
+    Inlinee inlinee{makeFrame(entity, typeArgumentsOf(*use, range)), body};
+    Expr *result = nullptr;
+    expand(inlinee, {}, range,
+           [&] { result = valueAs(*body, lowerType(entity.signature.type, range)); });
+    return result;
+  }
+  const Instance &instance = instanceOf(*use, range);
+  if (entity.isFunction())
+    return addressOf(instance, range);
+  return instance.result->isUnit() ? nullptr : builder_.global(*instance.global, range);
+}
+
+Expr *BodyLowerer::lowerUnary(const surface::Unary &unary, Range range) {
+  if (unary.op == Operator::Not) {
+    Expr *operand = valueAs(*unary.operand, builder_.types.boolean());
+    return builder_.unary(unary.op, operand, range);
+  }
+  const Type *type = typeOf(unary);
+  Expr *operand = valueAs(*unary.operand, type);
+  if (unary.op != Operator::Negate || !isUnsigned(type->scalar))
+    return builder_.unary(unary.op, operand, range);
+  if (!frame_->entity->module->extracted)
+    fail(DiagnosticKind::Type, range,
+         fmt::format("`{}` has no negative values; `0 -% x` wraps", toString(*type)));
+  return builder_.binary(Operator::WrappingSubtract, builder_.integer(type, 0, range), operand,
+                         range);
+}
+
+Expr *BodyLowerer::lowerBinary(const surface::Binary &binary, Range range) {
+  if (isShortCircuit(binary.op))
+    return lowerShortCircuit(binary, range);
+  const Type *type = typeOf(binary);
+  Expr *lhs = valueAs(*binary.lhs, type);
+  Expr *rhs = nullptr;
+  {
+    Emitter::Hold hold(emitter_);
+    hold(lhs);
+    rhs = isShift(binary.op)
+              ? builder_.cast(integer(*binary.rhs), scalar(Scalar::U32), at(binary.rhs->range))
+              : valueAs(*binary.rhs, type);
+  }
+  if (type->kind == TypeKind::Scalar ||
+      (binary.op != Operator::Equal && binary.op != Operator::NotEqual))
+    return builder_.binary(binary.op, lhs, rhs, range);
+
+  if (type->isUnit()) {
+    typing::Term *term = typing::resolved(frame_->body().types[binary.annotation - scalarCount]);
+    if (term->kind == typing::TermKind::Pointer)
+      fail(DiagnosticKind::Unsupported, range,
+           "pointers to values that hold no data are erased, so they cannot be compared");
+    return builder_.boolean(binary.op == Operator::Equal, range);
+  }
+  // Arrays are read where they lie, so the left is copied if computing the right could change it.
+  if (type->isArray() && containsCall(rhs) && !inFormula_)
+    lhs = emitter_.copyToTemporary(lhs);
+  Expr *same = equal(lhs, rhs, range);
+  return binary.op == Operator::Equal ? same : builder_.negation(same);
+}
+
+Expr *BodyLowerer::lowerShortCircuit(const surface::Binary &binary, Range range) {
+  const Type *boolean = builder_.types.boolean();
+  Expr *lhs = valueAs(*binary.lhs, boolean);
+  if (inFormula_)
+    return builder_.binary(binary.op, lhs, formula(*binary.rhs, boolean), range);
+  const Guard rhs = guard(*binary.rhs);
+  if (rhs.header.block.empty())
+    return builder_.binary(binary.op, lhs, rhs.condition, range);
+
+  const LocalId result = emitter_.addTemporary(boolean, range, true);
+  emitter_.emit(Declare{range, result, lhs});
+  const Built undecided = emitter_.nested([&] {
+    emitter_.splice(rhs.header);
+    emitter_.emit(Assign{range, emitter_.read(result, range), rhs.condition});
+  });
+  Expr *soFar = emitter_.read(result, range);
+  const Alternative only{{{}, binary.op == Operator::And ? soFar : builder_.negation(soFar)},
+                         undecided};
+  emitChoice(only, {}, {}, range);
+  return emitter_.read(result, range);
+}
+
+Expr *BodyLowerer::lowerIndex(const Source &base, const Source *index, Range range) {
+  std::array<Expr *, 2> parts{};
+  operands({parts.data(), index ? size_t{2} : size_t{1}},
+           [&](size_t i) { return i == 0 ? pointer(base) : integer(*index); });
+  if (!parts[0]) {
+    discard(parts[1]);
+    return nullptr;
+  }
+  if (parts[0]->type->element->kind == TypeKind::Any)
+    fail(DiagnosticKind::Type, range,
+         "an element of type `any` has no size; cast the pointer first");
+  return index ? builder_.index(parts[0], parts[1], range) : builder_.deref(parts[0], range);
+}
+
+void BodyLowerer::lowerAssign(const surface::Assign &assign, Range range) {
+  Expr *place = value(*assign.place);
+  if (!place)
+    return discard(value(*assign.value));
+  Expr *root = rootOfPlace(place);
+  if (root->kind != ExprKind::Local && root->kind != ExprKind::Global &&
+      root->kind != ExprKind::Index)
+    fail(DiagnosticKind::Type, assign.place->range, "this is a value, not a place in memory");
+  const Type *type = typeOf(assign);
+  catalogue_.types.requireDefined(type, range);
+
+  Expr *assigned = nullptr;
+  {
+    Emitter::Hold hold(emitter_);
+    for (Expr *&operand : root->operands())
+      hold(operand);
+    assigned = valueAs(*assign.value, type);
+  }
+  emitter_.assign(place, assigned, range);
+}
+
+} // namespace kc::lowering

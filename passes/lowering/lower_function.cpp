@@ -1,0 +1,234 @@
+// Whole functions: declared ones, initialisers, and those lifted out of a body.
+#include "passes/lowering/body_lowerer.h"
+
+#include <llvm/Support/SaveAndRestore.h>
+
+namespace kc::lowering {
+
+using namespace core;
+
+BodyLowerer::~BodyLowerer() {
+  llvm::append_range(worker_.addressedGlobals, emitter_.addressedGlobals);
+}
+
+void BodyLowerer::lower(const Instance &instance) {
+  try {
+    if (!instance.entity)
+      return lowerEquality(instance);
+    worker_.checker.bodyOf(*instance.entity);
+    Frame frame = makeFrame(*instance.entity, instance.typeArguments);
+    frame_ = &frame;
+    return instance.global ? lowerInitializer(instance) : lowerDeclared(instance);
+  } catch (const Failure &) {
+    function_.kind = FunctionKind::External;
+    function_.contract = {};
+    function_.body = {};
+    if (instance.global) {
+      instance.global->initializer = nullptr;
+      instance.global->isExternal = true;
+    }
+  }
+}
+
+void BodyLowerer::lowerDeclared(const Instance &instance) {
+  const typing::Entity &entity = *instance.entity;
+  function_.locals.reserve(entity.body.locals.size());
+  declareSignature(instance.parameters, instance.result, entity.decl->nameRange);
+  if (!instance.result->isUnit())
+    frame_->bindings[instance.parameters.size()] = bound(function_.resultId());
+  if (entity.body.failed)
+    throw Failure();
+
+  llvm::SmallVector<const surface::Clause *, 8> clauses;
+  for (const surface::Clause &clause : entity.decl->clauses)
+    clauses.push_back(&clause);
+  for (const typing::Entity *contract : entity.contracts)
+    for (const surface::Clause &clause : contract->decl->clauses)
+      clauses.push_back(&clause);
+  if (!clauses.empty())
+    function_.contract = lowerClauses(clauses);
+
+  if (function_.kind == FunctionKind::Spec)
+    function_.body = builder_.block({builder_.stmt(
+        Return{entity.decl->body->range, formula(*entity.decl->body, instance.result)})});
+  else if (function_.kind == FunctionKind::Defined)
+    lowerBody(*entity.decl->body);
+}
+
+void BodyLowerer::lowerInitializer(const Instance &instance) {
+  const Source *body = instance.entity->decl->body;
+  const Type *type = instance.global->variable.type;
+  declareSignature({}, type, function_.nameRange);
+  if (instance.entity->body.failed)
+    throw Failure();
+  catalogue_.types.requireDefined(type, function_.nameRange);
+  if (type == instance.result)
+    return lowerBody(*body);
+
+  function_.body =
+      emitter_
+          .nested([&] {
+            Expr *initial = valueAs(*body, instance.result);
+            if (!initial)
+              return emitter_.emit(Return{body->range, builder_.boolean(true, body->range)});
+            // A global array is a static buffer.
+            initial = arrayOperand(initial);
+            const bool repeats = initial->kind == ExprKind::ArrayRepeat;
+            Expr *buffer = allocate(
+                type, Storage::Static, repeats ? initial->operand(0) : nullptr,
+                repeats ? llvm::MutableArrayRef<Expr *>() : initial->operands(),
+                builder_.integer(scalar(Scalar::U32), instance.result->length, body->range),
+                body->range);
+            emitter_.emit(Return{body->range, buffer});
+          })
+          .block;
+}
+
+void BodyLowerer::declareSignature(Types parameters, const Type *result, Range resultRange) {
+  for (uint32_t i = 0; i < parameters.size(); ++i) {
+    if (parameters[i]->isUnit())
+      continue;
+    const typing::Local &source = frame_->body().locals[frame_->firstLocal + i];
+    const Symbol name = source.name == catalogue_.environment.wildcardName ? Symbol() : source.name;
+    frame_->bindings[i] =
+        bound(function_.addLocal({.name = name, .type = parameters[i], .range = at(source.range)}));
+  }
+  function_.parameterCount = static_cast<uint32_t>(function_.locals.size());
+  function_.addLocal(
+      {.name = catalogue_.environment.resultName, .type = result, .range = resultRange});
+}
+
+void BodyLowerer::lowerBody(const Source &body) {
+  for (const Variable &variable : function_.locals)
+    catalogue_.types.requireDefined(variable.type, variable.range);
+  function_.body =
+      emitter_
+          .nested([&] {
+            // Extracted code may assign a parameter, and the core does not.
+            for (uint32_t i = 0; i < frame_->bindings.size(); ++i) {
+              const typing::Local &source = frame_->body().locals[frame_->firstLocal + i];
+              if (!source.isParameter)
+                break;
+              if (source.isMutable && frame_->bindings[i].kind == Binding::Kind::Local)
+                bindVariable(frame_->firstLocal + i,
+                             emitter_.read(frame_->bindings[i].local, source.range), source.range);
+            }
+            into(body, {.kind = Destination::Kind::Return,
+                        .type = function_.result().type,
+                        .atEnd = true});
+          })
+          .block;
+}
+
+Frame BodyLowerer::makeFrame(const typing::Entity &entity, Types typeArguments) {
+  return {.entity = &entity,
+          .typeArguments = typeArguments,
+          .bindings = worker_.workspace.terms.arena.array<Binding>(entity.body.locals.size())};
+}
+
+Frame BodyLowerer::makeFrame(const surface::Lambda &lambda, Frame &enclosing) {
+  const typing::LambdaInfo &info = enclosing.body().lambdas[lambda.annotation];
+  Frame frame = enclosing;
+  frame.enclosing = &enclosing;
+  frame.firstLocal = info.firstLocal;
+  frame.bindings = worker_.workspace.terms.arena.array<Binding>(info.endLocal - info.firstLocal);
+  return frame;
+}
+
+Binding &BodyLowerer::bindingOf(uint32_t local) {
+  Frame *frame = frame_;
+  while (local < frame->firstLocal)
+    frame = frame->enclosing;
+  return frame->bindings[local - frame->firstLocal];
+}
+
+Expr *BodyLowerer::read(uint32_t local, Range range) {
+  const Binding &binding = bindingOf(local);
+  switch (binding.kind) {
+  case Binding::Kind::Erased: return nullptr;
+  case Binding::Kind::Constant: return builder_.clone(binding.constant);
+  case Binding::Kind::Closure: return lift(*binding.lambda, *binding.frame);
+  case Binding::Kind::Local: break;
+  }
+  if (binding.owner != &function_) {
+    const std::string_view name = frame_->body().locals[local].name.view();
+    fail(DiagnosticKind::Unsupported, range,
+         function_.kind == FunctionKind::Initializer
+             ? fmt::format("an `ibuf` is computed at compile time, so it cannot depend on `{}`",
+                           name)
+             : fmt::format("this `fun` becomes a C function, so it cannot capture `{}`; pass it as "
+                           "a parameter, "
+                           "or mark the function that receives the `fun` as `@substitute`",
+                           name));
+  }
+  return emitter_.read(binding.local, range);
+}
+
+Expr *BodyLowerer::lift(const surface::Lambda &lambda, Frame &enclosing) {
+  const llvm::SaveAndRestore inside(frame_, &enclosing);
+  const Range range = at(lambda.range);
+  typing::Term *term = enclosing.body().lambdas[lambda.annotation].type;
+  const Type *type = lowerType(term, range);
+  llvm::SmallVector<const Type *, 4> parameters;
+  for (typing::Term *parameter : term->parameters())
+    parameters.push_back(lowerType(parameter, range));
+
+  Function &lifted = catalogue_.addFunction(function_, fmt::format("_fun{}", helpers_++));
+  lifted.nameRange = lifted.range = range;
+  // It stays an External if its body turns out to have an error.
+  lifted.kind = FunctionKind::External;
+  BodyLowerer inner(catalogue_, worker_, lifted);
+  Frame frame = inner.makeFrame(lambda, enclosing);
+  inner.frame_ = &frame;
+  inner.depth_ = depth_;
+  inner.substitutions_ = substitutions_ + 1;
+  inner.declareSignature(parameters, type->element, range);
+  inner.lowerBody(*lambda.body);
+  substitutions_ = inner.substitutions_;
+  lifted.kind = FunctionKind::Defined;
+  return addressOf({.parameters = parameters, .result = type->element, .function = &lifted}, range);
+}
+
+Expr *BodyLowerer::hoistTable(const surface::List &list, const Type *type) {
+  const Range range = at(list.range);
+  Function &initializer = catalogue_.addFunction(function_, fmt::format("_table{}", helpers_++));
+  initializer.nameRange = initializer.range = range;
+  initializer.kind = FunctionKind::Initializer;
+  BodyLowerer inner(catalogue_, worker_, initializer);
+  inner.frame_ = frame_;
+  inner.depth_ = depth_;
+  inner.declareSignature({}, type, range);
+  try {
+    initializer.body =
+        inner.emitter_.nested([&] {
+                        inner.emitter_.emit(Return{range, inner.value(list)});
+                      })
+            .block;
+  } catch (const Failure &) {
+    initializer.kind = FunctionKind::External;
+    throw;
+  }
+  Global &table = catalogue_.addGlobal(initializer);
+  table.variable = {.name = initializer.name.name, .type = type, .range = range};
+  table.immutableElements = true;
+  table.initializer = &initializer;
+  return builder_.global(table, range);
+}
+
+const Type *BodyLowerer::lowerType(typing::Term *term, Range range) {
+  if (term->kind == typing::TermKind::Scalar)
+    return scalar(term->scalar);
+  return catalogue_.types.lower(term, frame_->typeArguments, at(range), worker_.workspace);
+}
+
+const Type *BodyLowerer::typeAt(uint32_t slot, Range range) {
+  return slot < scalarCount ? scalar(static_cast<Scalar>(slot))
+                            : lowerType(frame_->body().types[slot - scalarCount], range);
+}
+
+void BodyLowerer::fail(DiagnosticKind kind, Range range, std::string message) {
+  catalogue_.environment.diagnostics.error(kind, at(range), std::move(message));
+  throw Failure();
+}
+
+} // namespace kc::lowering

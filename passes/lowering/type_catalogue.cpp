@@ -1,0 +1,323 @@
+#include "passes/lowering/type_catalogue.h"
+
+#include "ast/support/limits.h"
+
+#include <fmt/format.h>
+#include <llvm/Support/SaveAndRestore.h>
+
+namespace kc::lowering {
+
+using core::DataKind;
+using core::DataType;
+using core::Type;
+using core::TypeKind;
+using surface::DeclKind;
+using typing::Entity;
+using typing::Term;
+using typing::TermKind;
+
+namespace {
+
+/// The data type that a value of this type holds within itself, and not behind a pointer.
+const DataType *heldData(const Type *type) {
+  while (type->isArray())
+    type = type->element;
+  return type->data;
+}
+
+DataKind kindOf(const Entity *entity) {
+  if (!entity)
+    return DataKind::Tuple;
+  if (entity->is(DeclKind::Record))
+    return DataKind::Record;
+  if (entity->is(DeclKind::Variant) && !entity->decl->cases.empty())
+    return DataKind::Variant;
+  return entity->decl && !entity->has(AttributeKind::Runtime) ? DataKind::Opaque
+                                                              : DataKind::Foreign;
+}
+
+enum class Visit : uint8_t { New, Open, Done };
+
+const DataType *findSelfContaining(const DataType &data, std::vector<Visit> &visits) {
+  if (visits[data.id] != Visit::New)
+    return visits[data.id] == Visit::Open ? &data : nullptr;
+  visits[data.id] = Visit::Open;
+  for (const core::Variable &field : data.fields)
+    if (const DataType *inner = heldData(field.type))
+      if (const DataType *found = findSelfContaining(*inner, visits))
+        return found;
+  visits[data.id] = Visit::Done;
+  return nullptr;
+}
+
+std::strong_ordering compareType(const Type *a, const Type *b) {
+  if (a == b)
+    return std::strong_ordering::equal;
+  const auto head = [](const Type *t) {
+    return std::tuple(t->kind, t->scalar, t->pointer, t->length);
+  };
+  if (const auto order = head(a) <=> head(b); order != 0)
+    return order;
+  if (a->data)
+    return compareDeclarations(*a->data, *b->data);
+  const auto order = compareTypes(a->parameters, b->parameters);
+  return order != 0 ? order : compareType(a->element, b->element);
+}
+
+} // namespace
+
+std::strong_ordering compareTypes(Types a, Types b) {
+  return std::lexicographical_compare_three_way(a.begin(), a.end(), b.begin(), b.end(),
+                                                compareType);
+}
+
+const Type *boxedType(const Type *type) {
+  const bool boxed = type->isPointer() && type->element->data &&
+                     type->element->data->attributes.has(AttributeKind::Boxed);
+  return boxed ? type->element : nullptr;
+}
+
+unsigned partsOf(const Type *type, unsigned counted) {
+  if (++counted > limits::typeSize)
+    return counted;
+  for (const Type *part : type->data ? type->data->typeArguments : type->parameters)
+    counted = partsOf(part, counted);
+  return type->element ? partsOf(type->element, counted) : counted;
+}
+
+TypeCatalogue::TypeCatalogue(typing::Environment &environment, core::Program &program)
+    : environment_(environment), program_(program), arena_(program.arenas.add()),
+      plain_(environment.entities().size()) {}
+
+void TypeCatalogue::fail(DiagnosticKind kind, Range range, std::string message) {
+  environment_.diagnostics.error(kind, range, std::move(message));
+  throw Failure();
+}
+
+void TypeCatalogue::requireDefined(const Type *type, Range range) {
+  const DataType *data = heldData(type);
+  if (type->kind == TypeKind::Any || (data && data->kind == DataKind::Opaque))
+    fail(DiagnosticKind::Type, range,
+         fmt::format("`{}` has no definition, so there can only be pointers to it",
+                     toString(*type)));
+}
+
+Declaration TypeCatalogue::declarationOf(const Entity &entity, bool isInstance) const {
+  if (!entity.decl) {
+    std::string prefix = entity.name.module.str().str();
+    std::ranges::replace(prefix, '.', '_');
+    return {.name = entity.name,
+            .placement = {.prefix = environment_.context.symbols.intern(prefix),
+                          .visibility = Visibility::Private}};
+  }
+  Declaration declaration = *entity.decl;
+  declaration.name = entity.name;
+  if (isInstance || entity.module->builtIn)
+    declaration.placement.file = {};
+  if (entity.module->builtIn)
+    declaration.placement = {.prefix = declaration.placement.prefix,
+                             .visibility = Visibility::Private};
+  return declaration;
+}
+
+const Type *TypeCatalogue::lower(Term *term, Types arguments, Range range,
+                                 typing::Workspace &workspace) {
+  Request request{arguments, range, workspace};
+  return lower(term, request);
+}
+
+const Type *TypeCatalogue::lower(Term *term, Request &request) {
+  core::TypeTable &types = program_.types;
+  term = typing::resolved(term);
+  request.parts = term->kind == TermKind::Parameter
+                      ? partsOf(request.arguments[term->number], request.parts)
+                      : request.parts + 1;
+  if (request.parts > limits::typeSize)
+    fail(DiagnosticKind::Limit, request.range,
+         fmt::format(
+             "a type here has more than {} parts; does a generic use itself at ever larger types?",
+             limits::typeSize));
+
+  switch (term->kind) {
+  case TermKind::Scalar: return types.scalar(term->scalar);
+  case TermKind::Unit: return types.unit();
+  case TermKind::String: return types.string();
+  case TermKind::Any: return types.pointer(PointerKind::Buffer, types.any());
+  case TermKind::Parameter: return request.arguments[term->number];
+  case TermKind::Pointer:
+  case TermKind::Array: {
+    const bool opaque =
+        term->kind == TermKind::Pointer && typing::resolved(term->element())->kind == TermKind::Any;
+    const Type *element = opaque ? types.any() : lower(term->element(), request);
+    if (element->isUnit())
+      return element;
+    return term->kind == TermKind::Array ? types.array(element, term->number)
+                                         : types.pointer(term->pointer, element);
+  }
+  case TermKind::Function: return lowerFunction(term, request);
+  case TermKind::Tuple:
+  case TermKind::Named: return lowerNamed(term, request);
+  default: throw Failure();
+  }
+}
+
+const Type *TypeCatalogue::lowerFunction(Term *term, Request &request) {
+  llvm::SmallVector<const Type *, 8> parts;
+  for (Term *part : term->arguments) {
+    const Type *type = parts.emplace_back(lower(part, request));
+    if (type->isArray())
+      fail(DiagnosticKind::Type, request.range,
+           "C cannot pass an array by value; use a buffer, or a record that holds it");
+  }
+  const Type *result = parts.pop_back_val();
+  llvm::erase_value(parts, program_.types.unit());
+  return program_.types.function(parts, result);
+}
+
+const Type *TypeCatalogue::lowerNamed(Term *term, Request &request) {
+  Entity *entity = term->entity;
+  const bool isPlain = entity && entity->decl && term->arguments.empty();
+  if (isPlain)
+    if (const Type *known = plain_[entity->ordinal].load(std::memory_order_acquire))
+      return known;
+
+  const std::lock_guard lock(mutex_);
+  const uint64_t mattering =
+      entity && !isPlain ? parametersThatMatter(*entity, request.workspace) : ~uint64_t{0};
+  llvm::SmallVector<const Type *, 4> arguments;
+  for (size_t i = 0; i < term->arguments.size(); ++i)
+    arguments.push_back(hasParameter(mattering, i) ? lower(term->arguments[i], request)
+                                                   : program_.types.unit());
+  const Type *type = instance(entity, arguments, request);
+  // Inside another definition, it may point to a type whose fields are still being added.
+  if (isPlain && depth_ == 0)
+    plain_[entity->ordinal].store(type, std::memory_order_release);
+  return type;
+}
+
+// Phantom parameters, such as F*'s preorders, are left out of instances and their names.
+uint64_t TypeCatalogue::parametersThatMatter(Entity &entity, typing::Workspace &workspace) {
+  if (!entity.decl || entity.is(DeclKind::Opaque))
+    return ~uint64_t{0};
+  const auto [known, isNew] =
+      mattering_.try_emplace(&entity, workspace.signatureOf(entity).typeParametersUsed);
+  // While it is being found, a recursive use sees every parameter that is mentioned at all.
+  if (!isNew || !entity.module->extracted)
+    return known->second;
+  uint64_t mask = 0;
+  const auto scan = [&](auto &self, Term *term) -> void {
+    if (term->kind == TermKind::Parameter && term->number < 64)
+      mask |= uint64_t{1} << term->number;
+    const uint64_t inner = term->entity && !term->ground
+                               ? parametersThatMatter(*term->entity, workspace)
+                               : ~uint64_t{0};
+    for (size_t i = 0; i < term->arguments.size() && !term->ground; ++i)
+      if (hasParameter(inner, i))
+        self(self, term->arguments[i]);
+  };
+  for (const typing::Terms fields : entity.signature.cases)
+    for (Term *field : fields)
+      scan(scan, field);
+  return mattering_[&entity] = mask;
+}
+
+const Type *TypeCatalogue::instance(Entity *entity, Types arguments, const Request &request) {
+  const auto [entry, isNew] = instances_.try_emplace(Key(entity, arguments.vec()));
+  if (!isNew && !entry->second)
+    throw Failure();
+  if (!isNew)
+    return entry->second;
+  const llvm::SaveAndRestore deeper(depth_, depth_ + 1);
+  if (depth_ > limits::nesting || instances_.size() > limits::instances)
+    fail(DiagnosticKind::Limit, request.range,
+         fmt::format("this needs more than {} data types, or they nest more than {} deep",
+                     limits::instances, limits::nesting));
+
+  DataType &data = *made_.emplace_back(std::make_unique<DataType>());
+  if (entity)
+    static_cast<Declaration &>(data) = declarationOf(*entity, !arguments.empty());
+  else
+    data.placement.visibility = Visibility::Private;
+  data.id = entity ? entity->ordinal : UINT32_MAX;
+  data.kind = kindOf(entity);
+  data.type = program_.types.data(data);
+  llvm::SmallVector<const Type *, 4> shown;
+  for (size_t i = 0; i < arguments.size(); ++i)
+    if (!entity || hasParameter(parametersThatMatter(*entity, request.workspace), i))
+      shown.push_back(arguments[i]);
+  data.typeArguments = arena_.copy(shown);
+
+  const bool boxed = data.attributes.has(AttributeKind::Boxed);
+  entry->second = boxed ? program_.types.pointer(PointerKind::Buffer, data.type) : data.type;
+  try {
+    if (define(data, entity, arguments, request)->isUnit())
+      entry->second = program_.types.unit();
+  } catch (const Failure &) {
+    // Types that were finished meanwhile may point to it, so it stays, with nothing inside.
+    entry->second = nullptr;
+    data.kind = DataKind::Opaque;
+    data.cases.clear();
+    data.fields.clear();
+    throw;
+  }
+  return entry->second;
+}
+
+const Type *TypeCatalogue::define(DataType &data, Entity *entity, Types arguments,
+                                  const Request &request) {
+  if (!entity) {
+    data.cases.emplace_back();
+    for (size_t i = 0; i < arguments.size(); ++i)
+      addField(data,
+               {.name = environment_.context.symbols.intern(typing::Environment::componentName(i)),
+                .type = arguments[i],
+                .range = request.range});
+    // A tuple belongs to no one place, and the first to ask differs from run to run.
+    for (core::Variable &field : data.fields)
+      field.range = {};
+  } else if (entity->decl) {
+    const typing::Signature &signature = request.workspace.signatureOf(*entity);
+    for (size_t i = 0; i < signature.cases.size(); ++i) {
+      const surface::CaseDecl &declared = entity->decl->cases[i];
+      data.cases.push_back(
+          {declared.name, declared.range, static_cast<uint32_t>(data.fields.size())});
+      for (size_t j = 0; j < declared.fields.size(); ++j) {
+        const surface::FieldDecl &field = declared.fields[j];
+        addField(data,
+                 {.name = field.name,
+                  .type = lower(signature.cases[i][j], arguments, field.range, request.workspace),
+                  .range = field.range,
+                  .isMutable = field.isMutable});
+      }
+    }
+  }
+  const bool isEmpty = data.kind <= DataKind::Tuple && data.fields.empty();
+  return isEmpty ? program_.types.unit() : data.type;
+}
+
+void TypeCatalogue::addField(DataType &data, const core::Variable &field) {
+  if (field.type->isUnit())
+    return;
+  requireDefined(field.type, field.range);
+  data.fields.push_back(field);
+  ++data.cases.back().fieldCount;
+}
+
+bool TypeCatalogue::finish() {
+  std::erase_if(made_, [](const auto &data) {
+    return data->kind <= DataKind::Tuple && data->fields.empty();
+  });
+  appendInOrder(program_.dataTypes, made_);
+  std::vector<Visit> visits(program_.dataTypes.size());
+  for (const auto &data : program_.dataTypes)
+    if (const DataType *found = findSelfContaining(*data, visits)) {
+      environment_.diagnostics.error(
+          DiagnosticKind::Type, found->nameRange.known() ? found->nameRange : data->nameRange,
+          fmt::format("`{}` contains itself, so it has no size; put a `ref` in between",
+                      toString(*found->type)));
+      return false;
+    }
+  return true;
+}
+
+} // namespace kc::lowering

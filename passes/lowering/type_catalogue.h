@@ -1,0 +1,102 @@
+// Gives each term its core type, and makes each data type's instances as they are first needed.
+#pragma once
+
+#include "ast/core/program.h"
+#include "passes/typing/type_resolver.h"
+
+#include <map>
+
+namespace kc::lowering {
+
+using Types = llvm::ArrayRef<const core::Type *>;
+
+/// Thrown once an error has been reported. It abandons one declaration, and never leaves this
+/// folder.
+struct Failure {};
+
+/// Safe to use from several threads.
+class TypeCatalogue {
+public:
+  TypeCatalogue(typing::Environment &environment, core::Program &program);
+
+  /// `arguments` stand for the term's type parameters. Whatever holds no data becomes unit.
+  const core::Type *lower(typing::Term *term, Types arguments, Range range,
+                          typing::Workspace &workspace);
+  /// Fails on a type that C cannot hold by value.
+  void requireDefined(const core::Type *type, Range range);
+  /// The name and place of a declaration's C. Instances and built-ins are placed later, by use.
+  Declaration declarationOf(const typing::Entity &entity, bool isInstance) const;
+
+  /// Moves the data types to the program, in their fixed order. False if one contains itself.
+  bool finish();
+
+private:
+  struct Request {
+    Types arguments;
+    Range range;
+    typing::Workspace &workspace;
+    unsigned parts = 0;
+  };
+  /// A null entity is a tuple.
+  using Key = std::pair<const typing::Entity *, std::vector<const core::Type *>>;
+
+  const core::Type *lower(typing::Term *term, Request &request);
+  const core::Type *lowerFunction(typing::Term *term, Request &request);
+  const core::Type *lowerNamed(typing::Term *term, Request &request);
+  const core::Type *instance(typing::Entity *entity, Types arguments, const Request &request);
+  const core::Type *define(core::DataType &data, typing::Entity *entity, Types arguments,
+                           const Request &request);
+  void addField(core::DataType &data, const core::Variable &field);
+  uint64_t parametersThatMatter(typing::Entity &entity, typing::Workspace &workspace);
+  [[noreturn]] void fail(DiagnosticKind kind, Range range, std::string message);
+
+  typing::Environment &environment_;
+  core::Program &program_;
+  Arena &arena_;
+  /// By ordinal, the finished types that have no arguments. Read without the lock.
+  std::vector<std::atomic<const core::Type *>> plain_;
+
+  std::recursive_mutex mutex_;
+  /// Null where the definition has an error.
+  std::map<Key, const core::Type *> instances_;
+  llvm::DenseMap<const typing::Entity *, uint64_t> mattering_;
+  std::vector<std::unique_ptr<core::DataType>> made_;
+  unsigned depth_ = 0;
+};
+
+/// The data type behind a value of a `@boxed` type; null for any other.
+const core::Type *boxedType(const core::Type *type);
+
+/// Whether a type parameter's bit is set; those past the mask all count as set.
+constexpr bool hasParameter(uint64_t mask, size_t position) {
+  return position >= 64 || (mask >> position & 1) != 0;
+}
+
+/// The nodes of a type, counted up to limits::typeSize.
+unsigned partsOf(const core::Type *type, unsigned counted = 0);
+
+/// An order that is the same on every run. Data types hold their declaration's ordinal as their id.
+std::strong_ordering compareTypes(Types a, Types b);
+
+/// The order of the declarations that `T` stands for: by ordinal, then arguments, then name.
+template <typename T>
+std::strong_ordering compareDeclarations(const T &a, const T &b) {
+  if (const auto order = a.id <=> b.id; order != 0)
+    return order;
+  if (const auto order = compareTypes(a.typeArguments, b.typeArguments); order != 0)
+    return order;
+  return std::pair(a.name.module.view(), a.name.name.view()) <=>
+         std::pair(b.name.module.view(), b.name.name.view());
+}
+
+/// Appends `made` to `all` in that order, and numbers them.
+template <typename T>
+void appendInOrder(std::vector<std::unique_ptr<T>> &all, std::vector<std::unique_ptr<T>> &made) {
+  std::ranges::sort(made,
+                    [](const auto &a, const auto &b) { return compareDeclarations(*a, *b) < 0; });
+  std::ranges::move(made, std::back_inserter(all));
+  for (size_t i = 0; i < all.size(); ++i)
+    all[i]->id = static_cast<uint32_t>(i);
+}
+
+} // namespace kc::lowering
