@@ -3,11 +3,24 @@
 
 #include "passes/facts/facts.h"
 
+#include <atomic>
+#include <functional>
+
 namespace kc::verify {
 
 struct Options {
   /// Turns to check of a loop with no invariant; 0 asks for a full proof.
   unsigned unroll = 0;
+  /// The solver's work on one question, in Z3's units, which are the same on every run.
+  unsigned resourceLimit = 20'000'000;
+  /// Seconds for one obligation, behind the resource limit, which does not bound everything.
+  unsigned timeLimit = 20;
+  /// Which functions to prove; empty for all.
+  std::function<bool(const core::Function &)> only;
+  /// Called as each function's proof starts, from any thread but never from two at once.
+  std::function<void(size_t finished, size_t total, const core::Function &)> progress;
+  /// Soon after this is set, verifyProgram returns, with no verdict on what it had not finished.
+  const std::atomic<bool> *cancelled = nullptr;
 };
 
 /// Failures go to the diagnostics. Returns the verdicts and the summary, as the user sees them.
