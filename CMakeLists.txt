@@ -4,6 +4,7 @@ project(kc VERSION 0.1.0 DESCRIPTION "Compiles verified programs to C with const
 
 option(KC_WERROR "Treat warnings as errors" OFF)
 option(KC_TESTS "Build the tests" ON)
+option(KC_FUZZ "Build the libFuzzer targets, with sanitizers throughout; needs clang" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
@@ -14,13 +15,13 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${KC_WERROR}>:-Werror>)
 
-find_package(Threads REQUIRED)
-find_package(LLVM REQUIRED CONFIG)
-find_package(Boost 1.74 REQUIRED)
-find_package(fmt REQUIRED)
-find_package(simdjson REQUIRED)
-find_path(Z3_HEADERS z3++.h REQUIRED)
-find_library(Z3_LIBRARY z3 REQUIRED)
+if(KC_FUZZ)
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-fsanitize=fuzzer-no-link,address,undefined>
+                      -fno-sanitize-recover=all -UNDEBUG)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+include(cmake/dependencies.cmake)
 
 # A folder is a library that may use only the ones listed with it.
 function(kc_layer folder)
@@ -28,6 +29,12 @@ function(kc_layer folder)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   add_library(kc_${folder} STATIC ${sources})
   target_link_libraries(kc_${folder} PUBLIC ${ARGN})
+  # Parsing these is most of what g++ does with a small file.
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+    target_precompile_headers(kc_${folder} PRIVATE <deque> <mutex> <span> <fmt/format.h>
+                              <llvm/ADT/DenseSet.h> <llvm/ADT/StringExtras.h>
+                              <llvm/ADT/StringMap.h> <llvm/Support/MemoryBuffer.h>)
+  endif()
 endfunction()
 
 include(cmake/runtime.cmake)
@@ -48,6 +55,12 @@ target_link_libraries(kc PRIVATE kc_driver)
 add_dependencies(kc kc_runtime_folder)
 add_custom_command(TARGET kc POST_BUILD
                    COMMAND ${CMAKE_COMMAND} -E create_symlink kc $<TARGET_FILE_DIR:kc>/kc-krml)
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  # Each shared library and each relocation is paid for at every start.
+  target_link_options(kc PRIVATE LINKER:--as-needed LINKER:--gc-sections -no-pie)
+endif()
+
+include(cmake/install.cmake)
 
 if(KC_TESTS)
   enable_testing()
