@@ -102,6 +102,10 @@ private:
 
   const Type *lowerType(typing::Term *term, Range range);
   const Type *typeAt(uint32_t slot, Range range);
+  /// For a slot that does not stand for a scalar.
+  typing::Term *termAt(uint32_t slot) const {
+    return typing::resolved(frame_->body().types[slot - scalarCount]);
+  }
   const Type *typeOf(const Source &source) {
     return typeAt(typing::TypedBody::indexOf(source), source.range);
   }
@@ -139,6 +143,7 @@ private:
   Expr *convert(Expr *value, const Type *type, Range range);
   Expr *convertOpaque(Expr *value, const Type *type, Range range);
   Expr *undefined(const Type *type, Range range);
+  Expr *writable(Expr *pointer);
   Expr *lowerCast(const surface::Cast &cast, Range range);
 
   // lower_control.cpp
@@ -187,6 +192,7 @@ private:
   // lower_equality.cpp
   Expr *equal(Expr *a, Expr *b, Range range);
   Expr *caseEqual(const Expr *a, const Expr *b, uint32_t caseIndex, Range range);
+  const Instance &equalityOf(const Type *type, Range range);
   Expr *equalInFormula(Expr *a, Expr *b, Range range);
   void lowerEquality(const Instance &instance);
 
@@ -195,7 +201,7 @@ private:
   const Instance &instanceOf(const typing::Use &use, Range range);
   Types typeArgumentsOf(const typing::Use &use, Range range);
   Expr *callDirect(const Instance &callee, surface::Exprs arguments, Range range);
-  Expr *callIndirect(Expr *callee, surface::Exprs arguments, Range range);
+  Expr *callIndirect(Expr *callee, typing::Term *function, surface::Exprs arguments, Range range);
   Expr *finishCall(Expr *call);
   Expr *addressOf(const Instance &function, Range range);
   std::optional<Binding> closureOf(const Source &source);
@@ -211,8 +217,8 @@ private:
   Expr *allocate(const Type *type, core::Storage storage, Expr *fill,
                  llvm::MutableArrayRef<Expr *> elements, Expr *count, Range range);
   core::Storage stackStorage() const;
-  /// One letter for each argument: `p`ointer, `i`nteger, or `e`lement of the first pointer.
-  /// Empty if the pointers are erased.
+  /// One letter for each argument: `p`ointer, `w`ritten pointer, `i`nteger, or `e`lement of the
+  /// first pointer. Empty if the pointers are erased.
   llvm::SmallVector<Expr *, 5> bufferOperands(surface::Exprs arguments, std::string_view kinds);
 
   // lower_formula.cpp

@@ -10,13 +10,13 @@ using surface::Builtin;
 static std::string_view operandKinds(Builtin builtin) {
   switch (builtin) {
   case Builtin::Realloc:
-  case Builtin::Fill: return "pei";
-  case Builtin::Offset:
-  case Builtin::Wipe: return "pi";
+  case Builtin::Fill: return "wei";
+  case Builtin::Offset: return "pi";
+  case Builtin::Wipe: return "wi";
   case Builtin::Sub: return "pii";
-  case Builtin::Blit: return "pipii";
+  case Builtin::Blit: return "piwii";
   case Builtin::Difference: return "pp";
-  default: return "p";
+  default: return "w";
   }
 }
 
@@ -28,7 +28,7 @@ llvm::SmallVector<Expr *, 5> BodyLowerer::bufferOperands(surface::Exprs argument
       return integer(*arguments[i]);
     if (kinds[i] == 'e')
       return valueAs(*arguments[i], values[0] ? values[0]->type->element : builder_.types.unit());
-    return pointer(*arguments[i]);
+    return kinds[i] == 'w' ? writable(pointer(*arguments[i])) : pointer(*arguments[i]);
   });
   if (!llvm::is_contained(values, nullptr))
     return values;
@@ -64,7 +64,7 @@ Expr *BodyLowerer::lowerBuiltin(const surface::Call &call, const typing::Use &us
   const Type *element = values[0]->type->element;
   if (builtin != Builtin::Free && builtin != Builtin::Unconst)
     catalogue_.types.requireDefined(element, range);
-  if (operandKinds(builtin) == "pei" && element->isArray())
+  if (operandKinds(builtin) == "wei" && element->isArray())
     fail(DiagnosticKind::Unsupported, range,
          "the elements of a buffer cannot be arrays; put each in a record");
 
@@ -83,9 +83,7 @@ Expr *BodyLowerer::lowerBuiltin(const surface::Call &call, const typing::Use &us
         parts);
   }
   case Builtin::Difference: return builder_.expr(ExprKind::Difference, typeOf(call), range, values);
-  case Builtin::Unconst:
-    return isWritable(values[0]->type->pointer) ? values[0]
-                                                : builder_.cast(values[0], typeOf(call), range);
+  case Builtin::Unconst: return values[0];
   case Builtin::Realloc: {
     const LocalId grown = emitter_.addTemporary(typeOf(call), range);
     emitter_.emit(Reallocate{range, grown, values[0], values[1], values[2]});

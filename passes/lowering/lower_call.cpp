@@ -19,15 +19,17 @@ Expr *BodyLowerer::lowerCall(const surface::Call &call, Range range) {
            [&] { result = valueAs(*inlinee->body, lowerType(inlinee->type->result(), range)); });
     return result;
   }
-  if (!use || !use->entity->isFunction())
-    return callIndirect(value(*call.callee), call.arguments, range);
+  typing::Term *type = termAt(call.annotation);
+  if (!use || !use->entity->isFunction() || call.arguments.size() < type->parameters().size())
+    return callIndirect(value(*call.callee), type, call.arguments, range);
 
   const Instance &callee = instanceOf(*use, range);
   const size_t taken = callee.parameters.size();
   Expr *result = callDirect(callee, call.arguments.take_front(taken), range);
-  return taken == call.arguments.size()
-             ? result
-             : callIndirect(result, call.arguments.drop_front(taken), range);
+  if (taken == call.arguments.size())
+    return result;
+  return callIndirect(result, typing::resolved(type->result()), call.arguments.drop_front(taken),
+                      range);
 }
 
 Types BodyLowerer::typeArgumentsOf(const typing::Use &use, Range range) {
@@ -51,30 +53,29 @@ Expr *BodyLowerer::callDirect(const Instance &callee, surface::Exprs arguments, 
   return finishCall(call);
 }
 
-Expr *BodyLowerer::callIndirect(Expr *callee, surface::Exprs arguments, Range range) {
-  if (!callee || callee->type->kind != TypeKind::Function)
-    fail(DiagnosticKind::Type, range, "this is not a function");
-  const Type *type = callee->type;
-  // The core's type has lost the erased parameters, so each value that is left fills the next.
-  size_t filled = 0;
-  const auto nextArgument = [&](const Source &argument) -> Expr * {
-    Expr *given = value(argument);
-    if (given && filled == type->parameters.size())
-      fail(DiagnosticKind::Type, argument.range, "the function has no parameter for this");
-    return given ? convert(given, type->parameters[filled++], argument.range) : nullptr;
-  };
-  llvm::SmallVector<Expr *, 8> values(arguments.size() + 1);
-  operands(values, [&](size_t i) { return i == 0 ? callee : nextArgument(*arguments[i - 1]); });
-  if (filled != type->parameters.size())
-    fail(DiagnosticKind::Type, range, "an argument that the function needs has been erased");
+Expr *BodyLowerer::callIndirect(Expr *callee, typing::Term *function, surface::Exprs arguments,
+                                Range range) {
+  const Type *type = lowerType(function, range);
+  const typing::Terms parameters = function->parameters();
+  llvm::SmallVector<Expr *, 8> values(std::min(arguments.size(), parameters.size()) + 1);
+  operands(values, [&](size_t i) {
+    return i == 0 ? convert(callee, type, range)
+                  : valueAs(*arguments[i - 1], lowerType(parameters[i - 1], range));
+  });
+  // Typing allows too few arguments only where they are all erased.
+  if (arguments.size() < parameters.size())
+    return values.front();
   llvm::erase_value(values, nullptr);
 
-  if (values.front()->kind != ExprKind::FunctionAddress)
-    return finishCall(builder_.expr(ExprKind::CallIndirect, type->element, range, values));
-  Expr *call = builder_.expr(ExprKind::Call, type->element, range,
-                             llvm::ArrayRef<Expr *>(values).drop_front());
-  call->function = values.front()->function;
-  return finishCall(call);
+  const bool known = values.front()->kind == ExprKind::FunctionAddress;
+  Expr *call = builder_.expr(known ? ExprKind::Call : ExprKind::CallIndirect, type->element, range,
+                             llvm::ArrayRef<Expr *>(values).drop_front(known ? 1 : 0));
+  if (known)
+    call->function = values.front()->function;
+  if (arguments.size() == parameters.size())
+    return finishCall(call);
+  return callIndirect(call, typing::resolved(function->result()),
+                      arguments.drop_front(parameters.size()), range);
 }
 
 Expr *BodyLowerer::finishCall(Expr *call) {

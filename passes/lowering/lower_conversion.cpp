@@ -26,6 +26,13 @@ Expr *BodyLowerer::undefined(const Type *type, Range range) {
   return builder_.expr(ExprKind::Undefined, type, range);
 }
 
+Expr *BodyLowerer::writable(Expr *pointer) {
+  if (!pointer || isWritable(pointer->type->pointer))
+    return pointer;
+  return builder_.cast(pointer, builder_.types.pointer(PointerKind::Buffer, pointer->type->element),
+                       pointer->range);
+}
+
 Expr *BodyLowerer::convert(Expr *value, const Type *type, Range range) {
   if (value && value->type == type)
     return value;
@@ -43,8 +50,11 @@ Expr *BodyLowerer::convert(Expr *value, const Type *type, Range range) {
   if (value->type->isArray() && type->isPointer())
     value = emitter_.decay(value);
   if (value->type->isPointer() && value->type->element == type->element &&
-      type->kind != TypeKind::Function)
-    return type->isArray() ? emitter_.readElements(value, type) : value;
+      type->kind != TypeKind::Function) {
+    if (type->isArray())
+      return emitter_.readElements(value, type);
+    return isWritable(type->pointer) ? writable(value) : value;
+  }
   return convertOpaque(value, type, range);
 }
 
@@ -78,8 +88,7 @@ Expr *BodyLowerer::lowerCast(const surface::Cast &cast, Range range) {
     return builder_.binary(Operator::NotEqual, operand, builder_.integer(from, 0, range), range);
   const bool numbers =
       from->kind == TypeKind::Scalar && type->kind == TypeKind::Scalar && !type->is(Scalar::Bool);
-  const bool dropsConst = from->isPointer() && type->isPointer() && !isWritable(from->pointer) &&
-                          isWritable(type->pointer);
+
   const bool readsText = from->kind == TypeKind::String && type->isPointer() &&
                          (!isWritable(type->pointer) || extracted);
   const bool makesText = from->isPointer() && type->kind == TypeKind::String &&
@@ -87,7 +96,7 @@ Expr *BodyLowerer::lowerCast(const surface::Cast &cast, Range range) {
   const bool toNumber = from->isPointer() && type->is(Scalar::USize);
   if (from->kind == TypeKind::String && type->isPointer() && !readsText)
     fail(DiagnosticKind::Immutable, range, "a string may not be written; cast it to a `cbuf`");
-  if (numbers || dropsConst || readsText || makesText || toNumber)
+  if (numbers || readsText || makesText || toNumber)
     return builder_.cast(operand, type, range);
   return convert(operand, type, range);
 }

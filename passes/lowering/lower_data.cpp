@@ -20,6 +20,11 @@ std::optional<uint32_t> findField(llvm::ArrayRef<Variable> fields, Symbol name, 
                                : std::optional(static_cast<uint32_t>(found - fields.begin()));
 }
 
+uint32_t caseNamed(const DataType &data, Symbol name) {
+  const auto found = llvm::find_if(data.cases, [&](const Case &each) { return each.name == name; });
+  return static_cast<uint32_t>(found - data.cases.begin());
+}
+
 /// Longer arrays are copied by a loop, and not named element by element.
 bool isLongArrayPlace(const Expr *value) {
   constexpr uint64_t longestListed = 8;
@@ -40,6 +45,9 @@ Expr *BodyLowerer::project(Expr *value, uint32_t caseIndex, Symbol field, Range 
   if (!data || caseIndex >= data->cases.size())
     fail(DiagnosticKind::Type, range,
          fmt::format("`{}` has no field `{}`", toString(*value->type), field.view()));
+  // A union that is written as a record has a case for each field.
+  if (data->attributes.has(AttributeKind::Union) && caseNamed(*data, field) < data->cases.size())
+    caseIndex = caseNamed(*data, field);
   const std::optional<uint32_t> position = findField(data->fieldsOf(caseIndex), field);
   return position ? builder_.field(value, data->cases[caseIndex].firstField + *position, range)
                   : nullptr;
@@ -59,14 +67,16 @@ Expr *BodyLowerer::lowerConstruction(const Source &source, Range range) {
   } else {
     const auto &variant = source.as<surface::Construct>();
     caseIndex = caseOf(source.annotation, variant.constructor.name);
-    const surface::Decl &decl =
-        *typing::resolved(frame_->body().types[source.annotation - scalarCount])->entity->decl;
+    const surface::Decl &decl = *termAt(source.annotation)->entity->decl;
     for (const Source *argument : variant.arguments)
       written.emplace_back(decl.cases[caseIndex].fields[written.size()].name, argument);
   }
 
   const Type *type = typeOf(source);
   const Type *held = boxedType(type) ? type->element : type;
+  if (source.kind == surface::ExprKind::Record && held->data &&
+      held->data->kind == DataKind::Variant)
+    caseIndex = caseNamed(*held->data, written.front().first);
   const auto declared =
       type->isUnit() ? llvm::ArrayRef<Variable>() : held->data->fieldsOf(caseIndex);
   llvm::SmallVector<Expr *, 8> values(written.size());

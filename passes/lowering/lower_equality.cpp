@@ -29,8 +29,24 @@ Expr *BodyLowerer::equal(Expr *a, Expr *b, Range range) {
   if (type->isArray())
     operands(both, [&](size_t i) { return emitter_.decay(both[i]); });
   Expr *call = builder_.expr(ExprKind::Call, builder_.types.boolean(), range, both);
-  call->function = catalogue_.equality(type, worker_).function;
+  call->function = equalityOf(type, range).function;
   return call;
+}
+
+// A type that C defines may come with its own equality, `__eq__t` in its module.
+const Instance &BodyLowerer::equalityOf(const Type *type, Range range) {
+  typing::Environment &environment = catalogue_.environment;
+  if (type->data && type->data->cases.empty()) {
+    const QualifiedName &name = type->data->name;
+    const Symbol own = environment.context.symbols.intern(("__eq__" + name.name.str()).str());
+    typing::Entity *declared = environment.find(typing::Namespace::Value, {name.module, own}, {});
+    if (declared && declared->decl->typeParameters.empty()) {
+      const Instance &instance = catalogue_.instance(*declared, {}, range, worker_);
+      if (instance.parameters == Types({type, type}) && instance.result->is(Scalar::Bool))
+        return instance;
+    }
+  }
+  return catalogue_.equality(type, worker_);
 }
 
 /// Given that `a` is of this case.

@@ -179,7 +179,7 @@ Expr *BodyLowerer::lowerBinary(const surface::Binary &binary, Range range) {
     return builder_.binary(binary.op, lhs, rhs, range);
 
   if (type->isUnit()) {
-    typing::Term *term = typing::resolved(frame_->body().types[binary.annotation - scalarCount]);
+    typing::Term *term = termAt(binary.annotation);
     if (term->kind == typing::TermKind::Pointer)
       fail(DiagnosticKind::Unsupported, range,
            "pointers to values that hold no data are erased, so they cannot be compared");
@@ -236,6 +236,8 @@ void BodyLowerer::lowerAssign(const surface::Assign &assign, Range range) {
   if (root->kind != ExprKind::Local && root->kind != ExprKind::Global &&
       root->kind != ExprKind::Index)
     fail(DiagnosticKind::Type, assign.place->range, "this is a value, not a place in memory");
+  if (root->kind == ExprKind::Index)
+    root->operands()[0] = writable(root->operand(0));
   const Type *type = typeOf(assign);
   catalogue_.types.requireDefined(type, range);
 

@@ -114,8 +114,7 @@ BodyLowerer::Subject BodyLowerer::lowerSubject(const Source &source,
 }
 
 uint32_t BodyLowerer::caseOf(uint32_t typeSlot, Symbol constructor) const {
-  const typing::Entity &variant =
-      *typing::resolved(frame_->body().types[typeSlot - scalarCount])->entity;
+  const typing::Entity &variant = *termAt(typeSlot)->entity;
   return *catalogue_.environment.findMember(variant, constructor);
 }
 
@@ -137,10 +136,7 @@ void BodyLowerer::forEachPart(const Pattern &pattern, llvm::ArrayRef<const Expr 
     else if (pattern.kind == PatternKind::Tuple)
       field = catalogue_.environment.context.symbols.intern(typing::Environment::componentName(i));
     else
-      field = typing::resolved(frame_->body().types[pattern.annotation - scalarCount])
-                  ->entity->decl->cases[caseIndex]
-                  .fields[i]
-                  .name;
+      field = termAt(pattern.annotation)->entity->decl->cases[caseIndex].fields[i].name;
     Expr *whole = subject.front() ? unbox(builder_.clone(subject.front())) : nullptr;
     visit(part, project(whole, caseIndex, field, at(part.range)));
   }

@@ -29,7 +29,7 @@ DataKind kindOf(const Entity *entity) {
   if (!entity)
     return DataKind::Tuple;
   if (entity->is(DeclKind::Record))
-    return DataKind::Record;
+    return entity->has(AttributeKind::Union) ? DataKind::Variant : DataKind::Record;
   if (entity->is(DeclKind::Variant) && !entity->decl->cases.empty())
     return DataKind::Variant;
   return entity->decl && !entity->has(AttributeKind::Runtime) ? DataKind::Opaque
@@ -279,10 +279,17 @@ const Type *TypeCatalogue::define(DataType &data, Entity *entity, Types argument
     const typing::Signature &signature = request.workspace.signatureOf(*entity);
     for (size_t i = 0; i < signature.cases.size(); ++i) {
       const surface::CaseDecl &declared = entity->decl->cases[i];
-      data.cases.push_back(
-          {declared.name, declared.range, static_cast<uint32_t>(data.fields.size())});
+      const auto startCase = [&](Symbol name, Range range) {
+        data.cases.push_back({name, range, static_cast<uint32_t>(data.fields.size())});
+      };
+      // Each field of a union is a case of its own.
+      const bool casePerField = data.kind == DataKind::Variant && entity->is(DeclKind::Record);
+      if (!casePerField)
+        startCase(declared.name, declared.range);
       for (size_t j = 0; j < declared.fields.size(); ++j) {
         const surface::FieldDecl &field = declared.fields[j];
+        if (casePerField)
+          startCase(field.name, field.range);
         addField(data,
                  {.name = field.name,
                   .type = lower(signature.cases[i][j], arguments, field.range, request.workspace),

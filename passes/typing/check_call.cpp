@@ -30,7 +30,7 @@ Term *Checker::elementHint(Term *hint) {
 Term *Checker::inferCall(const Call &call, Term *hint) {
   const auto *name = call.callee->dynCast<Name>();
   if (!name)
-    return annotate(call, apply(call, infer(*call.callee), call.arguments, hint));
+    return apply(call, annotate(call, infer(*call.callee)), call.arguments, hint);
 
   if (const std::optional<Builtin> builtin = environment_.findBuiltin(name->name)) {
     const auto local = name->name.module.empty() ? scope_.find(name->name.name) : scope_.end();
@@ -49,9 +49,10 @@ Term *Checker::inferCall(const Call &call, Term *hint) {
   Term *function = resolved(inferName(*name));
   const Entity *callee = entityOf(*name);
   if (callee && callee->is(DeclKind::Spec) && !inFormula())
-    report(DiagnosticKind::Contract, call.range,
-           fmt::format("`{}` is a spec, so only a formula can call it", name->name.str()));
-  return annotate(call, apply(call, function, call.arguments, hint));
+    function =
+        report(DiagnosticKind::Contract, call.range,
+               fmt::format("`{}` is a spec, so only a formula can call it", name->name.str()));
+  return apply(call, annotate(call, function), call.arguments, hint);
 }
 
 Term *Checker::apply(const Call &call, Term *function, Exprs arguments, Term *hint) {
@@ -61,6 +62,14 @@ Term *Checker::apply(const Call &call, Term *function, Exprs arguments, Term *hi
   // F* is curried, so its arguments may run on into the function that a call returns.
   const bool runsOn = extracted() && expected != 0 && arguments.size() > expected &&
                       resolved(function->result())->kind == TermKind::Function;
+  // Ghost arguments alone leave the same C function.
+  const auto isGhost = [](Term *parameter) { return resolved(parameter)->kind == TermKind::Unit; };
+  if (extracted() && arguments.size() < expected &&
+      llvm::all_of(function->parameters().take_front(arguments.size()), isGhost)) {
+    for (const Expr *argument : arguments)
+      check(*argument, terms_.unit());
+    return terms_.compound(*function, function->arguments.drop_front(arguments.size()));
+  }
   if (function->kind == TermKind::Function && arguments.size() != expected && !runsOn) {
     std::vector<Note> notes;
     const Entity *callee = entityOf(*call.callee);

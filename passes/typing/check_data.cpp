@@ -125,6 +125,9 @@ Term *Checker::inferRecord(const Record &record, Term *hint) {
     noteField(each.field, seen);
     check(*each.value, fieldType(type, each.field));
   }
+  if (isRecord && type->entity->has(AttributeKind::Union))
+    return seen.size() == 1 ? type
+                            : fail(record.range, "a value of a union gives exactly one field");
   if (isRecord && errors_ == errorsBefore &&
       seen.size() != type->entity->decl->cases.front().fields.size())
     for (const FieldDecl &field : type->entity->decl->cases.front().fields)

@@ -102,7 +102,7 @@ bool Checker::coerce(const Expr &expr, Term *actual, Term *expected) {
   if (expected->kind == TermKind::Pointer && actual->kind == TermKind::Array)
     actual = asPointer(expr, actual);
   if (expected->kind == TermKind::Pointer && actual->kind == TermKind::Pointer)
-    return converts(actual->pointer, expected->pointer) &&
+    return (converts(actual->pointer, expected->pointer) || extracted()) &&
            agree(actual->element(), expected->element(), expr.range);
   // A formula's integers are numbers first, and of a type second.
   if (inFormula() && expected->isInteger() && actual->isInteger())

@@ -27,7 +27,8 @@ Term *Checker::inferWritable(const Expr &expr) {
 }
 
 void Checker::checkWritable(Term *pointer, Range range) {
-  if (pointer->kind == TermKind::Pointer && !isWritable(pointer->pointer))
+  // F* erases the cast that gives back a writable buffer, having proved it right.
+  if (pointer->kind == TermKind::Pointer && !isWritable(pointer->pointer) && !extracted())
     report(DiagnosticKind::Immutable, range,
            fmt::format("cannot write through `{}`", toString(pointer)));
 }

@@ -87,7 +87,7 @@ Term *TypeResolver::resolve(const surface::Type &type, const Expansion *expansio
                                                                    : terms.any();
   case TypeKind::Inferred:
     if (makeUnknown_ && !expansion)
-      return makeUnknown_(Bound::Anything);
+      return makeUnknown_(writer->module->extracted ? Bound::Unstated : Bound::Anything);
     return fail(DiagnosticKind::Type, type.range, "a declaration must state its types");
   case TypeKind::Pointer: return terms.pointer(type.pointer, arguments.front());
   case TypeKind::Array:
@@ -96,7 +96,12 @@ Term *TypeResolver::resolve(const surface::Type &type, const Expansion *expansio
                   fmt::format("an array has from 1 to {} elements", limits::arrayLength));
     return terms.array(arguments.front(), type.length);
   case TypeKind::Tuple: return terms.tuple(arguments);
-  case TypeKind::Function: return terms.compound({.kind = TermKind::Function}, arguments);
+  case TypeKind::Function:
+    // F* is curried: an arrow to an alias of an arrow is one function type.
+    if (arguments.back()->kind == TermKind::Function &&
+        (expansion ? expansion->alias : *writer).module->extracted)
+      llvm::append_range(arguments, arguments.pop_back_val()->arguments);
+    return terms.compound({.kind = TermKind::Function}, arguments);
   case TypeKind::Named: break;
   }
   if (Term *parameter = resolveParameter(type, expansion))
@@ -138,7 +143,9 @@ Term *TypeResolver::resolveNamed(const surface::Type &type,
     return fail(DiagnosticKind::Name, type.range,
                 environment.describeMissing(Namespace::Type, type.name, user.name.module, builtIn));
   }
-  failed |= !workspace_.checkAccess(*entity, user, type.range);
+  failed |= !workspace_.checkAccess(*entity, user, type.range) || entity->decl->incomplete;
+  if (entity->decl->incomplete)
+    return workspace_.terms.error();
   if (workspace_.keepsReferences && !expansion)
     workspace_.references.push_back(
         {Reference::Kind::Declaration, type.range, entity->decl->nameRange, entity->decl});

@@ -39,7 +39,7 @@ struct LambdaInfo {
 ///  - a Let is `flag` if its pattern cannot fail;
 ///  - any other node that needs one is a type's index, with `flag` on a Match that cannot fail.
 /// That type is the node's own, but that of the operands for an operator, of the pointer for an
-/// element, and of the record for a field.
+/// element, of the record for a field, and of the function for a call that is not built in.
 /// The first indices stand for the scalars, and take no room.
 struct TypedBody {
   static constexpr uint32_t flag = uint32_t{1} << 31;
