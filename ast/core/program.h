@@ -22,6 +22,8 @@ struct Effects {
   bool external = true;
   /// May abort, or loop or recurse for ever.
   bool mayNotReturn = true;
+  /// May store a pointer that it is given, or loads through one, in memory or a global.
+  bool keepsPointers = true;
 };
 
 enum class FunctionKind : uint8_t {

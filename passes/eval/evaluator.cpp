@@ -25,6 +25,8 @@ Pointer Evaluator::allocate(const Type &element, uint64_t count, Storage storage
 
 Pointer Evaluator::addressOf(const Global &global) { return machine_->addressOf(global); }
 
+void Evaluator::adopt(Pointer start, const Global &global) { machine_->adopt(start, global); }
+
 Pointer Evaluator::offset(Pointer pointer, const Type &element, SignedBits count) {
   return machine_->advance(pointer, element, count, {});
 }

@@ -87,6 +87,8 @@ public:
                    core::Storage storage = core::Storage::Heap);
   /// Of the variable, or of an array global's first element. One with no value starts unset.
   Pointer addressOf(const core::Global &global);
+  /// Makes an existing buffer the storage of an array global that has not been used yet.
+  void adopt(Pointer start, const core::Global &global);
   Pointer offset(Pointer pointer, const core::Type &element, SignedBits count);
   Value load(Pointer pointer, const core::Type &type);
   void store(Pointer pointer, const core::Type &type, const Value &value);

@@ -19,6 +19,7 @@ public:
 
   Pointer allocate(const Allocation &allocation, Bits count);
   Pointer addressOf(const core::Global &global);
+  void adopt(Pointer start, const core::Global &global);
   Pointer advance(Pointer pointer, const core::Type &element, SignedBits count, Range range);
 
   Layout layout;

@@ -30,6 +30,9 @@ public:
 
   Pointer allocate(Allocation allocation, uint64_t size);
   void release(Pointer pointer);
+  void setGlobal(Pointer pointer, const core::Global &global) {
+    slots_[pointer.slot].global = &global;
+  }
   /// Throws unless `size` more bytes are within the limit.
   void requireRoom(uint64_t size, Range range) const;
 

@@ -63,6 +63,11 @@ Pointer Machine::addressOf(const Global &global) {
   return address;
 }
 
+void Machine::adopt(Pointer start, const Global &global) {
+  memory.setGlobal(start, global);
+  globals_[&global] = start;
+}
+
 Pointer Machine::locateGlobal(const Expr &place) {
   const Global &global = *place.global;
   if (const auto found = globals_.find(&global); found != globals_.end())

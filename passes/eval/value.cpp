@@ -51,6 +51,15 @@ Value Value::ofParts(Bytes parts) {
   return value;
 }
 
+bool Bytes::repeats(uint32_t offset, uint32_t size, uint32_t stride) const {
+  const auto isPeriodic = [&](const auto *first) {
+    return std::equal(first + stride, first + size, first);
+  };
+  const State *states = states_.data() + offset;
+  return size >= stride && std::count(states, states + stride, State::Address) == 0 &&
+         isPeriodic(data_.data() + offset) && isPeriodic(states);
+}
+
 Value Bytes::read(uint32_t offset, const Type &type, uint32_t size) const {
   if (type.kind == TypeKind::Scalar)
     return readScalar(offset, type.scalar, size);

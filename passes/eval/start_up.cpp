@@ -1,0 +1,170 @@
+#include "passes/eval/start_up.h"
+
+#include "ast/core/walk.h"
+#include "passes/eval/fold_globals.h"
+#include "passes/link/placement.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/SCCIterator.h>
+
+namespace kc::eval {
+namespace {
+
+/// A function or a global, with those that it mentions.
+struct Dependent {
+  std::vector<Dependent *> needs;
+  core::Global *assignedAtStartUp = nullptr;
+};
+
+} // namespace
+} // namespace kc::eval
+
+template <>
+struct llvm::GraphTraits<kc::eval::Dependent *> {
+  using NodeRef = kc::eval::Dependent *;
+  using ChildIteratorType = std::vector<NodeRef>::iterator;
+  static NodeRef getEntryNode(NodeRef node) { return node; }
+  static ChildIteratorType child_begin(NodeRef node) { return node->needs.begin(); }
+  static ChildIteratorType child_end(NodeRef node) { return node->needs.end(); }
+};
+
+namespace kc::eval {
+
+using namespace core;
+
+namespace {
+
+constexpr llvm::StringLiteral startUpName = "krmlinit_globals";
+
+enum class Follow : uint8_t { CallsAndAddresses, Calls };
+
+std::vector<Dependent> findDependencies(const Program &program, Follow follow) {
+  const size_t firstFunction = program.globals.size();
+  std::vector<Dependent> nodes(firstFunction + program.functions.size());
+  const auto recordIn = [&](Dependent &node) {
+    return [&](const Expr &expr) {
+      if (expr.kind == ExprKind::Global)
+        node.needs.push_back(&nodes[expr.global->id]);
+      else if (expr.kind == ExprKind::Call ||
+               (expr.kind == ExprKind::FunctionAddress && follow == Follow::CallsAndAddresses))
+        node.needs.push_back(&nodes[firstFunction + expr.function->id]);
+    };
+  };
+  for (const auto &function : program.functions)
+    walkExprs(function->body, recordIn(nodes[firstFunction + function->id]));
+  for (const auto &global : program.globals) {
+    Dependent &node = nodes[global->id];
+    if (global->initializer) {
+      node.assignedAtStartUp = global.get();
+      node.needs.push_back(&nodes[firstFunction + global->initializer->id]);
+    } else if (global->value) {
+      walkExpr(global->value, recordIn(node));
+    }
+  }
+  return nodes;
+}
+
+/// Only a cycle of calls and reads is an error: a table may well hold a function that reads it.
+std::vector<Global *> sortByDependency(llvm::ArrayRef<Global *> globals, const Program &program,
+                                       Follow follow, Context &context) {
+  std::vector<Dependent> nodes = findDependencies(program, follow);
+  Dependent root;
+  for (const Global *global : globals)
+    root.needs.push_back(&nodes[global->id]);
+  std::vector<Global *> sorted;
+  for (auto component = llvm::scc_begin(&root); !component.isAtEnd(); ++component) {
+    const size_t first = sorted.size();
+    for (const Dependent *node : *component)
+      if (node->assignedAtStartUp)
+        sorted.push_back(node->assignedAtStartUp);
+    std::ranges::sort(sorted.begin() + static_cast<ptrdiff_t>(first), sorted.end(), {},
+                      &Global::id);
+    if (follow != Follow::Calls || first == sorted.size() || !component.hasCycle())
+      continue;
+    std::vector<Note> notes;
+    for (const Global *other : llvm::drop_begin(sorted, first + 1))
+      notes.push_back({other->nameRange, fmt::format("through `{}`", other->name.name.view())});
+    context.diagnostics.error(
+        DiagnosticKind::Initializer, sorted[first]->nameRange,
+        fmt::format("the value of `{}` depends on itself", sorted[first]->name.name.view()),
+        std::move(notes));
+  }
+  return sorted;
+}
+
+void assignResults(Block &block, Global &global, Builder &builder) {
+  llvm::SmallVector<Stmt *> statements;
+  for (Stmt *stmt : block) {
+    forEachBlock(*stmt, [&](Block &inner) { assignResults(inner, global, builder); });
+    if (auto *exit = stmt->dynCast<Return>(); exit && exit->value) {
+      Expr *value = std::exchange(exit->value, nullptr);
+      // An array is filled in place, and returned only by name.
+      if (!global.isArray)
+        statements.push_back(
+            builder.stmt(Assign{stmt->range, builder.global(global, stmt->range), value}));
+    }
+    statements.push_back(stmt);
+  }
+  block = builder.block(statements);
+}
+
+/// The function stays in the global's file, so that what is private there can remain so.
+Function &convertInitializer(Global &global, Context &context, Builder &builder) {
+  Function &function = *std::exchange(global.initializer, nullptr);
+  function.kind = FunctionKind::Defined;
+  function.generated = true;
+  function.name = {global.name.module,
+                   context.symbols.intern(fmt::format("{}_init", global.name.name.view()))};
+  function.comment = {};
+  function.attributes = {};
+  function.typeArguments = global.typeArguments;
+  function.placement = {.file = global.placement.file,
+                        .prefix = global.placement.prefix,
+                        .visibility = Visibility::Private};
+  if (!function.result().type->isUnit())
+    assignResults(function.body, global, builder);
+  function.result().type = builder.types.unit();
+  return function;
+}
+
+} // namespace
+
+void addStartUp(llvm::ArrayRef<Global *> globals, Program &program, Context &context,
+                Builder &builder) {
+  // A function whose address is taken is probably called, so that decides where calls do not.
+  const std::vector<Global *> sorted =
+      sortByDependency(sortByDependency(globals, program, Follow::CallsAndAddresses, context),
+                       program, Follow::Calls, context);
+  const auto callOf = [&](Function &function, Range range) -> Stmt * {
+    return builder.stmt(Evaluate{range, builder.call(function, {}, range)});
+  };
+  std::vector<Stmt *> calls;
+  calls.reserve(sorted.size());
+  for (Global *global : sorted)
+    calls.push_back(callOf(convertInitializer(*global, context, builder), global->nameRange));
+
+  Function &startUp = program.addFunction();
+  startUp.name.name = context.symbols.intern(startUpName);
+  startUp.nameRange = startUp.range = sorted.front()->nameRange;
+  startUp.comment = "Gives globals their values. Call it once, before anything else.";
+  startUp.generated = true;
+  startUp.placement.file = context.symbols.intern("krmlinit");
+  startUp.addLocal({.type = builder.types.unit()});
+  startUp.body = builder.block(calls);
+
+  for (const auto &function : program.functions)
+    if (isMain(*function)) {
+      calls.assign({callOf(startUp, function->nameRange)});
+      calls.insert(calls.end(), function->body.begin(), function->body.end());
+      function->body = builder.block(calls);
+    }
+}
+
+} // namespace kc::eval
+
+const kc::core::Function *kc::findStartUp(const core::Program &program) {
+  for (const auto &function : program.functions)
+    if (function->generated && function->name.name.str() == eval::startUpName)
+      return function.get();
+  return nullptr;
+}

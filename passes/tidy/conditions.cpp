@@ -1,0 +1,169 @@
+#include "passes/tidy/conditions.h"
+
+#include "ast/core/walk.h"
+#include "passes/eval/arithmetic.h"
+
+namespace kc::tidying {
+
+using namespace core;
+
+namespace {
+
+bool canBeDropped(const Expr *expr) {
+  return !anyNode(expr, [](const Expr &n) { return n.isCall() || n.type->is(Scalar::Checked); });
+}
+
+struct Interval {
+  Bits low;
+  Bits high;
+};
+
+/// What the expression's form shows of its value, on every target. Nothing for a size that only
+/// some targets can hold.
+std::optional<Interval> intervalOf(const Expr &expr) {
+  const Scalar type = expr.type->scalar;
+  if (expr.kind == ExprKind::Integer)
+    return eval::fitsEveryTarget(type, expr.bits())
+               ? std::optional(Interval{expr.bits(), expr.bits()})
+               : std::nullopt;
+  const Interval whole{smallestOf(type), largestOf(type)};
+  if (expr.kind != ExprKind::Cast || expr.operand(0)->type->kind != TypeKind::Scalar ||
+      isFloat(expr.operand(0)->type->scalar))
+    return whole;
+  const std::optional<Interval> inner = intervalOf(*expr.operand(0));
+  const Scalar from = expr.operand(0)->type->scalar;
+  const auto survives = [&](Bits value) {
+    const bool negative = isSigned(from) && static_cast<SignedBits>(value) < 0;
+    return (negative ? isSigned(type) && value >= whole.low : value <= whole.high) &&
+           eval::fitsEveryTarget(type, value);
+  };
+  return inner && survives(inner->low) && survives(inner->high) ? *inner : whole;
+}
+
+std::optional<bool> decideIntegers(const Expr &node) {
+  const Expr &lhs = *node.operand(0);
+  const Expr &rhs = *node.operand(1);
+  const auto compare = [&](Operator op, Bits a, Bits b) {
+    return eval::compareIntegers(op, lhs.type->scalar, a, b);
+  };
+  if (sameExpr(&lhs, &rhs))
+    return compare(node.op, 0, 0);
+  const std::optional<Interval> left = intervalOf(lhs);
+  const std::optional<Interval> right = intervalOf(rhs);
+  if (!left || !right)
+    return std::nullopt;
+  if (node.op == Operator::Equal || node.op == Operator::NotEqual) {
+    const bool apart = compare(Operator::Less, left->high, right->low) ||
+                       compare(Operator::Less, right->high, left->low);
+    return apart ? std::optional(node.op == Operator::NotEqual) : std::nullopt;
+  }
+  const bool atOneEnd = compare(node.op, left->low, right->high);
+  return atOneEnd == compare(node.op, left->high, right->low) ? std::optional(atOneEnd)
+                                                              : std::nullopt;
+}
+
+bool isNeverNull(const Expr &pointer, llvm::function_ref<bool(LocalId)> isBuffer) {
+  switch (pointer.kind) {
+  case ExprKind::AddressOf:
+  case ExprKind::Decay:
+  case ExprKind::FunctionAddress:
+  case ExprKind::String: return true;
+  case ExprKind::Local: return isBuffer(pointer.local);
+  case ExprKind::Global: return pointer.global->isArray;
+  case ExprKind::Offset:
+    return isNeverNull(*pointer.operand(0), isBuffer) ||
+           (pointer.operand(1)->kind == ExprKind::Integer && !pointer.operand(1)->isInteger(0));
+  case ExprKind::Cast: return isNeverNull(*pointer.operand(0), isBuffer);
+  default: return false;
+  }
+}
+
+std::optional<bool> decideAddresses(const Expr &node, llvm::function_ref<bool(LocalId)> isBuffer) {
+  const Expr &lhs = *node.operand(0);
+  const Expr &rhs = *node.operand(1);
+  if (node.op != Operator::Equal && node.op != Operator::NotEqual)
+    return std::nullopt;
+  if (sameExpr(&lhs, &rhs))
+    return node.op == Operator::Equal;
+  const auto isArray = [&](const Expr &e) {
+    return (e.kind == ExprKind::Local || e.kind == ExprKind::Global) && isNeverNull(e, isBuffer);
+  };
+  const bool differ = (lhs.kind == ExprKind::Null && isNeverNull(rhs, isBuffer)) ||
+                      (rhs.kind == ExprKind::Null && isNeverNull(lhs, isBuffer)) ||
+                      (isArray(lhs) && isArray(rhs));
+  return differ ? std::optional(node.op == Operator::NotEqual) : std::nullopt;
+}
+
+Expr *simplifyComparison(Expr *node, Builder &builder, llvm::function_ref<bool(LocalId)> isBuffer) {
+  Expr *lhs = node->operand(0);
+  Expr *rhs = node->operand(1);
+  const Type &type = *lhs->type;
+  if (type.is(Scalar::Bool) && (node->op == Operator::Equal || node->op == Operator::NotEqual)) {
+    if (lhs->kind == ExprKind::Integer)
+      std::swap(lhs, rhs);
+    if (rhs->kind == ExprKind::Integer)
+      return rhs->isInteger(1) == (node->op == Operator::Equal) ? lhs : builder.negation(lhs);
+  }
+  std::optional<bool> decided;
+  if (type.kind != TypeKind::Scalar)
+    decided = decideAddresses(*node, isBuffer);
+  else if (!isFloat(type.scalar))
+    decided = decideIntegers(*node);
+  return decided && canBeDropped(node) ? builder.boolean(*decided, node->range) : node;
+}
+
+Expr *simplifyShortCircuit(Expr *node) {
+  Expr *lhs = node->operand(0);
+  Expr *rhs = node->operand(1);
+  const Bits deciding = node->op == Operator::Or ? 1 : 0;
+  if (lhs->kind == ExprKind::Integer)
+    return lhs->isInteger(deciding) ? lhs : rhs;
+  if (rhs->kind != ExprKind::Integer)
+    return node;
+  if (!rhs->isInteger(deciding))
+    return lhs;
+  return canBeDropped(lhs) ? rhs : node;
+}
+
+Expr *simplifyChoice(Expr *node, Builder &builder) {
+  Expr *condition = node->operand(0);
+  Expr *then = node->operand(1);
+  Expr *otherwise = node->operand(2);
+  if (condition->kind == ExprKind::Integer) {
+    Expr *chosen = condition->isInteger(0) ? otherwise : then;
+    // A bare null has no type in C.
+    return chosen->kind == ExprKind::Null ? node : chosen;
+  }
+  const bool thenIsLiteral = then->kind == ExprKind::Integer;
+  if (!node->type->is(Scalar::Bool) || (!thenIsLiteral && otherwise->kind != ExprKind::Integer))
+    return node;
+  const bool literal = (thenIsLiteral ? then : otherwise)->isInteger(1);
+  Expr *first = literal == thenIsLiteral ? condition : builder.negation(condition);
+  return simplifyShortCircuit(builder.binary(literal ? Operator::Or : Operator::And, first,
+                                             thenIsLiteral ? otherwise : then, node->range));
+}
+
+} // namespace
+
+Expr *simplifyCondition(Expr *node, Builder &builder, llvm::function_ref<bool(LocalId)> isBuffer) {
+  switch (node->kind) {
+  case ExprKind::Unary: {
+    Expr *operand = node->operand(0);
+    const bool absorbs = operand->kind == ExprKind::Integer || operand->kind == ExprKind::Unary ||
+                         (operand->kind == ExprKind::Binary && isComparison(operand->op));
+    return node->op == Operator::Not && absorbs ? builder.negation(operand) : node;
+  }
+  case ExprKind::Binary:
+    if (isComparison(node->op))
+      return simplifyComparison(node, builder, isBuffer);
+    return isShortCircuit(node->op) ? simplifyShortCircuit(node) : node;
+  case ExprKind::Conditional: return simplifyChoice(node, builder);
+  case ExprKind::IsCase:
+    if (node->operand(0)->kind == ExprKind::Construct && canBeDropped(node))
+      return builder.boolean(node->operand(0)->member == node->member, node->range);
+    return node;
+  default: return node;
+  }
+}
+
+} // namespace kc::tidying

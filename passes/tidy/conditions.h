@@ -1,0 +1,15 @@
+// Shorter forms of boolean expressions, and the comparisons that a C compiler would call constant.
+#pragma once
+
+#include "ast/core/builder.h"
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+
+namespace kc::tidying {
+
+/// The node, or a simpler one with the same value and effects. Its operands are simplified already.
+/// `isBuffer` tells, by local, which ones name an array.
+core::Expr *simplifyCondition(core::Expr *node, core::Builder &builder,
+                              llvm::function_ref<bool(core::LocalId)> isBuffer);
+
+} // namespace kc::tidying

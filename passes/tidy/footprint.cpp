@@ -1,0 +1,85 @@
+#include "passes/tidy/footprint.h"
+
+#include "ast/core/walk.h"
+
+namespace kc::tidying {
+
+using namespace core;
+
+namespace {
+
+Footprint footprintOfCall(const Effects &effects) {
+  return does::call | does::risk | (effects.reads ? does::readMemory : 0) |
+         (effects.writes ? does::writeMemory : 0) |
+         (effects.external || effects.mayNotReturn ? does::stop : 0);
+}
+
+Footprint footprintOfOperator(const Expr &node) {
+  if (!node.type->isInteger())
+    return 0;
+  const bool canOverflow = isArithmetic(node.op) || node.op == Operator::Negate;
+  if (node.type->is(Scalar::Checked) && canOverflow)
+    return does::check;
+  if (isSigned(node.type->scalar) && (canOverflow || node.op == Operator::ShiftLeft))
+    return does::risk;
+  const bool limitsOperand =
+      node.op == Operator::Divide || node.op == Operator::Remainder || isShift(node.op);
+  // C computes narrow integers as `int`, which a product can overflow.
+  return (limitsOperand && node.operand(1)->kind != ExprKind::Integer) ||
+                 (node.op == Operator::Multiply && node.type->is(Scalar::U16))
+             ? does::risk
+             : 0;
+}
+
+bool canChange(const Global &global) {
+  const bool assignedAtStartUp = !global.value && !global.isExternal;
+  return !global.isArray &&
+         (global.variable.isMutable || global.variable.addressTaken || assignedAtStartUp);
+}
+
+} // namespace
+
+Footprint footprintOfNode(const Expr &node, Body &body) {
+  switch (node.kind) {
+  case ExprKind::Local:
+    if (body[node.local].addressTaken)
+      return does::readMemory;
+    return body[node.local].assignments > 0 ? does::readVariable : 0;
+  case ExprKind::Global: return canChange(*node.global) ? does::readMemory : 0;
+  case ExprKind::Index: return does::readMemory | does::risk;
+  case ExprKind::Offset:
+  case ExprKind::Difference: return does::risk;
+  case ExprKind::Unary:
+  case ExprKind::Binary: return footprintOfOperator(node);
+  case ExprKind::Cast: {
+    const Type &from = *node.operand(0)->type;
+    if (node.type->is(Scalar::Checked))
+      return does::check;
+    return from.kind == TypeKind::Scalar && isFloat(from.scalar) ? does::risk : 0;
+  }
+  case ExprKind::Call: return footprintOfCall(node.function->effects);
+  case ExprKind::CallIndirect: return footprintOfCall({});
+  default: return takesAddress(node) && !operandsOfPlace(node.operand(0)).empty() ? does::risk : 0;
+  }
+}
+
+Footprint footprintOf(const Expr &expr, Body &body) {
+  Footprint footprint = footprintOfNode(expr, body);
+  const llvm::ArrayRef<Expr *> operands =
+      takesAddress(expr) ? operandsOfPlace(expr.operand(0)) : expr.operands();
+  for (const Expr *operand : operands)
+    footprint |= footprintOf(*operand, body);
+  return footprint;
+}
+
+llvm::MutableArrayRef<Expr *> operandsOfPlace(Expr *place) {
+  return rootOfPlace(place)->operands();
+}
+
+bool mentionsIfDef(const Expr *condition) {
+  return anyNode(condition, [](const Expr &node) {
+    return node.kind == ExprKind::Global && node.global->attributes.has(AttributeKind::IfDef);
+  });
+}
+
+} // namespace kc::tidying

@@ -1,0 +1,215 @@
+// Stack memory outlives the branch that makes it, but in C it ends with its block. Where a pointer
+// to it may leave the branch, its declaration moves out, and its contents are set where they were.
+//
+// A buffer of variable length cannot be declared before its length is known, so the If is cut:
+//   if (c) { A; T b[n]; B }    becomes    if (c) { A; length = n; taken = true; }
+//                                         T b[length];
+//                                         if (taken) { B }
+// Nothing moves out of a loop, so the stack never grows with the turns.
+#include "ast/core/walk.h"
+#include "passes/tidy/escapes.h"
+
+namespace kc::tidying {
+
+using namespace core;
+
+namespace {
+
+/// Up to this many literals are cheap enough to set on the paths that do not use them.
+constexpr Bits smallBuffer = 64;
+
+class Hoister {
+public:
+  explicit Hoister(Body &body)
+      : body_(body), builder_(body.builder), function_(*body.function),
+        holders_(findOutermostHolders(body)) {}
+
+  /// `goesOn`: something runs after the block, before its memory ends.
+  void rewrite(Block &block, uint32_t depth, bool goesOn) {
+    const size_t first = body_.statements.size();
+    for (size_t i = 0; i < block.size(); ++i) {
+      Stmt &stmt = *block[i];
+      if (stmt.kind == StmtKind::If) {
+        const bool followed = goesOn || i + 1 < block.size();
+        forEachBlock(stmt, [&](Block &inner) { rewrite(inner, depth + 1, followed); });
+        append(stmt.as<If>(), depth, followed);
+        continue;
+      }
+      forEachBlock(stmt, [&](Block &inner) {
+        rewrite(inner, depth + 1,
+                stmt.kind == StmtKind::While && &inner == &stmt.as<While>().header);
+      });
+      body_.statements.push_back(&stmt);
+    }
+    block = body_.takeBlock(first, block);
+  }
+
+private:
+  using Statements = llvm::SmallVector<Stmt *, 8>;
+
+  /// The rest of a branch, from a buffer of variable length on.
+  struct Remainder {
+    Stmt *buffer;
+    Stmt *rest;
+  };
+
+  void append(If &stmt, uint32_t depth, bool followed) {
+    llvm::SmallVector<Remainder, 1> remainders;
+    if (followed)
+      forEachBlock(stmt, [&](Block &branch) {
+        const auto leaves = [&](const Stmt *inner) { return escapes(*inner, depth); };
+        if (llvm::any_of(branch, leaves) && fallsThrough(branch))
+          hoistFrom(branch, depth, remainders);
+      });
+    body_.statements.push_back(&stmt);
+    for (const Remainder &remainder : remainders) {
+      body_.statements.push_back(remainder.buffer);
+      append(remainder.rest->as<If>(), depth, followed);
+    }
+  }
+
+  bool isMemory(const Stmt &stmt) {
+    if (const auto *declared = stmt.dynCast<Declare>())
+      return body_[declared->local].addressTaken;
+    return stmt.kind == StmtKind::Allocate && stmt.as<Allocate>().storage == Storage::Stack;
+  }
+
+  bool escapes(const Stmt &stmt, uint32_t depth) {
+    return isMemory(stmt) && holders_[indexOf(*declaredLocal(stmt))] <= depth;
+  }
+
+  static bool hasVariableLength(const Stmt &stmt) {
+    const auto *buffer = stmt.dynCast<Allocate>();
+    return buffer && buffer->storage == Storage::Stack && buffer->count->kind != ExprKind::Integer;
+  }
+
+  LocalId addTemporary(const Type *type, Range range, uint32_t holder) {
+    holders_.resize(body_.localCount());
+    holders_.push_back(holder);
+    return body_.addTemporary(type, range);
+  }
+
+  /// Appends the declarations to the enclosing block, which the If has not joined yet.
+  void hoistFrom(Block &branch, uint32_t depth, llvm::SmallVectorImpl<Remainder> &remainders) {
+    const bool mustCut = llvm::any_of(branch, [&](const Stmt *stmt) {
+      return hasVariableLength(*stmt) && escapes(*stmt, depth);
+    });
+    Statements kept;
+    for (size_t i = 0; i < branch.size(); ++i) {
+      Stmt &stmt = *branch[i];
+      if (mustCut && hasVariableLength(stmt)) {
+        remainders.push_back(cut(stmt.as<Allocate>(), branch.drop_front(i + 1), kept));
+        break;
+      }
+      // What comes after a cut is in another block, and may use any local from before it.
+      const bool isLocal = declaredLocal(stmt) && stmt.kind != StmtKind::For;
+      if (mustCut ? isLocal : escapes(stmt, depth))
+        hoist(stmt, kept);
+      else
+        kept.push_back(&stmt);
+    }
+    branch = builder_.block(kept);
+  }
+
+  void hoist(Stmt &stmt, Statements &kept) {
+    const Range range = stmt.range;
+    auto *buffer = stmt.dynCast<Allocate>();
+    if (buffer && buffer->storage != Storage::Heap) {
+      const bool isSmall = buffer->count->bits() <= smallBuffer &&
+                           (!buffer->fill || isLiteral(buffer->fill)) &&
+                           llvm::all_of(buffer->elements, isLiteral);
+      if (!isSmall && buffer->storage == Storage::Stack)
+        separateContents(*buffer, buffer->fill, kept);
+      return body_.statements.push_back(&stmt);
+    }
+    const LocalId local = *declaredLocal(stmt);
+    Expr *value = nullptr;
+    if (auto *declared = stmt.dynCast<Declare>()) {
+      value = declared->value;
+    } else {
+      const LocalId made = addTemporary(function_[local].type, range, 0);
+      (buffer ? buffer->local : stmt.as<Reallocate>().local) = made;
+      kept.push_back(&stmt);
+      value = body_.read(made, range);
+    }
+    declareUnset(local, range);
+    if (value && value->kind != ExprKind::Undefined)
+      assignParts(body_.read(local, range), value, kept);
+  }
+
+  /// With a value all the same, since a C compiler cannot tell that every reader has set it.
+  void declareUnset(LocalId local, Range range) {
+    function_[local].isMutable = true;
+    ++body_[local].assignments;
+    Expr *unset = builder_.expr(ExprKind::Undefined, function_[local].type, range);
+    body_.statements.push_back(body_.declare(local, unset, range));
+  }
+
+  /// Leaves the buffer uninitialised, and appends the statements that set it.
+  void separateContents(Allocate &buffer, Expr *fill, Statements &out) {
+    const Range range = buffer.range;
+    const Type *&type = function_[buffer.local].type;
+    type = builder_.types.pointer(isWritable(type->pointer) ? type->pointer : PointerKind::Buffer,
+                                  type->element);
+    if (fill)
+      out.push_back(builder_.stmt(
+          Fill{range, body_.read(buffer.local, range), fill, builder_.clone(buffer.count)}));
+    for (size_t i = 0; i < buffer.elements.size(); ++i)
+      assignParts(builder_.index(body_.read(buffer.local, range), number(i, range), range),
+                  buffer.elements[i], out);
+    buffer.fill = nullptr;
+    buffer.elements = {};
+  }
+
+  Expr *number(uint64_t value, Range range) {
+    return builder_.integer(builder_.types.scalar(Scalar::U32), value, range);
+  }
+
+  /// C cannot assign an array.
+  void assignParts(Expr *place, Expr *value, Statements &out) {
+    const Range range = value->range;
+    if (!place->type->isArray())
+      return out.push_back(builder_.stmt(Assign{range, place, value}));
+    const auto first = [&] { return builder_.decay(builder_.clone(place), range); };
+    const uint64_t length = place->type->length;
+    if (value->kind == ExprKind::ArrayRepeat && !place->type->element->isArray())
+      return out.push_back(
+          builder_.stmt(Fill{range, first(), value->operand(0), number(length, range)}));
+    for (size_t i = 0; i < length && value->operandCount > 0; ++i)
+      assignParts(builder_.index(first(), number(i, range), range),
+                  value->kind == ExprKind::ArrayRepeat ? builder_.clone(value->operand(0))
+                                                       : value->operand(i),
+                  out);
+  }
+
+  Remainder cut(Allocate &buffer, Block after, Statements &kept) {
+    const Range range = buffer.range;
+    const auto carry = [&](Expr *value, Expr *initial) {
+      const LocalId local = addTemporary(value->type, range, 0);
+      body_.statements.push_back(body_.declare(local, initial, range));
+      kept.push_back(body_.assign(local, value, range));
+      return body_.read(local, range);
+    };
+    Expr *fill = buffer.fill;
+    if (fill && !isLiteral(fill))
+      fill = carry(fill, builder_.expr(ExprKind::Undefined, fill->type, range));
+    buffer.count = carry(buffer.count, builder_.integer(buffer.count->type, 1, range));
+    Expr *taken = carry(builder_.boolean(true, range), builder_.boolean(false, range));
+
+    Statements rest;
+    separateContents(buffer, fill, rest);
+    llvm::append_range(rest, after);
+    return {&buffer, body_.ifElse(taken, builder_.block(rest), {}, range)};
+  }
+
+  Body &body_;
+  Builder &builder_;
+  Function &function_;
+  std::vector<uint32_t> holders_;
+};
+
+} // namespace
+
+void hoistMemory(Body &body) { Hoister(body).rewrite(body.function->body, 0, false); }
+
+} // namespace kc::tidying
