@@ -12,6 +12,7 @@
 #include "passes/qualifiers/restrict_inference.h"
 #include "passes/tidy/tail_calls.h"
 #include "passes/tidy/tidy.h"
+#include "passes/trace/call_trace.h"
 #include "runtime/embedded.h"
 
 #include <fmt/format.h>
@@ -73,6 +74,8 @@ void Compilation::analyse() {
   timed("bundle", [&] { applyBundles(surface, options.link, context); });
   timed("type and lower", [&] { lowerProgram(surface, core, options.lowering, context); });
   timed("fold globals", [&] { foldGlobals(core, context); });
+  if (options.traceCalls)
+    traceCalls(core, context);
   timed("place", [&] { placeDeclarations(core, context); });
   facts = timed("analyse pointers", [&] { return analysePointers(core, context, options.facts); });
 }

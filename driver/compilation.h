@@ -20,6 +20,7 @@ struct CompileOptions {
   bool inferRestrict = true;
   bool optimise = true;
   bool runtimeChecks = false;
+  bool traceCalls = false;
   codegen::Options codegen;
 };
 

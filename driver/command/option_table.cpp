@@ -124,6 +124,8 @@ constexpr Option files[] = {
      addPatterns<&LinkOptions::staticHeader>},
     {"--library", "-library", "PATTERNS", "only declare these, since other code defines them",
      addPatterns<&LinkOptions::library>},
+    {"", "-hand-written", "PATTERNS", "with -library and -static-header, still declare these",
+     addPatterns<&LinkOptions::handWritten>},
     {"--drop", "-drop", "PATTERNS", "neither declare nor define these",
      addPatterns<&LinkOptions::drop>},
     {"--add-include", "-add-include", "[FILE:]HEADER", "include HEADER in every header, or in FILE",
@@ -231,7 +233,8 @@ constexpr Option accepted[] = {
      }},
     {"", "-wasm", "", "only with -d force-c, as -fnostruct-passing -fnoanonymous-unions",
      set<&Invocation::wasm>},
-    {"", "-d", "TOPICS", "only force-c", addDebugTopics},
+    {"", "-d", "TOPICS", "only force-c, and c-calls, which makes each function print its calls",
+     addDebugTopics},
 };
 
 constexpr std::string_view runFStar =

@@ -83,6 +83,8 @@ void addDebugTopics(Invocation &invocation, llvm::StringRef topics) {
   for (const llvm::StringRef topic : llvm::split(topics, ',')) {
     if (topic == "force-c")
       invocation.forceC = true;
+    else if (topic == "c-calls")
+      invocation.compile.traceCalls = true;
     else
       invocation.errors.push_back(
           fmt::format("`{}` is KaRaMeL's own debugging output; see --emit-ir, --explain and "

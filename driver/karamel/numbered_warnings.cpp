@@ -9,6 +9,15 @@ namespace {
 
 using namespace core;
 
+DiagnosticKind kindOf(Warning warning) {
+  switch (warning) {
+  case Warning::MustCallInitializer:
+  case Warning::RunTimeInitializer: return DiagnosticKind::Initializer;
+  case Warning::IllTyped: return DiagnosticKind::Type;
+  default: return DiagnosticKind::Output;
+  }
+}
+
 bool isEmitted(const Function &function) {
   return function.kind == FunctionKind::Defined && function.placement.needed;
 }
@@ -26,6 +35,25 @@ void findVariableLengthArrays(const Function &function, const WarningLevels &lev
                         function[allocation->local].name.str().str()),
             diagnostics);
   });
+}
+
+/// Whether Low* lacks the type, so that the C has overflow checks or memory that is never freed.
+bool isBeyondLowStar(const Type *type) {
+  while (type->isPointer() || type->isArray())
+    type = type->element;
+  return type->is(Scalar::Checked) ||
+         (type->kind == TypeKind::Data && type->data->attributes.has(AttributeKind::Boxed));
+}
+
+void findTypesBeyondLowStar(const Function &function, const WarningLevels &levels,
+                            Diagnostics &diagnostics) {
+  const auto *local = llvm::find_if(
+      function.locals, [](const Variable &variable) { return isBeyondLowStar(variable.type); });
+  if (local != function.locals.end() && !function.generated)
+    raise(Warning::NotLowStar, levels, function.nameRange,
+          fmt::format("`{}` is not Low*, since it uses `{}`", function.name.str(),
+                      toString(*local->type)),
+          diagnostics);
 }
 
 void findRunTimeInitializers(const Program &program, const WarningLevels &levels,
@@ -56,10 +84,8 @@ void raise(Warning warning, const WarningLevels &levels, Range range, const std:
            Diagnostics &diagnostics) {
   if (levels[warning] == Level::Silent)
     return;
-  const bool isInitializer =
-      warning == Warning::MustCallInitializer || warning == Warning::RunTimeInitializer;
   diagnostics.report({levels[warning] == Level::Fatal ? Severity::Error : Severity::Warning,
-                      isInitializer ? DiagnosticKind::Initializer : DiagnosticKind::Output, range,
+                      kindOf(warning), range,
                       fmt::format("{} (warning {})", message, static_cast<unsigned>(warning))});
 }
 
@@ -73,8 +99,10 @@ bool isIllTypedWarning(const Diagnostic &diagnostic) {
 void raiseNumberedWarnings(const Program &program, const WarningLevels &levels,
                            Diagnostics &diagnostics) {
   for (const auto &function : program.functions)
-    if (isEmitted(*function))
+    if (isEmitted(*function)) {
       findVariableLengthArrays(*function, levels, diagnostics);
+      findTypesBeyondLowStar(*function, levels, diagnostics);
+    }
   findRunTimeInitializers(program, levels, diagnostics);
 }
 
