@@ -151,12 +151,14 @@ void lowerProgram(const surface::Program &source, core::Program &core,
     return ProgramLowerer(source, core, context, context.diagnostics, options.references).run({});
 
   Diagnostics errors, warnings;
-  ProgramLowerer(source, core, context, errors, nullptr).run({});
+  ProgramLowerer(source, core, context, errors, options.references).run({});
   if (!errors.hasErrors())
     return;
   // Without the faulty declarations as roots, only those that something needs are met again.
   const Decls excused = excuseErrors(source, errors, warnings);
   core.clear();
+  if (options.references)
+    options.references->clear();
   ProgramLowerer(source, core, context, context.diagnostics, options.references).run(excused);
   if (!context.diagnostics.hasErrors())
     for (Diagnostic &warning : warnings.sorted())

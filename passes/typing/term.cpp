@@ -14,6 +14,11 @@ CommonTerms::CommonTerms()
     const auto s = static_cast<Scalar>(i);
     scalars[i] = {.kind = TermKind::Scalar, .scalar = s};
     integersFrom[i] = {.kind = TermKind::Scalar, .scalar = Scalar::Int, .machine = s};
+    scalarAddresses[i] = &scalars[i];
+    for (size_t kind = 0; kind < scalarPointers.size(); ++kind)
+      scalarPointers[kind][i] = {.kind = TermKind::Pointer,
+                                 .pointer = static_cast<PointerKind>(kind),
+                                 .arguments = scalarAddresses[i]};
   }
 }
 
@@ -24,6 +29,8 @@ Term *TermFactory::compound(Term shape, Terms arguments) {
 }
 
 Term *TermFactory::pointer(PointerKind kind, Term *element) {
+  if (element->kind == TermKind::Scalar)
+    return &common_.scalarPointers[static_cast<size_t>(kind)][static_cast<size_t>(element->scalar)];
   return compound({.kind = TermKind::Pointer, .pointer = kind}, element);
 }
 

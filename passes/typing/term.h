@@ -81,8 +81,12 @@ inline Term *resolved(Term *term) {
 /// The terms that nearly every expression has, made once.
 struct CommonTerms {
   CommonTerms();
+  CommonTerms(const CommonTerms &) = delete;
 
   std::array<Term, scalarCount> scalars, integersFrom;
+  /// By the kind of pointer, then by scalar.
+  std::array<std::array<Term, scalarCount>, 4> scalarPointers;
+  std::array<Term *, scalarCount> scalarAddresses;
   Term unit, string, any, error;
 };
 
