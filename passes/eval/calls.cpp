@@ -9,9 +9,8 @@ namespace kc::eval {
 using namespace core;
 
 Outcome Machine::call(const Function &function, llvm::ArrayRef<Value> arguments) {
-  return attempt([&] {
-    return invoke(function, Values(arguments.begin(), arguments.end()), function.nameRange);
-  });
+  return attempt(
+      [&] { return invoke(function, Values(arguments.begin(), arguments.end()), nullptr); });
 }
 
 Outcome Machine::evaluate(const Expr &expr, bool closed) {
@@ -63,7 +62,7 @@ void Machine::endLifetimes(size_t count, Flow flow) {
 Value Machine::callOf(const Expr &expr) {
   Values operands = valuesOf(expr.operands());
   if (expr.kind == ExprKind::Call)
-    return invoke(*expr.function, std::move(operands), expr.range);
+    return invoke(*expr.function, std::move(operands), &expr);
   const Value callee = operands.front();
   if (callee.isNull())
     throw Fault::error(DiagnosticKind::Null, expr.range, "the function pointer is null");
@@ -77,7 +76,7 @@ Value Machine::callOf(const Expr &expr) {
   if (!std::ranges::equal(callee.function->parameters(), signature.parameters, matches) ||
       !matches(callee.function->result(), signature.element))
     throw Fault::undecided(expr.range, "it calls a function through a pointer of another type");
-  return invoke(*callee.function, std::move(operands), expr.range);
+  return invoke(*callee.function, std::move(operands), &expr);
 }
 
 bool Machine::isSelfTailCall(const Expr &expr) const {
@@ -92,20 +91,22 @@ void Machine::bindParameters(llvm::MutableArrayRef<Value> arguments) {
     declare(LocalId{i}, std::move(arguments[i]));
 }
 
-Value Machine::invokeExternal(Frame &frame, llvm::ArrayRef<Value> arguments, Range site) {
-  const Function &function = *frame.function;
+Value Machine::invokeExternal(llvm::ArrayRef<Value> arguments, const Expr *call) {
+  const Function &function = *frame_->function;
+  const Range site = calls_.back();
   if (options_.checkContracts && !inFormula_) {
     Values copies(arguments.begin(), arguments.end());
     bindParameters(copies);
     checkEntry(site);
   }
   if (observer())
-    if (std::optional<Value> result = observer_->callExternal(function, arguments))
+    if (std::optional<Value> result = observer_->callExternal(function, arguments, call))
       return *result;
   throw Fault::undecided(site, fmt::format("it calls the external `{}`", function.name.str()));
 }
 
-Value Machine::invoke(const Function &function, Values arguments, Range site) {
+Value Machine::invoke(const Function &function, Values arguments, const Expr *call) {
+  const Range site = call ? call->range : function.nameRange;
   const Level level(*this, site);
   chargeBytes(function.locals.size() * 4, site);
   Frame frame{.function = &function, .caller = frame_};
@@ -119,7 +120,7 @@ Value Machine::invoke(const Function &function, Values arguments, Range site) {
   Flow flow = Flow::TailCall;
   lifetimes_.emplace_back();
   if (!function.hasBody()) {
-    frame.result = invokeExternal(frame, arguments, site);
+    frame.result = invokeExternal(arguments, call);
     flow = Flow::Return;
   }
   for (; flow == Flow::TailCall || flow == Flow::Restart;
@@ -129,6 +130,8 @@ Value Machine::invoke(const Function &function, Values arguments, Range site) {
       ++entries;
     }
     bindParameters(arguments);
+    if (flow == Flow::TailCall && observer())
+      observer_->entered(function);
     if (checked && flow == Flow::TailCall)
       checkEntry(calls_.back());
     flow = runInLifetime(function.body);
@@ -139,7 +142,7 @@ Value Machine::invoke(const Function &function, Values arguments, Range site) {
     checkExit();
   endLifetimes(outerLifetimes, Flow::Return);
   for (; entries > 0; --entries)
-    observer_->left(function, frame.result);
+    observer_->left(function, frame.result, site);
   calls_.pop_back();
   return std::move(frame.result);
 }

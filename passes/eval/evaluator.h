@@ -46,14 +46,17 @@ public:
   virtual void accessing(const Access &) {}
   /// The arguments are not yet bound. A Restart enters nothing.
   virtual void entering(const core::Function &, llvm::MutableArrayRef<Value> /*arguments*/) {}
-  virtual void left(const core::Function &, const Value & /*result*/) {}
+  /// The arguments are bound, so Evaluator::evaluate sees them.
+  virtual void entered(const core::Function &) {}
+  virtual void left(const core::Function &, const Value & /*result*/, Range /*site*/) {}
   /// A parameter, local, result, field or global is about to take a value, whose tag may be
   /// changed.
   virtual void binding(const core::Variable &, Value &) {}
   /// Before the first use of a global, and again for as long as this throws.
   virtual void needing(const core::Global &, Range) {}
-  /// The result of an external. With none, the run is Undecided.
-  virtual std::optional<Value> callExternal(const core::Function &, llvm::ArrayRef<Value>) {
+  /// The result of an external. With none, the run is Undecided. `call` is null for the outermost.
+  virtual std::optional<Value> callExternal(const core::Function &, llvm::ArrayRef<Value>,
+                                            const core::Expr * /*call*/) {
     return std::nullopt;
   }
 };

@@ -80,8 +80,8 @@ private:
   void chargeBytes(uint64_t size, Range range);
   Observer *observer() const { return inFormula_ ? nullptr : observer_; }
   Value callOf(const core::Expr &expr);
-  Value invoke(const core::Function &function, Values arguments, Range site);
-  Value invokeExternal(Frame &frame, llvm::ArrayRef<Value> arguments, Range site);
+  Value invoke(const core::Function &function, Values arguments, const core::Expr *call);
+  Value invokeExternal(llvm::ArrayRef<Value> arguments, const core::Expr *call);
   void bindParameters(llvm::MutableArrayRef<Value> arguments);
   bool isSelfTailCall(const core::Expr &expr) const;
   void endLifetimes(size_t count, Flow flow);

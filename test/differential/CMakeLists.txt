@@ -1,0 +1,11 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_executable(kc_differential ${sources})
+target_link_libraries(kc_differential PRIVATE kc_driver)
+target_compile_definitions(kc_differential PRIVATE KC_DIFFERENTIAL_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
+
+add_test(NAME differential/evaluated COMMAND kc_differential --first 1000 --count 500)
+add_test(NAME differential/compiled COMMAND kc_differential --count 60 --batch 6)
+foreach(claim const restrict extent effects finding lifetime)
+  add_test(NAME differential/notices_wrong_${claim}
+           COMMAND kc_differential --count 300 --sabotage ${claim})
+endforeach()

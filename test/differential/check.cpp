@@ -1,0 +1,196 @@
+#include "test/differential/check.h"
+
+#include "ast/support/parallel.h"
+#include "passes/eval/fold_globals.h"
+#include "test/differential/generator/generate.h"
+#include "test/differential/sabotage.h"
+
+#include <fmt/format.h>
+
+#include <cstring>
+#include <sys/wait.h>
+#include <unistd.h>
+
+namespace kc::differential {
+namespace {
+
+using eval::Fault;
+using Status = Verdict::Status;
+
+constexpr uint64_t stepsAsWritten = 400'000;
+
+struct Run {
+  uint64_t trace;
+  std::optional<Fault> fault;
+};
+
+Run run(const core::Program &program, World &world) {
+  const core::Function *entry = nullptr;
+  for (const auto &function : program.functions)
+    if (function->name.name.str() == "run")
+      entry = function.get();
+  if (!entry || entry->parameterCount != 0)
+    return {0, Fault::undecided({}, "there is no `run`")};
+  for (const core::Function *function : {findStartUp(program), entry})
+    if (function)
+      if (eval::Outcome outcome = world.evaluator.call(*function); outcome.fault)
+        return {world.trace, std::move(outcome.fault)};
+  return {world.trace, std::nullopt};
+}
+
+class Checker {
+public:
+  Checker(const std::string &program, const Settings &settings)
+      : program_(program), settings_(settings),
+        compilation_({.facts = {.localExtents = true}, .optimise = settings.optimise}) {}
+
+  Verdict check() {
+    analyse(compilation_, program_);
+    if (compilation_.context.diagnostics.hasErrors())
+      return {{Status::Rejected}, describeErrors(compilation_.context)};
+    sabotageAnalysis(settings_.sabotage, compilation_);
+    checkAsWritten();
+    if (verdict_.summary.status != Status::Passed && verdict_.summary.status != Status::Aborted)
+      return verdict_;
+
+    compilation_.transform();
+    sabotageTransformation(settings_.sabotage, compilation_);
+    for (const bool behaveAsC : {false, true})
+      checkTransformed(behaveAsC);
+    compilation_.emit();
+    if (compilation_.context.diagnostics.hasErrors())
+      fail("emit " + describeErrors(compilation_.context));
+    return verdict_;
+  }
+
+private:
+  std::string at(Range range, const std::string &message) const {
+    return fmt::format("{}: {}", compilation_.context.sources.describe(range), message);
+  }
+
+  void fail(std::string message) {
+    if (!verdict_.failed())
+      verdict_ = Verdict::failure(std::move(message));
+  }
+
+  void checkClaims(Monitor &monitor, const Run &result) {
+    if (result.fault && result.fault->cause == Fault::Cause::Abort)
+      monitor.aborted(result.fault->range);
+    if (const std::optional<Violation> &violation = monitor.violation)
+      fail(fmt::format("{} {}", violation->kind, at(violation->range, violation->message)));
+    verdict_.summary.claims = monitor.counts;
+  }
+
+  void checkAsWritten() {
+    Monitor monitor(compilation_.core, {.steps = stepsAsWritten, .checkContracts = true});
+    monitor.checksLocalExtents = true;
+    expected_ = run(compilation_.core, monitor);
+    verdict_.summary.trace = expected_.trace;
+    const std::optional<Fault> &fault = expected_.fault;
+    const bool isPlanted = program_.find(plantedMark) != std::string::npos;
+    if (!fault || fault->cause == Fault::Cause::Abort) {
+      verdict_.summary.status = fault ? Status::Aborted : Status::Passed;
+      // A planted access can pass the extent in a contract, and yet stay within the buffer.
+      if (isPlanted)
+        verdict_.summary.status = Status::Faulted;
+      else
+        checkClaims(monitor, expected_);
+    } else if (isPlanted && fault->cause == Fault::Cause::Error) {
+      verdict_.summary.status = Status::Faulted;
+    } else {
+      verdict_ = {{Status::Rejected}, at(fault->range, fault->message)};
+      return;
+    }
+    checkFindings(monitor, isPlanted);
+  }
+
+  void checkFindings(const Monitor &monitor, bool isPlanted) {
+    for (const Diagnostic &finding : compilation_.context.diagnostics.sorted()) {
+      if (finding.kind != DiagnosticKind::Bounds && finding.kind != DiagnosticKind::Lifetime &&
+          finding.kind != DiagnosticKind::Null)
+        continue;
+      if (expected_.fault && expected_.fault->range == finding.range)
+        ++verdict_.summary.confirmedFindings;
+      else if (monitor.passed(finding.range))
+        fail("finding " + at(finding.range, finding.message + ", yet it ran well"));
+      else if (!isPlanted)
+        fail("needless-finding " + at(finding.range, finding.message));
+    }
+  }
+
+  void checkTransformed(bool behaveAsC) {
+    const eval::Options options{.steps = 10 * stepsAsWritten, .behaveAsC = behaveAsC};
+    Monitor monitor(compilation_.core, options);
+    World unwatched(compilation_.core, options);
+    const Run result = run(compilation_.core, behaveAsC ? unwatched : monitor);
+    const char *kind = behaveAsC ? "liberties" : "result";
+    const bool endsAlike = result.fault.has_value() == expected_.fault.has_value() &&
+                           (!result.fault || result.fault->message == expected_.fault->message);
+    if (!behaveAsC)
+      checkClaims(monitor, result);
+    if (!endsAlike && result.fault)
+      fail(fmt::format("{}-fault {}", kind, at(result.fault->range, result.fault->message)));
+    else if (!endsAlike || result.trace != expected_.trace)
+      fail(fmt::format("{} differs once the program is transformed", kind));
+  }
+
+  const std::string &program_;
+  Settings settings_;
+  driver::Compilation compilation_;
+  Run expected_;
+  Verdict verdict_;
+};
+
+} // namespace
+
+void analyse(driver::Compilation &compilation, llvm::ArrayRef<std::string> programs) {
+  compilation.addFile(KC_DIFFERENTIAL_DIR "/world.ir");
+  for (const std::string &program : programs)
+    compilation.addInput("program.ir", llvm::MemoryBuffer::getMemBuffer(program));
+  compilation.read();
+  compilation.analyse();
+}
+
+std::string describeErrors(const Context &context) {
+  for (const Diagnostic &diagnostic : context.diagnostics.sorted())
+    if (diagnostic.severity == Severity::Error)
+      return fmt::format("{}: {} [{}]", context.sources.describe(diagnostic.range),
+                         diagnostic.message, nameOf(diagnostic.kind));
+  return "";
+}
+
+Verdict checkProgram(const std::string &program, const Settings &settings) {
+  return Checker(program, settings).check();
+}
+
+Verdict isolated(unsigned seconds, llvm::function_ref<Verdict()> job) {
+  int ends[2];
+  std::fflush(nullptr);
+  const pid_t child = pipe(ends) == 0 ? fork() : -1;
+  if (child < 0)
+    return Verdict::failure(
+        fmt::format("harness cannot start a process: {}", std::strerror(errno)));
+  Verdict verdict;
+  if (child == 0) {
+    alarm(seconds);
+    runOnLargeStack([&] { verdict = job(); });
+    std::FILE *out = fdopen(ends[1], "w");
+    std::fwrite(&verdict.summary, sizeof verdict.summary, 1, out);
+    std::fputs(verdict.message.c_str(), out);
+    _exit(std::fclose(out));
+  }
+  close(ends[1]);
+  std::FILE *in = fdopen(ends[0], "r");
+  const bool answered = std::fread(&verdict.summary, sizeof verdict.summary, 1, in) == 1;
+  for (int letter = 0; (letter = std::fgetc(in)) != EOF;)
+    verdict.message += static_cast<char>(letter);
+  std::fclose(in);
+  int status = 0;
+  waitpid(child, &status, 0);
+  if (answered && status == 0)
+    return verdict;
+  return Verdict::failure(
+      fmt::format("crash-{} in kc", WIFSIGNALED(status) ? WTERMSIG(status) : 0));
+}
+
+} // namespace kc::differential

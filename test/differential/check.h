@@ -1,0 +1,58 @@
+// Puts one program through kc and the evaluator.
+#pragma once
+
+#include "driver/compilation.h"
+#include "test/differential/monitor.h"
+
+namespace kc::differential {
+
+/// A wrong claim that the harness makes on kc's behalf, to show that it would notice.
+enum class Sabotage : uint8_t { None, Const, Restrict, Extent, Effects, Finding, Lifetime };
+
+struct Settings {
+  bool optimise = true;
+  Sabotage sabotage = Sabotage::None;
+};
+
+struct Verdict {
+  enum class Status : uint8_t {
+    /// It returned, and everything agreed.
+    Passed,
+    /// The same, but it ends in an abort.
+    Aborted,
+    /// It has a fault, and no finding is false.
+    Faulted,
+    /// It is not a valid program, or runs too long.
+    Rejected,
+    Failed,
+  };
+  /// What can be copied between processes as bytes.
+  struct Summary {
+    Status status = Status::Passed;
+    uint64_t trace = 0;
+    ClaimCounts claims;
+    uint64_t confirmedFindings = 0;
+  };
+
+  Summary summary;
+  /// Its first word is the kind of failure, which shrinking preserves.
+  std::string message;
+
+  static Verdict failure(std::string message) { return {{Status::Failed}, std::move(message)}; }
+  bool failed() const { return summary.status == Status::Failed; }
+  llvm::StringRef kind() const { return llvm::StringRef(message).split(' ').first; }
+};
+
+/// Adds world.ir and the programs, and analyses them.
+void analyse(driver::Compilation &compilation, llvm::ArrayRef<std::string> programs);
+/// The first error, or nothing.
+std::string describeErrors(const Context &context);
+
+/// Runs it as written, with its contracts checked; then as transformed, both left to right and
+/// with C's liberties. The traces must agree, and no claim or finding may be contradicted.
+Verdict checkProgram(const std::string &program, const Settings &settings);
+
+/// Runs the job on a large stack in a process of its own, so that a crash or a hang is a failure.
+Verdict isolated(unsigned seconds, llvm::function_ref<Verdict()> job);
+
+} // namespace kc::differential

@@ -1,0 +1,252 @@
+// Values of every type. Each operator gets operands for which it is defined.
+#include "test/differential/generator/generator.h"
+
+namespace kc::differential {
+
+Text Generator::integerType() {
+  if (random_.percent(55))
+    return random_.percent(60) ? main_ : "u32";
+  return random_.oneOf(
+      {"u8", "u16", "u32", "u64", "u128", "usize", "i8", "i16", "i32", "i64", "isize"});
+}
+
+Text Generator::elementType() {
+  return random_.percent(85) ? main_ : random_.oneOf({"u8", "u16", "u32", "u64", "i32"});
+}
+
+Text Generator::valueType() {
+  if (!dataTypes_.empty() && random_.percent(20))
+    return random_.pick(dataTypes_).name;
+  return random_.percent(10) ? "bool" : integerType();
+}
+
+const DataType *Generator::findData(const Text &type) const {
+  for (const DataType &data : dataTypes_)
+    if (data.name == type)
+      return &data;
+  return nullptr;
+}
+
+void Generator::addPlace(const Place &place) {
+  scope_.places.push_back(place);
+  const DataType *data = findData(place.type);
+  if (!data || data->kind == DataType::Kind::Variant)
+    return;
+  for (const Field &field : data->cases[0].fields) {
+    Place part{form("$.$", {place.text, field.name}), field.type, place.where};
+    part.where.writable &= field.name[0] == 'm';
+    addPlace(part);
+  }
+}
+
+Text Generator::literal(const Text &type) {
+  if (type == "bool")
+    return random_.oneOf({"true", "false"});
+  if (!isIntegerType(type))
+    return construct(type, 0);
+  if (random_.percent(55))
+    return form("$$", {random_.below(10), type});
+  const bool isSize = type[1] == 's';
+  const unsigned bits = (isSize ? 32 : std::min(bitsOf(type), 64U)) - (isSignedType(type) ? 1 : 0);
+  const uint64_t largest = ~uint64_t{0} >> (64 - bits);
+  const uint64_t magnitude =
+      random_.percent(40) ? largest - random_.below(2) : random_.next() & largest;
+  if (isSignedType(type) && random_.percent(50))
+    return form("(-$$)", {std::to_string(magnitude + 1), type});
+  return std::to_string(magnitude) + type;
+}
+
+Text Generator::leaf(const Text &type) {
+  if (isIntegerType(type) && random_.percent(scope_.plain ? 65 : 35))
+    if (const std::optional<Place> load = element(false, 0))
+      return load->type == type ? load->text : form("($ as $)", {load->text, type});
+  for (unsigned attempt = 0; attempt < 4 && !scope_.places.empty() && random_.percent(90);
+       ++attempt) {
+    // The latest names are the likeliest, so that few go unused.
+    const size_t count = scope_.places.size();
+    const Place &place = scope_.places[count - 1 - random_.below(random_.below(count) + 1)];
+    if (place.type == type)
+      return place.text;
+    if (isIntegerType(type) && isIntegerType(place.type))
+      return form("($ as $)", {place.text, type});
+  }
+  return literal(type);
+}
+
+Text Generator::value(const Text &type, unsigned size) {
+  if (size == 0 || random_.percent(15))
+    return leaf(type);
+  const unsigned rest = size - 1;
+  switch (scope_.plain ? 99 : random_.below(20)) {
+  case 0:
+  case 1:
+    return form("(if $ then $ else $ end)",
+                {condition(rest), value(type, rest), value(type, rest)});
+  case 2: return match(type, rest);
+  case 3:
+  case 4:
+  case 5:
+  case 6: return withEffects(type, rest);
+  case 7: {
+    const Nested nested(*this);
+    const Place local{freshName(random_.percent(70) ? "uu____" : "x"), valueType()};
+    const Text bound = value(local.type, rest);
+    addPlace(local);
+    return form("(let $ = $ in $)", {local.text, bound, value(type, rest)});
+  }
+  case 8: return form("choose($, $, $)", {condition(0), value(type, rest), leaf(type)});
+  default: break;
+  }
+  if (type == "bool")
+    return condition(size);
+  return isIntegerType(type) ? integer(type, rest) : construct(type, rest);
+}
+
+Text Generator::withEffects(const Text &type, unsigned size) {
+  if (const Function *callee = findCallee(false); callee && random_.percent(60)) {
+    if (callee->result == type)
+      return call(*callee).text;
+    if (callee->result != "unit" && isIntegerType(type) && isIntegerType(callee->result))
+      return form("($ as $)", {call(*callee).text, type});
+    return form("(let _ = $ in $)", {call(*callee).text, leaf(type)});
+  }
+  if (isIntegerType(type) && random_.percent(50)) {
+    if (const std::optional<Text> text = indirectCall())
+      return form("($ as $)", {*text, type});
+    if (const std::optional<View> view = findView(main_, {1}, true))
+      return form("(bump($) as $)", {view->text, type});
+    return form("(World.input() as $)", {type});
+  }
+  return form("($ $)", {assignment(size), value(type, size)});
+}
+
+Text Generator::integer(const Text &type, unsigned size) {
+  const bool isSigned = isSignedType(type);
+  switch (random_.below(14)) {
+  case 0: return form("(~$)", {value(type, size)});
+  case 1: return form("($ as $)", {value(integerType(), size), type});
+  case 2:
+  case 3: {
+    const Text shift = isSigned ? ">>" : random_.oneOf({"<<", ">>"});
+    if (random_.percent(70))
+      return form("($ $ $)", {value(type, size), shift, random_.below(bitsOf(type))});
+    return form("($ $ ($ & $))", {value(type, size), shift, value("u32", size), bitsOf(type) - 1});
+  }
+  case 4: return exactArithmetic(type, size);
+  case 5:
+    if (const std::optional<Place> load = element(false, size, type))
+      return load->text;
+    [[fallthrough]];
+  default:
+    return form("($ $ $)",
+                {value(type, size), random_.oneOf({"+%", "+%", "-%", "*%", "^", "^", "&", "|"}),
+                 value(type, size)});
+  }
+}
+
+Text Generator::exactArithmetic(const Text &type, unsigned size) {
+  const auto small = [&](unsigned mask) { return form("($ & $)", {value(type, size), mask}); };
+  switch (random_.below(8)) {
+  case 0: return form("($ + $)", {small(63), small(63)});
+  case 1: return form("(($ | 64) - $)", {small(63), small(63)});
+  case 2: return form("($ * $)", {small(15), small(7)});
+  case 3: return isSignedType(type) ? form("(-$)", {small(127)}) : form("($ << 3)", {small(15)});
+  case 4:
+    return form("((($ as $) * 0.75 + 1.5) as $)",
+                {small(127), random_.oneOf({"f32", "f64"}), type});
+  case 5: return form("((($ as cint) * 3 - 7) as $)", {small(127), type});
+  default: return form("($ $ ($ | 1))", {value(type, size), random_.oneOf({"/", "%"}), small(127)});
+  }
+}
+
+Text Generator::condition(unsigned size) {
+  const unsigned rest = size == 0 ? 0 : size - 1;
+  switch (random_.below(size == 0 ? 5 : 10)) {
+  case 0:
+  case 1: return form("(($ & $) == 0)", {value("u32", rest), 1U << random_.below(3)});
+  case 5:
+  case 6:
+    return form("($ $ $)", {value("bool", rest), random_.oneOf({"&&", "||"}), value("bool", size)});
+  case 7: return form("(!$)", {value("bool", rest)});
+  case 8: {
+    const Text type = valueType();
+    return form("($ $ $)", {value(type, rest), random_.oneOf({"==", "!="}), value(type, rest)});
+  }
+  case 9:
+    // One past the end of a buffer may equal the start of another, so both have an element.
+    if (const std::optional<View> first = findView(main_, {1}, true))
+      return form("($ == $)",
+                  {first->text, random_.percent(20) ? "null" : anyView(main_, {1}, true).text});
+    [[fallthrough]];
+  default: {
+    const Text type = integerType();
+    return form("($ $ $)", {value(type, rest), random_.oneOf({"<", "<=", ">", ">=", "!="}),
+                            value(type, rest)});
+  }
+  }
+}
+
+Text Generator::construct(const Text &type, unsigned size) {
+  const DataType &data = *findData(type);
+  DataType::Case chosen = random_.pick(data.cases);
+  const bool isRecord = data.kind == DataType::Kind::Record;
+  if (isRecord && random_.percent(30))
+    std::swap(chosen.fields.front(), chosen.fields.back());
+  std::vector<Text> fields;
+  for (const Field &field : chosen.fields)
+    fields.push_back((isRecord ? field.name + " = " : "") + value(field.type, size));
+  if (isRecord)
+    return form("($ { $ })", {type, join(fields)});
+  if (data.kind == DataType::Kind::Tuple)
+    return form("($)", {join(fields)});
+  return fields.empty() ? form("($ : $)", {chosen.name, type})
+                        : form("$($)", {chosen.name, join(fields)});
+}
+
+Text Generator::pattern(const Text &type, bool mayFail) {
+  const DataType *data = findData(type);
+  if (mayFail && isIntegerType(type) && random_.percent(60))
+    return std::to_string(random_.below(4));
+  if (!data || (data->kind == DataType::Kind::Variant && !mayFail) || random_.percent(15)) {
+    if (random_.percent(25))
+      return "_";
+    const Text name = freshName("x");
+    addPlace({name, type});
+    return name;
+  }
+  const DataType::Case chosen = random_.pick(data->cases);
+  const bool isRecord = data->kind == DataType::Kind::Record;
+  std::vector<Text> fields;
+  for (const Field &field : chosen.fields)
+    fields.push_back((isRecord ? field.name + " = " : "") +
+                     pattern(field.type, mayFail && random_.percent(40)));
+  if (isRecord)
+    return form("$ { $ }", {type, join(fields)});
+  return fields.empty() ? chosen.name : form("$($)", {chosen.name, join(fields)});
+}
+
+Text Generator::match(const Text &type, unsigned size) {
+  const bool onData = !dataTypes_.empty() && random_.percent(60);
+  const Text matched = onData ? random_.pick(dataTypes_).name : integerType();
+  Text text = form(onData ? "(match $ with" : "(match $ & 3 with", {value(matched, size)});
+  const DataType *data = findData(matched);
+  if (data && data->kind != DataType::Kind::Variant) {
+    const Nested nested(*this);
+    return text + form(" case $ => $ end)", {pattern(matched, false), value(type, size)});
+  }
+  // One case is left to the last arm, so that none is out of reach.
+  for (unsigned arm = 0; arm + 1 < (data ? data->cases.size() : 4); ++arm) {
+    const Nested nested(*this);
+    Text head = std::to_string(arm);
+    if (data) {
+      std::vector<Text> fields;
+      for (const Field &field : data->cases[arm].fields)
+        fields.push_back(pattern(field.type, random_.percent(25)));
+      head = data->cases[arm].name + (fields.empty() ? "" : form("($)", {join(fields)}));
+    }
+    text += form(" case $ => $", {head, value(type, random_.below(size + 1))});
+  }
+  return text + form(" case _ => $ end)", {leaf(type)});
+}
+
+} // namespace kc::differential

@@ -1,0 +1,128 @@
+// The generator's state. Its parts are in the files that are named below.
+#pragma once
+
+#include "test/differential/generator/model.h"
+
+#include <optional>
+
+namespace kc::differential {
+
+class Generator {
+public:
+  explicit Generator(uint64_t seed) : random_(seed), seed_(seed) {}
+
+  Text program();
+
+private:
+  /// Restores the scope when a block ends.
+  class Nested {
+  public:
+    explicit Nested(Generator &generator) : scope_(generator.scope_), saved_(scope_) {}
+    ~Nested() { scope_ = std::move(saved_); }
+
+  private:
+    Scope &scope_;
+    Scope saved_;
+  };
+
+  Text freshName(const char *stem) { return form("$$", {stem, ++names_}); }
+
+  // declarations.cpp
+  Text dataType();
+  Text global();
+  Text function();
+  Text callbackFunction();
+  Text entryFunction();
+  Parameter parameter(bool hasCount);
+  Text header(const Function &function, bool isPrivate);
+  Text contract(Function &function);
+  Text apartness(Function &function, bool hasModifies);
+  void enter(const Function &function);
+  void bind(const Parameter &parameter, const Whereabouts &where);
+  Text body(const Function &function, unsigned size);
+  Text result();
+
+  // expressions.cpp
+  Text integerType();
+  Text elementType();
+  Text valueType();
+  Text literal(const Text &type);
+  Text value(const Text &type, unsigned size);
+  Text leaf(const Text &type);
+  Text integer(const Text &type, unsigned size);
+  Text exactArithmetic(const Text &type, unsigned size);
+  Text condition(unsigned size);
+  Text construct(const Text &type, unsigned size);
+  Text match(const Text &type, unsigned size);
+  Text pattern(const Text &type, bool mayFail);
+  Text withEffects(const Text &type, unsigned size);
+  const DataType *findData(const Text &type) const;
+  void addPlace(const Place &place);
+
+  // pointers.cpp
+  Whereabouts newRegion();
+  Text indexInto(const View &view, unsigned size);
+  std::optional<Place> element(bool writable, unsigned size, const Text &type = "");
+  std::optional<View> findView(const Text &element, const Length &length, bool writable);
+  View shifted(View view, const Length &needed);
+  View newBuffer(const Text &element, const Length &length);
+  View anyView(const Text &element, const Length &length, bool writable);
+  std::optional<View> storable(unsigned depth);
+  void addCell(const Text &text, unsigned depth);
+  void addState(const Text &prefix, const Whereabouts &where);
+
+  // calls.cpp
+  struct Call {
+    Text text;
+    /// Of a pointer that it may return.
+    Whereabouts where;
+  };
+  struct Arguments;
+  const Function *findCallee(bool returnsPointer);
+  Call call(const Function &callee, std::optional<Text> count = std::nullopt);
+  Text argument(const Function &callee, const Parameter &parameter, Arguments &arguments);
+  View pointerArgument(const Function &callee, const Parameter &parameter, Arguments &arguments);
+  Text stateArgument(const Function &callee, const Parameter &parameter, Arguments &arguments);
+  bool keepsContract(const Function &callee, const Parameter &parameter, const View &view,
+                     const Arguments &arguments) const;
+  Text selfCall();
+  Text callback();
+  std::optional<Text> indirectCall();
+
+  // statements.cpp
+  Text statements(unsigned count, unsigned size);
+  Text block(unsigned count, unsigned size);
+  Text statement(unsigned size);
+  Text declareValue(unsigned size);
+  Text declareBuffer();
+  Text declareAlias();
+  Text declareCell();
+  Text declareState();
+  Text bindView(View view, const char *stem);
+  Text assignment(unsigned size);
+  Text bulkOperation();
+  Text branch(unsigned size);
+  Text jump();
+  Text loop(unsigned size);
+  Length loopBound();
+  Text heapBlock(unsigned size);
+  Text lendPointer(unsigned size);
+  Text callStatement();
+  Text observe();
+  Text plantFault();
+
+  Random random_;
+  uint64_t seed_;
+  unsigned names_ = 0;
+  unsigned regions_ = 0;
+  /// Most buffers have one element type, so that they can alias.
+  Text main_;
+  bool plantsFaults_ = false;
+  std::vector<DataType> dataTypes_;
+  std::vector<Function> functions_;
+  Scope globals_;
+  Scope scope_;
+  Function current_;
+};
+
+} // namespace kc::differential

@@ -1,0 +1,186 @@
+// What the generator knows of the names in scope: enough to index within bounds, to keep no pointer
+// too long, and to pass only what a contract allows.
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kc::differential {
+
+using Text = std::string;
+
+struct Piece {
+  Piece(Text text) : text(std::move(text)) {}
+  Piece(const char *text) : text(text) {}
+  Piece(unsigned number) : text(std::to_string(number)) {}
+  Text text;
+};
+
+/// Puts the pieces in place of each `$`. A braced list is evaluated in order, unlike arguments, so
+/// pieces may draw random numbers.
+Text form(std::string_view pattern, std::initializer_list<Piece> pieces);
+Text join(const std::vector<Text> &items, std::string_view separator = ", ");
+
+class Random {
+public:
+  explicit Random(uint64_t seed) : state_(seed) {}
+
+  uint64_t next();
+  unsigned below(size_t bound) { return static_cast<unsigned>(next() % bound); }
+  unsigned between(unsigned low, unsigned high) { return low + below(high - low + 1); }
+  bool percent(unsigned chance) { return below(100) < chance; }
+  template <typename Item>
+  Item pick(const std::vector<Item> &items) {
+    return items[below(items.size())];
+  }
+  Text oneOf(std::initializer_list<const char *> items) {
+    return items.begin()[below(items.size())];
+  }
+
+private:
+  uint64_t state_;
+};
+
+bool isIntegerType(const Text &type);
+inline bool isSignedType(const Text &type) { return type[0] == 'i'; }
+/// `usize` and `isize` have 64, as on the machines that run the C.
+unsigned bitsOf(const Text &type);
+
+/// `constant`, plus the value of the expression `symbol` if there is one.
+struct Length {
+  unsigned constant = 0;
+  Text symbol;
+
+  bool covers(const Length &other) const {
+    return constant >= other.constant && (other.symbol.empty() || symbol == other.symbol);
+  }
+  Text text() const;
+};
+
+/// Sets of allocations, one bit each. Two that share a bit merely seem to overlap.
+using Regions = uint64_t;
+constexpr Regions everywhere = ~Regions{0};
+constexpr Regions globalRegion = 1;
+
+/// Which memory something is in.
+struct Whereabouts {
+  Regions regions = everywhere;
+  Regions mayOverlap = everywhere;
+  /// It lives as long as what was declared at this depth: 0 for a global, 1 for a parameter.
+  unsigned depth = 0;
+  bool writable = false;
+};
+
+/// An expression of pointer type with no effect.
+struct View {
+  Text text;
+  Text element;
+  Length length;
+  Whereabouts where;
+  /// Its type is `cbuf` or `ibuf`.
+  bool readOnlyType = false;
+  /// Views with one base, if it is not empty, lie `offset` elements from it.
+  Text base;
+  unsigned offset = 0;
+};
+
+bool areApart(const View &a, const Length &lengthOfA, const View &b, const Length &lengthOfB);
+
+/// Every pointer that is stored, returned or passed to a callback has this many elements.
+constexpr unsigned cellLength = 4;
+
+/// A place that holds a writable pointer to the main element type.
+struct Cell {
+  Text text;
+  unsigned depth;
+};
+
+/// Something to read, and to assign if it is writable.
+struct Place {
+  Text text;
+  Text type;
+  Whereabouts where;
+};
+
+/// A `u32` that is below `bound`.
+struct Index {
+  Text text;
+  Length bound;
+};
+
+struct Field {
+  Text name;
+  Text type;
+};
+
+struct DataType {
+  enum class Kind : uint8_t { Record, Tuple, Variant };
+  struct Case {
+    Text name;
+    std::vector<Field> fields;
+  };
+  Kind kind;
+  Text name;
+  std::vector<Case> cases;
+};
+
+struct Parameter {
+  enum class Kind : uint8_t {
+    Value,
+    /// The `n` that lengths refer to.
+    Count,
+    Buffer,
+    /// A `span` or `ref<span>`, whose fields stay as they are.
+    Span,
+    SpanReference,
+    /// A `ref<span>` whose pointer the function may replace.
+    Holder,
+    StateReference,
+    Callback,
+  };
+  Kind kind;
+  Text name;
+  /// Of the value, or of the elements.
+  Text type;
+  Length length;
+  bool writable = false;
+  bool readOnlyType = false;
+  /// The earlier parameters that callers keep apart from it, or else pass the same pointer for.
+  std::vector<unsigned> apartFrom;
+  int mayEqual = -1;
+};
+
+struct Function {
+  Text name;
+  std::vector<Parameter> parameters;
+  /// A type of value, `unit`, or empty for a pointer that comes from the arguments or a global.
+  Text result;
+  /// May write globals, call through pointers, and call externals that keep pointers.
+  bool wild = false;
+  /// About how many statements a call runs.
+  unsigned cost = 0;
+};
+
+/// The largest value of a Count or of a span's length.
+constexpr unsigned largestCount = 70;
+
+struct Scope {
+  std::vector<Place> places;
+  std::vector<View> views;
+  std::vector<Cell> cells;
+  std::vector<Index> indices;
+  std::vector<Text> callbacks;
+  unsigned depth = 0;
+  /// How often the code here may run in one call.
+  unsigned turns = 1;
+  bool canBreak = false;
+  bool canContinue = false;
+  bool canReturn = false;
+  /// Only loads, stores and arithmetic, as in a hot loop.
+  bool plain = false;
+};
+
+} // namespace kc::differential

@@ -1,0 +1,374 @@
+// Statements, one to a line so that the shrinker can drop them. Each ends in `;` or `in`.
+#include "test/differential/generator/generate.h"
+#include "test/differential/generator/generator.h"
+
+namespace kc::differential {
+
+namespace {
+
+Text indented(const Text &lines) {
+  Text text;
+  for (const char letter : lines) {
+    if (text.empty() || text.back() == '\n')
+      text += "  ";
+    text += letter;
+  }
+  return text;
+}
+
+} // namespace
+
+Text Generator::statements(unsigned count, unsigned size) {
+  Text text;
+  for (unsigned i = 0; i < count; ++i)
+    text += statement(size) + "\n";
+  return indented(text);
+}
+
+Text Generator::block(unsigned count, unsigned size) {
+  const Nested nested(*this);
+  return form("\n$  ()\n", {statements(count, size)});
+}
+
+Text Generator::statement(unsigned size) {
+  current_.cost += scope_.turns;
+  if (scope_.plain) {
+    if (size > 0 && random_.percent(15))
+      return loop(size - 1);
+    return random_.percent(20) ? declareValue(2) : assignment(2);
+  }
+  if (plantsFaults_ && random_.percent(4))
+    return plantFault();
+  switch (random_.below(size == 0 ? 20 : 31)) {
+  case 0:
+  case 1:
+  case 2: return declareValue(random_.between(1, 3));
+  case 3: return declareBuffer();
+  case 4:
+  case 5: return declareAlias();
+  case 6: return declareCell();
+  case 7: return random_.percent(40) ? declareState() : jump();
+  case 8:
+  case 9: return bulkOperation();
+  case 10:
+  case 11:
+  case 12: return callStatement();
+  case 13: return observe();
+  case 20:
+  case 21: return branch(size - 1);
+  case 22: return heapBlock(size - 1);
+  case 23: return lendPointer(size - 1);
+  case 24: {
+    const Nested nested(*this);
+    ++scope_.depth;
+    return form("scope$end;", {block(3, size - 1)});
+  }
+  case 25:
+  case 26:
+  case 27:
+  case 28:
+  case 29:
+  case 30: return loop(size - 1);
+  default: return assignment(random_.between(1, 3));
+  }
+}
+
+Text Generator::declareValue(unsigned size) {
+  const Text type = scope_.plain ? main_ : valueType();
+  const Text initial = value(type, size);
+  if (findData(type) && random_.percent(30))
+    return form("let $ = $ in", {pattern(type, false), initial});
+  const bool isMutable = random_.percent(45);
+  Place place{freshName(!isMutable && random_.percent(50) ? "uu____" : "x"), type, newRegion()};
+  place.where.writable = isMutable;
+  addPlace(place);
+  return form("let $$ = $ in", {isMutable ? "mutable " : "", place.text, initial});
+}
+
+Text Generator::bindView(View view, const char *stem) {
+  const Text name = freshName(stem);
+  const Text text = form("let $ = $ in", {name, view.text});
+  view.text = name;
+  if (view.base.empty()) {
+    view.base = name;
+    view.offset = 0;
+  }
+  scope_.views.push_back(view);
+  return text;
+}
+
+Text Generator::declareBuffer() {
+  const Text type = elementType();
+  const auto anyLength = [&] {
+    if (random_.percent(25))
+      return Length{random_.between(1, 4), loopBound().symbol};
+    return Length{random_.pick(std::vector<unsigned>{1, 2, 4, 4, 5, 8, 8, 16, 24, 40, 80})};
+  };
+  View view = newBuffer(type, anyLength());
+  if (random_.percent(10)) {
+    view.text = form("icreateL[$, $, 2 * 3, $]", {literal(type), literal(type), literal(type)});
+    view.length = {4};
+    view.readOnlyType = true;
+    view.where.writable = false;
+  } else if (random_.percent(30)) {
+    // A buffer that outlives the branch that makes it.
+    const Nested nested(*this);
+    const Text test = condition(1);
+    const Text before = statement(0);
+    const Text name = freshName("b");
+    const Text count = form("$ + World.input() % 3", {view.length.text()});
+    const Text made = random_.percent(50) ? form("create($, $)", {leaf(type), count})
+                                          : newBuffer(type, view.length).text;
+    view.text = form("(if $ then\n  $\n  let $ = $ in\n  $\n  $\nelse $ end)",
+                     {test, before, name, made, statement(0), name, view.text});
+  }
+  return bindView(view, "b");
+}
+
+Text Generator::declareAlias() {
+  const Length length = random_.percent(30) ? loopBound() : Length{random_.between(1, 6)};
+  View view = anyView(elementType(), length, false);
+  const char *stem = random_.percent(40) ? "uu____" : "p";
+  switch (random_.below(7)) {
+  case 0:
+    if (const std::optional<View> other = findView(view.element, length, false);
+        other && other->readOnlyType == view.readOnlyType && !view.readOnlyType) {
+      const Whereabouts &a = view.where;
+      const Whereabouts &b = other->where;
+      view = {form("(if $ then $ else $ end)", {condition(1), view.text, other->text}),
+              view.element,
+              length,
+              {a.regions | b.regions, a.mayOverlap | b.mayOverlap, std::max(a.depth, b.depth),
+               a.writable && b.writable}};
+    }
+    break;
+  case 1: {
+    const Text narrower = bitsOf(view.element) > 16 && random_.percent(40) ? "u16" : "u8";
+    view = {form("($ as $<$>)", {view.text, view.readOnlyType ? "cbuf" : "buf", narrower}),
+            narrower,
+            {view.length.constant * (bitsOf(view.element) / bitsOf(narrower)), view.length.symbol},
+            view.where,
+            view.readOnlyType};
+    break;
+  }
+  case 2:
+    if (const Function *callee = findCallee(true)) {
+      const Call made = call(*callee);
+      view = {made.text, main_, {cellLength}, made.where};
+    }
+    break;
+  case 3:
+  case 4:
+    for (const Place &place : scope_.places)
+      if (place.type == main_ && place.where.writable && random_.percent(40))
+        view = {form("(&$ : buf<$>)", {place.text, main_}), main_, {1}, place.where};
+    break;
+  case 5:
+    if (view.length.constant > 1)
+      view = {form("offset($, $ % 2)", {view.text, value("u32", 1)}),
+              view.element,
+              {view.length.constant - 1, view.length.symbol},
+              view.where,
+              view.readOnlyType};
+    break;
+  default: break;
+  }
+  return bindView(view, stem);
+}
+
+Text Generator::declareCell() {
+  if (!scope_.cells.empty() && random_.percent(50)) {
+    const Cell cell = random_.pick(scope_.cells);
+    if (const std::optional<View> view = storable(cell.depth))
+      return form("$ <- $;", {cell.text, view->text});
+  }
+  const Text name = freshName("c");
+  const Text first = anyView(main_, {cellLength}, true).text;
+  const Text second = anyView(main_, {cellLength}, true).text;
+  switch (random_.below(4)) {
+  case 0:
+    addCell(name + "[0]", scope_.depth);
+    addCell(name + "[1]", scope_.depth);
+    return form("let $ = createL[$, $] in", {name, first, second});
+  case 1:
+    addCell(name + ".data", scope_.depth);
+    return form("let mutable $ = span { data = $, len = $ } in", {name, first, cellLength});
+  case 2:
+    addCell(name, scope_.depth);
+    addCell(form("(*$_at)", {name}), scope_.depth);
+    return form("let mutable $ = $ in let $_at = &$ in", {name, first, name, name});
+  default: addCell(name, scope_.depth); return form("let mutable $ = $ in", {name, first});
+  }
+}
+
+Text Generator::declareState() {
+  const Text name = freshName("s");
+  const Text text = form("let mutable $ = start($) in", {name, value(main_, 1)});
+  addState(name + ".", newRegion());
+  return text;
+}
+
+Text Generator::assignment(unsigned size) {
+  std::optional<Place> target = random_.percent(65) ? element(true, size) : std::nullopt;
+  for (unsigned attempt = 0; attempt < 6 && !target && !scope_.places.empty(); ++attempt)
+    if (const Place place = random_.pick(scope_.places); place.where.writable)
+      target = place;
+  if (!target)
+    return form("World.show($);", {value("u64", size)});
+  if (target->type == "state")
+    return form("$ <- start($);", {target->text, value(main_, size)});
+  if (isIntegerType(target->type) && random_.percent(40))
+    return form("$ <- $ $ $;", {target->text, target->text, random_.oneOf({"+%", "^"}),
+                                value(target->type, size)});
+  return form("$ <- $;", {target->text, value(target->type, size)});
+}
+
+Text Generator::bulkOperation() {
+  const Length length = random_.percent(40) ? loopBound() : Length{random_.below(5)};
+  const Text type = elementType();
+  const View target = anyView(type, length, true);
+  const bool varies = length.symbol.empty() && random_.percent(30);
+  const Text count = varies ? form("$ % $", {value("u32", 1), length.constant + 1}) : length.text();
+  for (unsigned attempt = 0; attempt < 3; ++attempt)
+    if (const View source = anyView(type, length, false);
+        areApart(source, length, target, length) && random_.percent(30))
+      return form("blit($, 0, $, 0, $);", {source.text, target.text, count});
+  if (type == "u32" && random_.percent(40))
+    return form("World.scramble($, $);", {target.text, count});
+  if (random_.percent(25))
+    return form("wipe($, $);", {target.text, count});
+  return form("fill($, $, $);", {target.text, value(type, 1), count});
+}
+
+Text Generator::branch(unsigned size) {
+  Text text = form("if $ then$", {condition(2), block(random_.between(1, 3), size)});
+  while (random_.percent(25))
+    text += form("elif $ then$", {condition(2), block(1, size)});
+  if (random_.percent(50))
+    text += "else" + block(random_.between(1, 2), size);
+  return text + "end;";
+}
+
+Text Generator::jump() {
+  if (scope_.canBreak && random_.percent(70))
+    return form("if $ then $ end;",
+                {condition(1), scope_.canContinue && random_.percent(50) ? "continue" : "break"});
+  if (scope_.canReturn && random_.percent(80))
+    return form("if $ then return $ end;", {condition(1), result()});
+  return form("if ($ & 255) == 77 then abort \"$\" end;", {value("u32", 1), freshName("stop")});
+}
+
+/// Often the length of a buffer in scope.
+Length Generator::loopBound() {
+  std::optional<View> view = findView("", {}, false);
+  for (unsigned attempt = 0; attempt < 3 && view && view->length.symbol.empty(); ++attempt)
+    view = findView("", {}, false);
+  if (!view || random_.percent(15))
+    return {random_.between(1, 4)};
+  return view->length.symbol.empty() || random_.percent(20) ? view->length
+                                                            : Length{0, view->length.symbol};
+}
+
+Text Generator::loop(unsigned size) {
+  Length bound = loopBound();
+  const auto turnsOf = [](const Length &length) {
+    return length.constant + (length.symbol.empty() ? 0 : 12);
+  };
+  if (scope_.turns * turnsOf(bound) > 160)
+    bound = {2};
+  const Nested nested(*this);
+  ++scope_.depth;
+  scope_.turns *= std::max(turnsOf(bound), 1U);
+  scope_.plain |= random_.percent(60);
+  scope_.canBreak = true;
+  scope_.canContinue = random_.percent(75);
+  const Text name = freshName("i");
+  if (!scope_.indices.empty() && bound.symbol.empty() && bound.constant > 0) {
+    const Index outer = scope_.indices.back();
+    scope_.indices.push_back({form("($ + $)", {outer.text, name}),
+                              {outer.bound.constant + bound.constant - 1, outer.bound.symbol}});
+    if (outer.bound.symbol.empty())
+      scope_.indices.push_back({form("($ * $ + $)", {outer.text, bound.constant, name}),
+                                {outer.bound.constant * bound.constant}});
+  }
+  const Text limit = bound.text();
+  if (scope_.canContinue) {
+    scope_.indices.push_back({name, bound});
+    scope_.places.push_back({name, "u32"});
+    return form("for $ in $ .. $ do$done;", {name, random_.percent(85) ? 0U : random_.between(1, 3),
+                                             limit, block(random_.between(1, 3), size)});
+  }
+  scope_.indices.push_back({name, bound});
+  scope_.canBreak = false;
+  const Text also = random_.percent(30) ? form(" && ($ || $ < 2)", {condition(2), name}) : "";
+  scope_.places.push_back({name, "u32"});
+  scope_.canBreak = true;
+  return form("let mutable $ = 0u32 in\nwhile $ < $$ do\n$  $ <- $ + 1\ndone;",
+              {name, name, limit, also, statements(random_.between(1, 3), size), name, name});
+}
+
+Text Generator::heapBlock(unsigned size) {
+  const Nested nested(*this);
+  ++scope_.depth;
+  const Text name = freshName("h");
+  const Length length{random_.between(1, 12), random_.percent(30) ? loopBound().symbol : ""};
+  Text text = form("let $ = $($, $) in",
+                   {name, random_.oneOf({"malloc", "obtain"}), leaf(main_), length.text()});
+  if (random_.percent(35))
+    text = form("let $_old = obtain($, $) in let $ = realloc($_old, $, $) in",
+                {name, leaf(main_), random_.between(1, 8), name, name, leaf(main_), length.text()});
+  scope_.views.push_back({name, main_, length, newRegion(), false, name});
+  text = form("scope\n  $\n  if $ == null then abort \"out of memory\" end;\n$  $($);\n",
+              {text, name, statements(3, size), random_.oneOf({"free", "release"}), name});
+  if (plantsFaults_ && random_.percent(30))
+    text += form("  World.show($[0] as u64); $\n", {name, plantedMark});
+  return text + "  ()\nend;";
+}
+
+/// Lets a global or an external hold a pointer for a while.
+Text Generator::lendPointer(unsigned size) {
+  if (!current_.wild)
+    return branch(size);
+  const Nested nested(*this);
+  scope_.canBreak = scope_.canReturn = false;
+  const Text lent = anyView(main_, {cellLength}, true).text;
+  if (random_.percent(40))
+    return form("scope\n  World.keep($ as buf<u8>);\n$  World.keep(null)\nend;",
+                {lent, statements(3, size)});
+  const Text saved = freshName("saved");
+  return form("scope\n  let $ = shared in shared <- $;\n$  shared <- $\nend;",
+              {saved, lent, statements(3, size), saved});
+}
+
+Text Generator::callStatement() {
+  if (current_.wild && random_.percent(12))
+    return "World.poke();";
+  const Function *callee = findCallee(false);
+  if (!callee)
+    return assignment(2);
+  const Text text = call(*callee).text;
+  if (callee->result == "unit")
+    return text + ";";
+  const Text name = freshName(random_.percent(50) ? "uu____" : "x");
+  addPlace({name, callee->result});
+  return form("let $ = $ in", {name, text});
+}
+
+Text Generator::observe() {
+  if (random_.percent(15))
+    return form("assert $ <= 3;", {"(3u32 & 7)"});
+  return form("World.show($);", {value("u64", 2)});
+}
+
+/// For the findings. It may or may not be a fault, as a view can be longer than is known.
+Text Generator::plantFault() {
+  if (random_.percent(25)) {
+    const Text name = freshName("gone");
+    return form("let $ = scope create(1u8, 2) end in World.show($[0] as u64); $",
+                {name, name, plantedMark});
+  }
+  const View view = anyView(main_, {1}, false);
+  return form("World.show($[$] as u64); $", {view.text, view.length.text(), plantedMark});
+}
+
+} // namespace kc::differential

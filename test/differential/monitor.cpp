@@ -1,0 +1,241 @@
+#include "test/differential/monitor.h"
+
+#include <fmt/format.h>
+
+namespace kc::differential {
+
+using namespace core;
+using eval::Access;
+using eval::Allocation;
+using eval::Value;
+
+namespace {
+
+bool pointsToConst(const Variable &variable) {
+  return variable.cType()->isPointer() && !isWritable(variable.cType()->pointer);
+}
+
+bool isAddress(const Value &value) { return value.kind == Value::Kind::Pointer && !value.isNull(); }
+
+std::string nameOf(const Function &function, const Variable &variable) {
+  return fmt::format("{}.{}", function.name.name.view(), variable.name.view());
+}
+
+} // namespace
+
+void Monitor::report(const char *kind, Range range, std::string message) {
+  if (!violation)
+    violation = {kind, range, std::move(message)};
+}
+
+uint32_t Monitor::addTag(const Provenance &provenance) {
+  tags_.push_back(provenance);
+  return static_cast<uint32_t>(tags_.size() - 1);
+}
+
+bool Monitor::isBasedOn(uint32_t tag, uint32_t base) const {
+  while (tag > base)
+    tag = tags_[tag].parent;
+  return tag == base;
+}
+
+void Monitor::entering(const Function &function, llvm::MutableArrayRef<Value> arguments) {
+  Activation call{&function, evaluator.memory().nextSerial()};
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    const Variable &parameter = function.locals[i];
+    if (arguments[i].kind != Value::Kind::Pointer || !(parameter.restricted || parameter.extent))
+      continue;
+    uint32_t &tag = arguments[i].pointer.tag;
+    tag = addTag({tag, tags_[tag].constant});
+    call.arguments.push_back({&parameter, arguments[i].pointer});
+    counts.restricted += parameter.restricted;
+  }
+  calls_.push_back(std::move(call));
+}
+
+void Monitor::entered(const Function &) {
+  for (Argument &argument : calls_.back().arguments) {
+    const Extent *extent = argument.parameter->extent;
+    if (extent && extent->basis == Extent::Basis::Uses)
+      argument.limit = bytesIn(*argument.parameter);
+    checkReach(*argument.parameter, Value::ofPointer(argument.pointer));
+  }
+}
+
+void Monitor::left(const Function &function, const Value &result, Range site) {
+  passed_.insert({site.begin, site.end});
+  for (const Argument &argument : calls_.back().arguments)
+    if (argument.limit && argument.parameter->extent->required &&
+        argument.furthest < *argument.limit)
+      report("extent", site,
+             fmt::format("`{}` is said to need {} bytes, and only {} were used",
+                         nameOf(function, *argument.parameter), *argument.limit,
+                         argument.furthest));
+  calls_.pop_back();
+  // After a tail call, the parameters that the extent names are no longer those of this call.
+  if (calls_.empty() || calls_.back().function != &function)
+    checkReach(function.result(), result);
+}
+
+void Monitor::binding(const Variable &variable, Value &value) {
+  if (!isAddress(value))
+    return;
+  uint32_t &tag = value.pointer.tag;
+  if (variable.restricted)
+    for (const Argument &argument : calls_.back().arguments)
+      if (argument.parameter == &variable && !isBasedOn(tag, argument.pointer.tag))
+        report(
+            "restrict", variable.range,
+            fmt::format("`{}` is given a pointer that is not based on it", variable.name.view()));
+  if (checksLocalExtents && variable.extent && !calls_.empty()) {
+    const Function &function = *calls_.back().function;
+    if (&variable > &function.result() && &variable < function.locals.end())
+      checkReach(variable, value);
+  }
+  counts.constPointers += pointsToConst(variable);
+  if (!pointsToConst(variable) || tags_[tag].constant)
+    return;
+  if (tags_[tag].asConstant == 0) {
+    const uint32_t added = addTag({tag, &variable});
+    tags_[tag].asConstant = added;
+  }
+  tag = tags_[tag].asConstant;
+}
+
+std::optional<SignedBits> Monitor::bytesIn(const Variable &variable) {
+  const Extent &extent = *variable.extent;
+  const SignedBits stride = extent.kind == Extent::Kind::ByteCount
+                                ? 1
+                                : evaluator.layout().sizeOf(*variable.type->element);
+  if (extent.kind == Extent::Kind::Single)
+    return stride;
+  const eval::Outcome size = evaluator.evaluate(*extent.size);
+  if (size.fault || size.value.kind != Value::Kind::Integer)
+    return std::nullopt;
+  return static_cast<SignedBits>(size.value.bits) * stride;
+}
+
+/// An extent that is not merely enough promises that the memory is there.
+void Monitor::checkReach(const Variable &variable, const Value &value) {
+  const Extent *extent = variable.extent;
+  const std::optional<SignedBits> size = extent ? bytesIn(variable) : std::nullopt;
+  counts.extents += size.has_value();
+  // One from the uses is promised only of calls that return, so `left` checks it.
+  if (!size || *size <= 0 || extent->basis == Extent::Basis::Uses ||
+      value.kind != Value::Kind::Pointer)
+    return;
+  eval::Pointer start = value.pointer;
+  if (start.isNull()) {
+    if (!extent->mayBeNull)
+      report("extent", variable.range, fmt::format("`{}` is null", variable.name.view()));
+    return;
+  }
+  if (extent->kind == Extent::Kind::Bounds) {
+    const eval::Outcome base = evaluator.evaluate(*extent->base);
+    if (base.fault || !isAddress(base.value))
+      return;
+    start = base.value.pointer;
+    if (start.serial != value.pointer.serial || value.pointer.offset < start.offset ||
+        value.pointer.offset > start.offset + *size)
+      report("extent", variable.range,
+             fmt::format("`{}` is outside its bounds", variable.name.view()));
+  }
+  const Allocation *allocation = evaluator.memory().find(start);
+  if (allocation && start.offset + *size > allocation->bytes->size())
+    report("extent", variable.range,
+           fmt::format("`{}` is said to have {} bytes, and has {}", variable.name.view(), *size,
+                       allocation->bytes->size() - start.offset));
+}
+
+void Monitor::accessing(const Access &access) {
+  passed_.insert({access.range.begin, access.range.end});
+  const Allocation &allocation = *evaluator.memory().find(access.pointer);
+  if (access.kind != Access::Kind::Read)
+    checkConst(access, allocation);
+  for (Activation &call : calls_) {
+    if (access.pointer.serial >= call.firstSerial && !allocation.global)
+      continue;
+    checkEffects(call, access, allocation);
+    for (Argument &argument : call.arguments) {
+      if (argument.pointer.serial != access.pointer.serial)
+        continue;
+      if (argument.parameter->restricted)
+        checkRestrict(call, argument, access);
+      if (argument.limit && isBasedOn(access.pointer.tag, argument.pointer.tag))
+        checkUse(call, argument, access);
+    }
+  }
+}
+
+void Monitor::checkConst(const Access &access, const Allocation &allocation) {
+  if (const Variable *through = tags_[access.pointer.tag].constant)
+    report("const", access.range,
+           fmt::format("a write through `{}`, which points to const", through->name.view()));
+  const Variable *owner = allocation.global     ? &allocation.global->variable
+                          : allocation.function ? &(*allocation.function)[allocation.local]
+                                                : nullptr;
+  if (owner && (allocation.isVariable ? owner->fixed : pointsToConst(*owner)))
+    report("const", access.range,
+           fmt::format("a write to `{}`, which is const", owner->name.view()));
+}
+
+void Monitor::checkEffects(const Activation &call, const Access &access,
+                           const Allocation &allocation) {
+  const Effects &effects = call.function->effects;
+  const Global *global = allocation.global;
+  const bool neverChanges =
+      global ? (allocation.isVariable ? !global->variable.isMutable
+                                      : global->variable.type->pointer == PointerKind::Immutable)
+             : allocation.storage == Storage::Static;
+  const bool isRead = access.kind == Access::Kind::Read;
+  if (isRead ? !effects.reads && !neverChanges : !effects.writes)
+    report("effects", access.range,
+           fmt::format("`{}` is said not to {}", call.function->name.name.view(),
+                       isRead ? "read" : "write"));
+}
+
+/// If a byte is modified by any means during the call, and is accessed through the parameter, then
+/// every access to it must be through the parameter.
+void Monitor::checkRestrict(const Activation &call, Argument &argument, const Access &access) {
+  constexpr uint8_t throughIt = 1, otherwise = 2, modified = 4;
+  const uint8_t done =
+      (isBasedOn(access.pointer.tag, argument.pointer.tag) ? throughIt : otherwise) |
+      (access.kind == Access::Kind::Read ? 0 : modified);
+  argument.history.resize(std::max(argument.history.size(), access.pointer.offset + access.size));
+  for (uint64_t byte = access.pointer.offset; byte < access.pointer.offset + access.size; ++byte)
+    if ((argument.history[byte] |= done) == (throughIt | otherwise | modified))
+      return report("restrict", access.range,
+                    fmt::format("memory that is written is reached both through `{}` and otherwise",
+                                nameOf(*call.function, *argument.parameter)));
+}
+
+void Monitor::checkUse(const Activation &call, Argument &argument, const Access &access) {
+  if (access.kind == Access::Kind::Free)
+    return;
+  const SignedBits first = SignedBits{access.pointer.offset} - argument.pointer.offset;
+  argument.furthest = std::max<SignedBits>(argument.furthest, first + access.size);
+  if (first < 0 || argument.furthest > *argument.limit)
+    report("extent", access.range,
+           fmt::format("{} bytes are said to be enough for `{}`, and byte {} is used",
+                       *argument.limit, nameOf(*call.function, *argument.parameter),
+                       first + access.size - 1));
+}
+
+std::optional<Value> Monitor::callExternal(const Function &function,
+                                           llvm::ArrayRef<Value> arguments, const Expr *call) {
+  if (function.name.module.str() == "World")
+    for (const Activation &caller : calls_)
+      if (!caller.function->effects.external)
+        report("effects", call->range,
+               fmt::format("`{}` is said to reach no external", caller.function->name.name.view()));
+  return World::callExternal(function, arguments, call);
+}
+
+void Monitor::aborted(Range range) {
+  for (const Activation &call : calls_)
+    if (!call.function->effects.mayNotReturn)
+      report("effects", range,
+             fmt::format("`{}` is said to return", call.function->name.name.view()));
+}
+
+} // namespace kc::differential

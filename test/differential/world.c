@@ -1,0 +1,56 @@
+/* The externals of world.ir, and a main that prints the trace of each program in PROGRAMS. */
+#include <inttypes.h>
+#include <stdio.h>
+
+static uint64_t trace;
+static uint8_t *kept;
+
+void World_show(uint64_t value) {
+  trace = (trace ^ value) * UINT64_C(0x100000001b3) + 1;
+  trace ^= trace >> 29;
+}
+
+void World_show_bytes(const uint8_t *bytes, uint32_t n) {
+  for (uint32_t i = 0; i < n; i++)
+    World_show(bytes[i]);
+}
+
+uint32_t World_input(void) {
+  World_show(1);
+  return (uint32_t)(trace >> 16);
+}
+
+uint32_t World_seven(void) { return 7; }
+
+void World_randomise(uint8_t *bytes, uint32_t n) {
+  for (uint32_t i = 0; i < n; i++)
+    bytes[i] = (uint8_t)World_input();
+}
+
+void World_scramble(uint32_t *words, uint32_t n) {
+  for (uint32_t i = 0; i < n; i++)
+    words[i] += World_input();
+}
+
+void World_keep(uint8_t *bytes) { kept = bytes; }
+
+void World_poke(void) {
+  if (kept)
+    World_show((*kept)++);
+}
+
+/* Defined with the list of programs. */
+extern void start_up(void);
+extern void (*const programs[])(void);
+
+int main(void) {
+  start_up();
+  for (size_t i = 0; programs[i]; i++) {
+    trace = 0;
+    kept = NULL;
+    programs[i]();
+    printf("%" PRIu64 "\n", trace);
+    fflush(stdout);
+  }
+  return 0;
+}
