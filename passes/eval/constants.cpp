@@ -6,6 +6,14 @@ namespace kc::eval {
 
 using namespace core;
 
+/// Its value may be copied to a reader. A chain of long ones could grow without bound.
+static bool isShortConstant(const Global &global) {
+  constexpr unsigned mostNodes = 32;
+  unsigned nodes = 0;
+  return global.value && global.variable.type->isInteger() && !global.variable.isMutable &&
+         !anyNode(global.value, [&](const Expr &) { return ++nodes > mostNodes; });
+}
+
 Expr *Constants::find(Expr *expr, bool runCalls) {
   if (isLiteral(expr))
     return expr;
@@ -58,6 +66,8 @@ Expr *Constants::forTarget(const Expr *expr) {
   };
   switch (expr->kind) {
   case ExprKind::SizeOf: break;
+  case ExprKind::Global:
+    return isShortConstant(*expr->global) ? forTarget(expr->global->value) : nullptr;
   case ExprKind::Cast:
   case ExprKind::Unary:
   case ExprKind::Binary:

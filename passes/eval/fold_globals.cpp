@@ -72,7 +72,7 @@ public:
     othersMayHaveWritten_ = true;
     for (const auto &function : program_.functions)
       if (function->kind == FunctionKind::Defined)
-        foldBuffers(*function);
+        foldCounts(*function);
     if (!deferred_.empty())
       addStartUp(deferred_, program_, context_, builder_);
   }
@@ -196,15 +196,12 @@ private:
   }
 
   Expr *compute(const Expr &expr, const Declaration &owner) {
-    Outcome outcome = evaluator_.evaluateClosed(expr);
+    const Outcome outcome = evaluator_.evaluateClosed(expr);
     try {
-      if (!outcome.fault)
-        return writer_.write(outcome.value, *expr.type, owner);
-    } catch (Fault &fault) {
-      outcome.fault = std::move(fault);
+      return outcome.fault ? nullptr : writer_.write(outcome.value, *expr.type, owner);
+    } catch (const Fault &) {
+      return nullptr;
     }
-    lastFault_ = std::move(*outcome.fault);
-    return nullptr;
   }
 
   /// For an initialiser that the evaluator cannot finish.
@@ -302,26 +299,12 @@ private:
   }
 
   /// C has no constant variables, so a count that names one would make a variable-length array.
-  void foldBuffers(Function &function) {
+  void foldCounts(Function &function) {
     const auto computeHere = [&](const Expr &expr) { return compute(expr, function); };
     Constants constants(function, builder_, computeHere);
     walkStatements(function.body, [&](Stmt &stmt) {
-      auto *buffer = stmt.dynCast<Allocate>();
-      if (!buffer || buffer->storage == Storage::Heap)
-        return;
-      if (buffer->storage == Storage::Stack) {
+      if (auto *buffer = stmt.dynCast<Allocate>(); buffer && buffer->storage == Storage::Stack)
         foldCount(*buffer, constants.findCheaply(buffer->count));
-        return;
-      }
-      forEachOperand(stmt, [&](Expr *&part) {
-        lastFault_ = Fault::undecided({}, "");
-        if (Expr *constant = constants.find(part))
-          part = constant;
-        else if (lastFault_.cause == Fault::Cause::Undecided)
-          requireConstant(part->range, "the contents of an `ibuf`", lastFault_);
-        else
-          report(lastFault_, function);
-      });
     });
   }
 
@@ -333,7 +316,6 @@ private:
   /// By id, for the globals of the source.
   std::vector<State> states_;
   std::vector<Global *> deferred_;
-  Fault lastFault_ = Fault::undecided({}, "");
   /// Something that runs before this point is left to the C, and may write globals.
   bool othersMayHaveWritten_ = false;
   /// After an error, parts of the program are missing, and so seem unknown.

@@ -9,8 +9,7 @@ namespace kc {
 /// Afterwards no global has an initialiser: it has a value, or is external, or is assigned by a
 /// function that the start-up function calls. Used-up Initializer functions have empty bodies.
 ///
-/// In every body, the contents of a Static buffer are literals, and so is the count of a stack
-/// buffer wherever it is a constant.
+/// The count of each stack buffer becomes a literal where it is a constant.
 void foldGlobals(core::Program &program, Context &context);
 
 /// `krmlinit_globals`, which `main` calls first. Null where no global needs it.

@@ -56,7 +56,11 @@ std::vector<Dependent> findDependencies(const Program &program, Follow follow) {
     Dependent &node = nodes[global->id];
     if (global->initializer) {
       node.assignedAtStartUp = global.get();
-      node.needs.push_back(&nodes[firstFunction + global->initializer->id]);
+      Dependent &initializer = nodes[firstFunction + global->initializer->id];
+      node.needs.push_back(&initializer);
+      // An array's initialiser names it once, in order to fill it.
+      if (global->isArray)
+        initializer.needs.erase(llvm::find(initializer.needs, &node));
     } else if (global->value) {
       walkExpr(global->value, recordIn(node));
     }
