@@ -121,7 +121,11 @@ private:
     const Function &initializer = *global.initializer;
     if (Expr *result = soleResult(initializer); result && isLiteral(result))
       global.value = result;
-    const Allocate *buffer = initializer.body.size() == 2 ? resultBuffer(initializer) : nullptr;
+    Allocate *buffer = initializer.body.size() == 2 ? resultBuffer(initializer) : nullptr;
+    if (buffer && buffer->fill) {
+      const auto computeHere = [&](const Expr &expr) { return compute(expr, global); };
+      foldCount(*buffer, Constants(initializer, builder_, computeHere).findCheaply(buffer->count));
+    }
     if (buffer && buffer->count->kind == ExprKind::Integer && hasLiteralContents(*buffer) &&
         canBeArray(global, *initializer[buffer->local].type->element)) {
       global.value = contentsOf(*buffer, initializer);

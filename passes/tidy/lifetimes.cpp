@@ -98,7 +98,7 @@ private:
     for (size_t i = 0; i < branch.size(); ++i) {
       Stmt &stmt = *branch[i];
       if (mustCut && hasVariableLength(stmt)) {
-        remainders.push_back(cut(stmt.as<Allocate>(), branch.drop_front(i + 1), kept));
+        remainders.push_back(cut(stmt.as<Allocate>(), branch.drop_front(i), kept));
         break;
       }
       // What comes after a cut is in another block, and may use any local from before it.
@@ -182,7 +182,8 @@ private:
                   out);
   }
 
-  Remainder cut(Allocate &buffer, Block after, Statements &kept) {
+  /// `rest` starts with the buffer, and is reused for what replaces it.
+  Remainder cut(Allocate &buffer, Block rest, Statements &kept) {
     const Range range = buffer.range;
     const auto carry = [&](Expr *value, Expr *initial) {
       const LocalId local = addTemporary(value->type, range, 0);
@@ -196,10 +197,13 @@ private:
     buffer.count = carry(buffer.count, builder_.integer(buffer.count->type, 1, range));
     Expr *taken = carry(builder_.boolean(true, range), builder_.boolean(false, range));
 
-    Statements rest;
-    separateContents(buffer, fill, rest);
-    llvm::append_range(rest, after);
-    return {&buffer, body_.ifElse(taken, builder_.block(rest), {}, range)};
+    Statements filling;
+    separateContents(buffer, fill, filling);
+    if (filling.empty())
+      rest = rest.drop_front();
+    else
+      rest[0] = filling[0];
+    return {&buffer, body_.ifElse(taken, rest, {}, range)};
   }
 
   Body &body_;

@@ -10,7 +10,7 @@ namespace {
 
 using Kind = Parameter::Kind;
 
-/// What every program has. `#` is its main element type.
+/// What every program has. `#` is its main element type, and `?` an optional contract.
 constexpr std::string_view fixtures = R"(
 type span = { mutable data: buf<#>, mutable len: u32 }
 type state = { mutable sum: #, mutable count: u32, mutable words: array<#, 8> }
@@ -19,8 +19,9 @@ private let mutable shared : buf<#> = spare
 private fn start(v: #): state = state { sum = v, count = 3, words = [v +% 1; 8] }
 private fn choose<t>(c: bool, a: t, b: t): t = if c then a else b end
 private fn bump(p: buf<#>): # = p[0] <- p[0] +% 1; p[0]
+@substitute private fn twice(step: fn(u32) -> unit): unit = step(0); step(1)
 private fn release(p: buf<#>): unit = free(p)
-private fn obtain(v: #, n: u32): buf<#> =
+private fn obtain(v: #, n: u32): buf<#> ? =
   let p = malloc(v, n) in if p == null then abort "out of memory" end; p
 )";
 
@@ -46,8 +47,9 @@ Text Generator::program() {
   main_ = random_.oneOf({"u8", "u8", "u16", "u32", "u32", "u32", "u64", "i32"});
   plantsFaults_ = random_.percent(5);
   Text text = form("module P$\n", {std::to_string(seed_)});
+  const Text promise = random_.percent(50) ? "ensures fresh(result) && valid(result, n)" : "";
   for (const char letter : fixtures)
-    text += letter == '#' ? main_ : Text(1, letter);
+    text += letter == '#' ? main_ : letter == '?' ? promise : Text(1, letter);
   for (unsigned count = random_.below(4); count > 0; --count)
     text += dataType();
   scope_.views.push_back(
@@ -258,9 +260,14 @@ void Generator::enter(const Function &function) {
     adjust(view.where);
   if (function.wild)
     scope_.views.push_back({"shared", main_, {cellLength}, {.depth = 1000, .writable = true}});
-  // What callers keep apart is not passed on as known, since the contract may not state it.
-  for (size_t i = 0; i < function.parameters.size(); ++i)
-    bind(function.parameters[i], {regionOf(i), outside, 1, function.parameters[i].writable});
+  std::vector<Regions> overlaps(function.parameters.size(), outside);
+  for (size_t i = 0; i < overlaps.size(); ++i)
+    for (const unsigned other : function.parameters[i].apartFrom) {
+      overlaps[i] &= ~regionOf(other);
+      overlaps[other] &= ~regionOf(i);
+    }
+  for (size_t i = 0; i < overlaps.size(); ++i)
+    bind(function.parameters[i], {regionOf(i), overlaps[i], 1, function.parameters[i].writable});
 }
 
 Text Generator::result() {

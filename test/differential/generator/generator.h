@@ -107,6 +107,7 @@ private:
   Length loopBound();
   Text heapBlock(unsigned size);
   Text lendPointer(unsigned size);
+  Text substitutedCall();
   Text callStatement();
   Text observe();
   Text plantFault();

@@ -63,7 +63,7 @@ Text Generator::statement(unsigned size) {
     ++scope_.depth;
     return form("scope$end;", {block(3, size - 1)});
   }
-  case 25:
+  case 25: return substitutedCall();
   case 26:
   case 27:
   case 28:
@@ -298,9 +298,9 @@ Text Generator::loop(unsigned size) {
     return form("for $ in $ .. $ do$done;", {name, random_.percent(85) ? 0U : random_.between(1, 3),
                                              limit, block(random_.between(1, 3), size)});
   }
-  scope_.indices.push_back({name, bound});
   scope_.canBreak = false;
   const Text also = random_.percent(30) ? form(" && ($ || $ < 2)", {condition(2), name}) : "";
+  scope_.indices.push_back({name, bound});
   scope_.places.push_back({name, "u32"});
   scope_.canBreak = true;
   return form("let mutable $ = 0u32 in\nwhile $ < $$ do\n$  $ <- $ + 1\ndone;",
@@ -340,6 +340,16 @@ Text Generator::lendPointer(unsigned size) {
               {saved, lent, statements(3, size), saved});
 }
 
+Text Generator::substitutedCall() {
+  const Nested nested(*this);
+  const Text name = freshName("i");
+  scope_.indices.push_back({name, {2}});
+  scope_.turns *= 2;
+  ++scope_.depth;
+  scope_.canBreak = scope_.canReturn = false;
+  return form("twice(fun ($: u32): unit =>$);", {name, block(2, 0)});
+}
+
 Text Generator::callStatement() {
   if (current_.wild && random_.percent(12))
     return "World.poke();";
@@ -355,8 +365,8 @@ Text Generator::callStatement() {
 }
 
 Text Generator::observe() {
-  if (random_.percent(15))
-    return form("assert $ <= 3;", {"(3u32 & 7)"});
+  if (const std::optional<View> view = findView(main_, {1}, false); view && random_.percent(20))
+    return form("assert valid($, $);", {view->text, view->length.text()});
   return form("World.show($);", {value("u64", 2)});
 }
 
