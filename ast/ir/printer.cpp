@@ -14,6 +14,9 @@ using namespace surface;
 
 namespace {
 
+/// Its types and constructors, such as `option` and `Some`, need no prefix.
+constexpr std::string_view openModule = "FStar.Pervasives.Native";
+
 std::string_view keywordOf(DeclKind kind) {
   switch (kind) {
   case DeclKind::Global: return "let";
@@ -39,10 +42,17 @@ llvm::DenseMap<Symbol, ModuleNames> namesByModule(const Program &program) {
   for (const Module &module : program.modules) {
     ModuleNames &names = modules[module.name];
     names.module = module.name;
-    for (const Decl *decl : module.decls)
+    for (const Decl *decl : module.decls) {
       if (!isContract(decl->kind))
         (isType(decl->kind) ? names.types : names.values).insert(decl->name.name);
+      for (const CaseDecl &each : decl->cases)
+        names.constructors.insert(each.name);
+    }
   }
+  for (const auto &open : modules)
+    if (open.first.view() == openModule)
+      for (auto &each : modules)
+        each.second.open = &open.second;
   return modules;
 }
 
@@ -66,14 +76,15 @@ void TreePrinter::typeName(QualifiedName name) {
   if (name.module.empty() && looksBuiltIn)
     return out.write("`" + name.str() + "`");
   const bool isOwn =
-      names_ && name.module == names_->module && names_->types.contains(name.name) &&
+      names_ && names_->sees(name, &ModuleNames::types) &&
       llvm::none_of(typeParameters_, [&](const Identifier &t) { return t.name == name.name; });
   const bool isShort = name.module.empty() || (isOwn && !looksBuiltIn);
   out.write(isShort ? spellName(name.name.str()) : spellQualified(name));
 }
 
 void TreePrinter::constructorName(QualifiedName name) {
-  const std::string prefix = name.module.empty() ? "" : spellModule(name.module.str()) + ".";
+  const bool isShort = name.module.empty() || (names_ && names_->sees(name, &ModuleNames::constructors));
+  const std::string prefix = isShort ? "" : spellModule(name.module.str()) + ".";
   out.write(prefix + spellConstructor(name.name.str()));
 }
 

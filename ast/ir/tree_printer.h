@@ -14,6 +14,16 @@ struct ModuleNames {
   Symbol module;
   llvm::DenseSet<Symbol> values;
   llvm::DenseSet<Symbol> types;
+  llvm::DenseSet<Symbol> constructors;
+  /// The module whose types and constructors every other sees with no prefix. May be null.
+  const ModuleNames *open = nullptr;
+
+  /// Whether the name still means the same without its module.
+  bool sees(QualifiedName name, llvm::DenseSet<Symbol> ModuleNames::*space) const {
+    if ((this->*space).contains(name.name))
+      return name.module == module;
+    return open && name.module == open->module && (open->*space).contains(name.name);
+  }
 };
 
 class TreePrinter {
