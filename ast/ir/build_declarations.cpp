@@ -101,47 +101,49 @@ const Type *TreeBuilder::namedType(Parts &parts) {
   type.arguments = parts.takeAll<Type>(arena_);
   const Token *length = parts.takeIf<Token>();
   if (parts.size() == 0 && last == parts.first && readBuiltInType(type, textOf(*last), length))
-    return make(type);
+    return new (arena_) Type(type);
   if (length)
     refuse(length->range, "expected a type; only 'array<t, 16>' takes a number");
   type.name = qualifiedName(parts.first, last);
-  return make(type);
+  return new (arena_) Type(type);
 }
 
 const Type *TreeBuilder::inferredType(Parts &parts) {
-  return make(Type{.kind = TypeKind::Inferred, .range = parts.range});
+  return new (arena_) Type{.kind = TypeKind::Inferred, .range = parts.range};
 }
 
 const Type *TreeBuilder::tupleType(Parts &parts) {
   if (parts.size() == 1)
     return parts.take<Type>();
-  return make(Type{.kind = parts.size() == 0 ? TypeKind::Unit : TypeKind::Tuple,
-                   .range = parts.range,
-                   .arguments = parts.takeAll<Type>(arena_)});
+  return new (arena_) Type{.kind = parts.size() == 0 ? TypeKind::Unit : TypeKind::Tuple,
+                           .range = parts.range,
+                           .arguments = parts.takeAll<Type>(arena_)};
 }
 
 const Type *TreeBuilder::functionType(Parts &parts) {
-  return make(Type{
-      .kind = TypeKind::Function, .range = parts.range, .arguments = parts.takeAll<Type>(arena_)});
+  return new (arena_) Type{
+      .kind = TypeKind::Function, .range = parts.range, .arguments = parts.takeAll<Type>(arena_)};
 }
 
 const Parameter *TreeBuilder::parameter(Parts &parts) {
   const Identifier name = binder(parts.first);
-  return make(Parameter{name.name, name.range, parts.takeIf<Type>()});
+  return new (arena_) Parameter{name.name, name.range, parts.takeIf<Type>()};
 }
 
 const Clause *TreeBuilder::clause(Parts &parts) {
-  return make(Clause{clauseKindOf(parts.first->kind), parts.range, parts.takeAll<Expr>(arena_)});
+  return new (arena_)
+      Clause{clauseKindOf(parts.first->kind), parts.range, parts.takeAll<Expr>(arena_)};
 }
 
 const FieldDecl *TreeBuilder::fieldDeclaration(Parts &parts) {
   const Token *name = parts.take<Token>();
-  return make(FieldDecl{symbolOf(*name), name->range, parts.take<Type>(), name != parts.first});
+  return new (arena_)
+      FieldDecl{symbolOf(*name), name->range, parts.take<Type>(), name != parts.first};
 }
 
 const CaseDecl *TreeBuilder::caseDeclaration(Parts &parts) {
-  return make(
-      CaseDecl{symbolOf(*parts.first), parts.first->range, parts.copyAll<FieldDecl>(arena_)});
+  return new (arena_)
+      CaseDecl{symbolOf(*parts.first), parts.first->range, parts.copyAll<FieldDecl>(arena_)};
 }
 
 const Attribute *TreeBuilder::attribute(Parts &parts) {
@@ -154,7 +156,7 @@ const Attribute *TreeBuilder::attribute(Parts &parts) {
     refuse(text->range, fmt::format("'@{}' takes no text", name));
   if (!text && takesText(*kind) && *kind != AttributeKind::Const)
     refuse(parts.range, fmt::format("'@{0}' takes a text, as in @{0}(\"...\")", name));
-  return make(Attribute{*kind, parts.range, text ? text->as<String>().bytes : ""});
+  return new (arena_) Attribute{*kind, parts.range, text ? text->as<String>().bytes : ""};
 }
 
 void TreeBuilder::module(Parts &parts) {
@@ -208,7 +210,7 @@ void TreeBuilder::signature(Parts &parts) {
 void TreeBuilder::typeDefinition(Parts &parts) {
   if (parts.first[1].kind == TokenKind::LeftBrace) {
     open_->kind = DeclKind::Record;
-    open_->cases = *make(CaseDecl{{}, open_->nameRange, parts.copyAll<FieldDecl>(arena_)});
+    open_->cases = *new (arena_) CaseDecl{{}, open_->nameRange, parts.copyAll<FieldDecl>(arena_)};
   } else if (parts.nextIs<Type>()) {
     open_->kind = DeclKind::Alias;
     open_->type = parts.take<Type>();

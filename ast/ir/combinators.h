@@ -99,7 +99,7 @@ struct Keep {
   static bool match(const Subject &subject, Cursor &at, TreeBuilder &tree) {
     if (!run(subject, at, tree))
       return false;
-    tree.values.push_back({at - 1, at[-1].range.begin, 0, sortOf<Token>});
+    push(tree.values, at - 1, at[-1].range.begin, 0);
     return true;
   }
 };
@@ -111,7 +111,7 @@ template <typename Action>
 void reduce(TreeBuilder &tree, size_t base, uint32_t begin, Cursor first, Cursor end,
             Action action) {
   const llvm::ArrayRef<Value> values(tree.values.begin() + base, tree.values.end());
-  Parts parts(first, end, {begin, end[-1].range.end}, values);
+  Parts parts(first, end, tree.placed({begin, end[-1].range.end}), values);
   if constexpr (std::is_void_v<decltype(action(parts))>) {
     action(parts);
     tree.values.truncate(base);
@@ -123,9 +123,8 @@ void reduce(TreeBuilder &tree, size_t base, uint32_t begin, Cursor first, Cursor
     if (height >= limits::nesting)
       refuseNesting(first->range);
     const auto *node = action(parts);
-    using Node = std::remove_cvref_t<decltype(*node)>;
     tree.values.truncate(base);
-    tree.values.push_back({node, begin, ++height, sortOf<Node>});
+    push(tree.values, node, begin, height + 1);
   }
 }
 
@@ -139,7 +138,8 @@ struct Build {
     const Cursor first = at;
     const size_t height = tree.values.size();
     if (!run(subject, at, tree)) {
-      tree.values.truncate(height);
+      if (tree.values.size() != height)
+        tree.values.truncate(height);
       return false;
     }
     if (operands == Operands::Several && tree.values.size() == height + 1)

@@ -29,6 +29,18 @@ bool isPlainName(Cursor at, const Tree &) {
   return at->kind == Kind::Name && at[1].kind != Kind::DoubleColon && at[1].kind != Kind::LeftBrace;
 }
 
+/// Most indices and arguments are one token, which need not pass through every level.
+bool isLoneOperand(Cursor at, const Tree &) {
+  return (at->kind == Kind::Name || at->kind == Kind::Number) &&
+         (at[1].kind == Kind::RightBracket || at[1].kind == Kind::Comma ||
+          at[1].kind == Kind::RightParen);
+}
+
+bool isSuffix(Cursor at, const Tree &) {
+  return at->kind == Kind::LeftBracket || at->kind == Kind::LeftParen || at->kind == Kind::Dot ||
+         at->kind == Kind::Arrow;
+}
+
 /// In `x as t < y`, the `<` compares, unless what follows it can only be type arguments.
 bool isComparisonAfterType(Cursor at, const Tree &tree) {
   if (at->kind != Kind::Less)
@@ -177,8 +189,10 @@ constexpr auto array = build<&Tree::list>[
                           | (*(","_t >> statement) >> -","_t)))
     > Named("',' or ']'", "]"_t)];
 
+constexpr auto plainName = ahead<isPlainName> >> build<&Tree::plainName>[word];
+
 constexpr auto primary =
-    build<&Tree::name>[ahead<isPlainName> >> word]
+    plainName
   | literal
   | group
   | (&smallWord >> compound)
@@ -194,7 +208,7 @@ constexpr auto suffix =
   | extend<&Tree::field>[("."_t | "->"_t) > word];
 
 constexpr auto unary_def = nested[
-    (primary >> *suffix)
+    (primary >> *(ahead<isSuffix> >> suffix))
   | build<&Tree::prefix>[("-"_t | "!"_t | "~"_t | "*"_t | "&"_t) > unary]];
 
 constexpr auto formula_def = withOperators[unary >> *extend<&Tree::cast>["as"_t > castType]];
@@ -209,10 +223,11 @@ constexpr auto let = build<&Tree::let>[
 /// A `fun` that starts an item would be useless before a `;`, so there its body takes the rest.
 constexpr auto lastOfItem = (&"fun"_t >> build<&Tree::lambda>[nested[lambdaHead > block]])
                           | statement;
-constexpr auto item = (+let > Named("an expression", lastOfItem)) | lastOfItem;
+constexpr auto item = (&"let"_t >> (+let > Named("an expression", lastOfItem))) | lastOfItem;
 
 constexpr auto block_def =
-    chain<&Tree::block>[item >> *(";"_t > Named("an expression", item | impliedUnit))];
+    (ahead<isLoneOperand> >> (plainName | number))
+  | chain<&Tree::block>[item >> *(";"_t > Named("an expression", item | impliedUnit))];
 
 // Declarations.
 

@@ -45,11 +45,21 @@ constexpr auto keywords = [] {
 }();
 
 TokenKind keywordOrName(std::string_view word) {
+  if (word.size() == 1)
+    return word.front() == '_' ? Underscore : Name;
   for (uint8_t slot = hashOf(word); keywords[slot] != Invalid; ++slot)
     if (tokenSpellings[keywords[slot]] == word)
       return keywords[slot];
   return Name;
 }
+
+/// The marks that are a whole token whatever follows them; Invalid for any other byte.
+constexpr auto loneMarks = [] {
+  std::array<TokenKind, 256> table{};
+  for (const char &mark : std::string_view("()[]{},;@~^%>"))
+    table[static_cast<unsigned char>(mark)] = tokenSpellings.find({&mark, 1}).value();
+  return table;
+}();
 
 /// Relies on the NUL after a file's text to stop every scan inside a token.
 class Scanner {
@@ -84,6 +94,8 @@ public:
 
   TokenKind token() {
     const char *start = at_++;
+    if (const TokenKind kind = loneMarks[static_cast<unsigned char>(*start)]; kind != Invalid)
+      return kind;
     switch (letterOf(*start)) {
     case Letter::Small: skipWord(); return keywordOrName({start, at_});
     case Letter::Capital: skipWord(); return CapitalName;
@@ -152,19 +164,6 @@ private:
 
   TokenKind mark(char first) {
     switch (first) {
-    case '(': return LeftParen;
-    case ')': return RightParen;
-    case '[': return LeftBracket;
-    case ']': return RightBracket;
-    case '{': return LeftBrace;
-    case '}': return RightBrace;
-    case ',': return Comma;
-    case ';': return Semicolon;
-    case '@': return At;
-    case '~': return Tilde;
-    case '^': return Caret;
-    case '%': return Percent;
-    case '>': return Greater;
     case ':': return accept(':') ? DoubleColon : Colon;
     case '.': return accept('.') ? DoubleDot : Dot;
     case '!': return accept('=') ? BangEqual : Bang;
@@ -200,7 +199,7 @@ Range contentsOf(const SourceFile &file) {
   return {file.base() + mark, file.base() + static_cast<uint32_t>(file.text().size())};
 }
 
-void tokenize(const SourceFile &file, Range range, std::vector<Token> &tokens) {
+void tokenize(const SourceFile &file, Range range, Tokens &tokens) {
   const llvm::StringRef text = textOf(file, range);
   const auto offsetOf = [&](const char *at) {
     return range.begin + static_cast<uint32_t>(at - text.begin());
@@ -211,8 +210,9 @@ void tokenize(const SourceFile &file, Range range, std::vector<Token> &tokens) {
   Scanner scanner(text);
   while (scanner.skipGap([](llvm::StringRef) {})) {
     const char *start = scanner.position();
+    const TokenKind kind = scanner.token();
     Token &token = tokens.emplace_back();
-    token.kind = scanner.token();
+    token.kind = kind;
     token.range = {offsetOf(start), offsetOf(scanner.position())};
     token.atMargin = start == text.begin() || start[-1] == '\n';
   }
@@ -233,7 +233,7 @@ void appendDocComment(const SourceFile &file, const Token *token, std::string &c
   const llvm::StringRef gap = textOf(file, {token[-1].range.end, token->range.begin});
   Scanner(gap).skipGap([&](llvm::StringRef line) {
     const llvm::StringRef before = llvm::StringRef(gap.data(), line.data() - gap.data());
-    const bool followsCode = token[-1].kind != Boundary && !before.contains('\n');
+    const bool followsCode = token[-1].kind != Boundary && llvm::none_of(before, endsLine);
     if (followsCode || !line.consume_front("///") || line.startswith("/"))
       return;
     line.consume_front(" ");

@@ -1,6 +1,7 @@
 #include "ast/ir/literals.h"
 
 #include "ast/ir/syntax_error.h"
+#include "ast/ir/value_stack.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
@@ -109,9 +110,7 @@ void takeEscape(llvm::StringRef &rest, Range escape, std::string &bytes) {
   bytes += meanings[index];
 }
 
-} // namespace
-
-const surface::Expr *readNumber(llvm::StringRef text, bool negative, Range range, Arena &arena) {
+const surface::Expr *readAnyNumber(llvm::StringRef text, bool negative, Range range, Arena &arena) {
   const bool hexadecimal = text.size() > 1 && text[0] == '0' && llvm::toLower(text[1]) == 'x';
   const unsigned base = hexadecimal ? 16 : 10;
   llvm::StringRef rest = text.drop_front(hexadecimal ? 2 : 0);
@@ -130,6 +129,21 @@ const surface::Expr *readNumber(llvm::StringRef text, bool negative, Range range
   return arena.make<surface::Integer>(
       surface::Integer{range, static_cast<uint64_t>(value), static_cast<uint64_t>(value >> 64),
                        negative, hexadecimal, readSuffix(rest, false, range)});
+}
+
+} // namespace
+
+const surface::Expr *readNumber(llvm::StringRef text, bool negative, Range range, Arena &arena) {
+  // Nearly every number is a few decimal digits.
+  if (text.size() > std::numeric_limits<uint64_t>::digits10)
+    return readAnyNumber(text, negative, range, arena);
+  uint64_t value = 0;
+  for (const char digit : text) {
+    if (!llvm::isDigit(digit))
+      return readAnyNumber(text, negative, range, arena);
+    value = value * 10 + (digit - '0');
+  }
+  return new (arena) surface::Integer{range, value, 0, negative};
 }
 
 llvm::StringRef readString(llvm::StringRef text, Range range, Arena &arena) {

@@ -51,7 +51,7 @@ std::vector<Range> splitIntoPieces(const SourceFile &file) {
 
 /// Nothing if the piece is not a run of whole declarations. A cut inside a comment or a declaration
 /// leaves the piece before it unfinished, so pieces that all pass read as the whole file does.
-std::optional<Modules> parsePiece(Range piece, std::vector<Token> &tokens, TreeBuilder &tree) {
+std::optional<Modules> parsePiece(Range piece, Tokens &tokens, TreeBuilder &tree) {
   tokenize(tree.file, piece, tokens);
   const Token *at = &tokens[1];
   try {
@@ -82,7 +82,7 @@ std::optional<Modules> parseInPieces(const SourceFile &file, Context &context, A
   if (pieces.size() < 2)
     return std::nullopt;
   struct Worker {
-    std::vector<Token> tokens;
+    Tokens tokens;
     std::optional<TreeBuilder> tree;
   };
   std::vector<Worker> workers(workerCount());
@@ -112,7 +112,7 @@ bool isRecoveryPoint(const Token *token) {
 }
 
 Modules parseWithRecovery(const SourceFile &file, Context &context, Arena &arena) {
-  std::vector<Token> tokens;
+  Tokens tokens;
   tokenize(file, contentsOf(file), tokens);
   TreeBuilder tree(file, context.symbols, arena);
   unsigned errors = 0;
@@ -153,7 +153,7 @@ std::vector<surface::Module> parse(const SourceFile &file, Context &context, Are
 llvm::ArrayRef<surface::Clause> parseClauses(llvm::StringRef text, Range place, Context &context,
                                              Arena &arena) {
   const SourceFile embedded("", llvm::MemoryBuffer::getMemBuffer(text), 1);
-  std::vector<Token> tokens;
+  Tokens tokens;
   tokenize(embedded, contentsOf(embedded), tokens);
   TreeBuilder tree(embedded, context.symbols, arena);
   tree.place = place;
@@ -171,7 +171,7 @@ Range operatorIn(const SourceSet &sources, Range range) {
   if (sources.textOf(range).empty())
     return range;
   const SourceFile &file = *sources.fileOf(range);
-  std::vector<Token> tokens;
+  Tokens tokens;
   tokenize(file, range, tokens);
   SymbolTable symbols;
   Arena arena;

@@ -2,6 +2,8 @@
 #include "ast/ir/spelling.h"
 #include "ast/ir/tree_printer.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 namespace kc::ir {
 
 using namespace surface;
@@ -76,6 +78,20 @@ bool needsClarifying(Operator outer, const Expr &operand) {
   const auto *inner = operand.dynCast<Binary>();
   return inner && inner->op != outer && !isShortCircuit(outer) &&
          (isBitwise(outer) || isBitwise(inner->op));
+}
+
+/// Inlining in F* leaves blocks within blocks. One needs no parentheses if it comes last or binds
+/// nothing, and no closing `()` if its value is dropped.
+void splice(const Block &block, bool givesValue, std::vector<const Expr *> &items) {
+  const auto isLet = [](const Expr *item) { return item->kind == ExprKind::Let; };
+  for (const Expr *const &item : block.items) {
+    const bool isLast = &item == &block.items.back();
+    const auto *inner = item->dynCast<Block>();
+    if (inner && ((isLast && givesValue) || llvm::none_of(inner->items, isLet)))
+      splice(*inner, isLast && givesValue, items);
+    else if (!isLast || givesValue || item->kind != ExprKind::Unit || block.items.size() == 1)
+      items.push_back(item);
+  }
 }
 
 std::string_view openerOf(ListKind kind) {
@@ -172,12 +188,14 @@ void TreePrinter::print(const Record &node) {
 }
 
 void TreePrinter::print(const Block &node) {
-  for (const Expr *item : node.items.drop_back()) {
+  std::vector<const Expr *> items;
+  splice(node, /*givesValue=*/true, items);
+  for (const Expr *item : llvm::ArrayRef<const Expr *>(items).drop_back()) {
     expression(*item, Precedence::Statement);
     out.write(item->kind == ExprKind::Let ? "" : ";");
     out.newLine();
   }
-  expression(*node.items.back(), Precedence::Statement);
+  expression(*items.back(), Precedence::Statement);
 }
 
 void TreePrinter::print(const Let &node) {

@@ -1,4 +1,5 @@
-// Prints the surface tree as .ir text that reads back as the same tree.
+// Prints the surface tree as .ir text that reads back as the same tree, less some nesting of
+// blocks.
 #pragma once
 
 #include "ast/surface/program.h"

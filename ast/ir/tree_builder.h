@@ -37,6 +37,7 @@ public:
   const Expr *keyword(Parts &);
   const Expr *impliedUnit(Parts &);
   const Expr *name(Parts &);
+  const Expr *plainName(Parts &);
   const Expr *construct(Parts &);
   const Expr *record(Parts &);
   const Expr *parenthesised(Parts &);
@@ -76,6 +77,7 @@ public:
   void typeDefinition(Parts &);
   void definition(Parts &);
 
+  Range placed(Range range) const { return place.known() ? place : range; }
   /// Whether `break` or `continue` is a jump here, rather than a name.
   bool isJump(const Token *token) const;
   /// Forgets what a syntax error left half done.
@@ -92,15 +94,6 @@ public:
   unsigned loops = 0;
 
 private:
-  template <typename Node>
-  const Node *make(const Node &node) {
-    Node *made = arena_.make<Node>(node);
-    if constexpr (requires { made->range; })
-      if (place.known())
-        made->range = place;
-    return made;
-  }
-  Range placed(Range range) const { return place.known() ? place : range; }
   llvm::StringRef textOf(const Token &token) const { return ir::textOf(file, token.range); }
   Symbol symbolOf(const Token &token);
   Symbol unquote(const Token &token);

@@ -6,6 +6,11 @@
 
 #include <llvm/ADT/SmallVector.h>
 
+/// Builds a node where it will stay, with its parts evaluated in order. Arena::make would copy it.
+inline void *operator new(size_t size, kc::Arena &arena) {
+  return arena.allocate(size, alignof(uint64_t));
+}
+
 namespace kc::ir {
 
 template <typename Wanted, typename First, typename... Rest>
@@ -31,6 +36,11 @@ struct Value {
 };
 
 using ValueStack = llvm::SmallVector<Value, 0>;
+
+template <typename Node>
+void push(ValueStack &values, const Node *node, uint32_t begin, unsigned height) {
+  values.push_back({node, begin, static_cast<uint16_t>(height), sortOf<Node>});
+}
 
 /// What one production matched: its tokens, and the values of its parts, to be taken in order.
 class Parts {

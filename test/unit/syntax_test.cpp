@@ -119,7 +119,7 @@ private fn `if`<t>(_: t, `a``b`: fn(u8, (i8, any)) -> array<ref<t>, 2>): `u8`
 =
   let mutable (x, _ { end = #`nil`, `F` = B.Some(-0x10i8) }): _ = B.r::<u8> {} in
   (
-    g::<>([], [1; 2], createL[()], icreateL["é"], mallocL[null]);
+    let _ = g::<>([], [1; 2], createL[()], icreateL["é"], mallocL[null]) in
     *x <- &y.z
   );
   while true
