@@ -4,6 +4,7 @@
 #include "ast/krml/reader.h"
 #include "ast/support/limits.h"
 #include "ast/support/parallel.h"
+#include "driver/prelude.h"
 #include "passes/checks/runtime_checks.h"
 #include "passes/eval/fold_globals.h"
 #include "passes/link/placement.h"
@@ -13,7 +14,6 @@
 #include "passes/tidy/tail_calls.h"
 #include "passes/tidy/tidy.h"
 #include "passes/trace/call_trace.h"
-#include "runtime/embedded.h"
 
 #include <fmt/format.h>
 #include <llvm/Support/TimeProfiler.h>
@@ -39,7 +39,7 @@ void Compilation::addFile(const std::string &path) {
 
 void Compilation::addInput(const std::string &path, std::unique_ptr<llvm::MemoryBuffer> contents) {
   if (SourceFile *file = context.sources.add(path, std::move(contents)))
-    return inputs_.push_back({file, path.starts_with("<built-in>/")});
+    return inputs_.push_back(file);
   context.diagnostics.error(DiagnosticKind::Limit, {},
                             fmt::format("with {}, the input passes the limit of {} MiB", path,
                                         limits::totalInputBytes >> 20));
@@ -48,26 +48,20 @@ void Compilation::addInput(const std::string &path, std::unique_ptr<llvm::Memory
 void Compilation::read() {
   const llvm::TimeTraceScope scope("read");
   size_t bytes = 0;
-  for (const Input &input : inputs_)
-    bytes += input.file->text().size();
-  for (const runtime::File &file : runtime::files())
-    if (file.path.starts_with("prelude/"))
-      addInput(fmt::format("<built-in>/{}", file.path),
-               llvm::MemoryBuffer::getMemBuffer(file.text));
+  for (const SourceFile *input : inputs_)
+    bytes += input->text().size();
 
   constexpr size_t worthThreads = 200'000;
   std::vector<std::vector<surface::Module>> modules(inputs_.size());
   forEachInParallel(inputs_.size(), bytes < worthThreads ? SIZE_MAX : 2, [&](size_t i, unsigned) {
-    SourceFile &file = *inputs_[i].file;
+    SourceFile &file = *inputs_[i];
     const bool extracted = file.path().ends_with(".krml") || file.path().ends_with(".json");
     modules[i] = extracted ? krml::read(file, context, surface.arenas)
                            : ir::parse(file, context, surface.arenas);
   });
-  for (size_t i = 0; i < inputs_.size(); ++i)
-    for (surface::Module &module : modules[i]) {
-      module.builtIn = inputs_[i].builtIn;
-      surface.modules.push_back(std::move(module));
-    }
+  for (std::vector<surface::Module> &ofFile : modules)
+    std::ranges::move(ofFile, std::back_inserter(surface.modules));
+  addPrelude(surface, context);
 }
 
 void Compilation::analyse() {

@@ -54,11 +54,7 @@ public:
   Facts facts;
 
 private:
-  struct Input {
-    SourceFile *file;
-    bool builtIn;
-  };
-  std::vector<Input> inputs_;
+  std::vector<SourceFile *> inputs_;
 };
 
 } // namespace kc::driver

@@ -101,7 +101,10 @@ Value Translator::addLet(Value value) {
   binders_.startGroup();
   binders_.push(*bound);
   const Type *declared = type(binder[1], Unknown::IsInferred);
-  if (declared->kind == surface::TypeKind::Inferred)
+  // A local array is a stack buffer, or another name for a field that is an array.
+  if (declared->kind == surface::TypeKind::Array)
+    declared = makeType(surface::TypeKind::Pointer, declared->arguments);
+  else if (declared->kind == surface::TypeKind::Inferred)
     declared = nullptr;
   addItem(make<surface::Let>(isMutable, bound, declared, translated));
   return body;

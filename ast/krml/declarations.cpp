@@ -91,30 +91,30 @@ Translator::Level::Level(unsigned &depth) : depth_(depth) {
 
 void Translator::translateFile(Value file, std::vector<surface::Module> &modules) {
   const auto [fileName, declarations] = file.tuple<2>();
-  std::vector<Decl *> decls;
+  decls_.clear();
   for (const Value value : declarations.list())
-    declaration(value, decls);
+    declaration(value);
 
   const auto startModule = [&](Symbol name) {
     modules.push_back({.name = name, .range = wholeFile_, .extracted = true});
   };
   // Only declarations tell a module's dots from its underscores; an empty one can be an API still.
-  if (decls.empty()) {
+  if (decls_.empty()) {
     std::string name = fileName.string().str();
     std::replace(name.begin(), name.end(), '_', '.');
     if (!name.empty())
       startModule(symbols_.intern(name));
   }
-  for (Decl *decl : decls) {
+  for (Decl *decl : decls_) {
     if (modules.empty() || modules.back().name != decl->name.module)
       startModule(decl->name.module);
     modules.back().decls.push_back(decl);
   }
 }
 
-void Translator::declaration(Value value, std::vector<Decl *> &decls) {
+void Translator::declaration(Value value) {
   const auto [tag, payload] = value.as<DeclTag>();
-  Decl &decl = *decls.emplace_back(arena_.make<Decl>());
+  Decl &decl = *decls_.emplace_back(arena_.make<Decl>());
   Marks marks;
   switch (tag) {
   case DeclTag::Global: global(decl, payload, marks); break;
@@ -128,12 +128,20 @@ void Translator::declaration(Value value, std::vector<Decl *> &decls) {
   default: typeDefinition(decl, tag, payload, marks);
   }
   binders_.finish();
-  applyMarks(decl, marks, decls);
+  applyMarks(decl, marks);
   place_ = wholeFile_;
 }
 
+Decl &Translator::addCompanion(DeclKind kind) {
+  Decl &decl = *decls_.emplace_back(arena_.make<Decl>());
+  decl.kind = kind;
+  decl.name = name_;
+  decl.range = decl.nameRange = place_;
+  return decl;
+}
+
 void Translator::begin(Decl &decl, Value name, unsigned typeParameterCount) {
-  decl.name = qualifiedName(name);
+  decl.name = name_ = qualifiedName(name);
   decl.range = decl.nameRange = place_ = file_.addPlace(decl.name.str());
   if (typeParameterCount > limits::typeSize)
     throw Refusal{
@@ -267,7 +275,7 @@ void Translator::readConvention(Value convention, Marks &marks) {
               names[static_cast<size_t>(given->as<CallingConvention>().tag)]);
 }
 
-void Translator::applyMarks(Decl &decl, const Marks &marks, std::vector<Decl *> &decls) {
+void Translator::applyMarks(Decl &decl, const Marks &marks) {
   const auto attributes = arena_.copy(marks.attributes);
   for (Attribute &attribute : attributes)
     attribute.range = place_;
@@ -283,10 +291,7 @@ void Translator::applyMarks(Decl &decl, const Marks &marks, std::vector<Decl *> 
     const llvm::StringRef text = arena_.save({marks.contract.c_str(), marks.contract.size() + 1});
     decl.clauses = ir::parseClauses(text.drop_back(), place_, context_, arena_);
   } else if (!isType(decl.kind) && marks.contract == "immutable\n") {
-    Decl &contract = *decls.emplace_back(arena_.make<Decl>());
-    contract.kind = DeclKind::ImmutableContract;
-    contract.name = decl.name;
-    contract.range = contract.nameRange = place_;
+    addCompanion(DeclKind::ImmutableContract);
   } else {
     context_.diagnostics.error(
         DiagnosticKind::Contract, place_,

@@ -217,15 +217,19 @@ const surface::Expr *Translator::operatorAsFunction(Operator op, const Type *ope
   llvm::SmallVector<surface::Parameter, 2> missing;
   if (!first)
     missing.push_back({symbols_.intern("x"), place_, operandType});
-  const Expr *body = make<surface::Unary>(op, localName("x"));
-  if (!isUnary(op)) {
+  const bool isLiteral = first && first->kind <= ExprKind::Float;
+  const Expr *left = isLiteral ? first : localName("x");
+  const Expr *body = nullptr;
+  if (isUnary(op)) {
+    body = make<surface::Unary>(op, left);
+  } else {
     missing.push_back(
         {symbols_.intern("y"), place_, isShift(op) ? scalarType(Scalar::U32) : operandType});
-    body = make<surface::Binary>(op, localName("x"), localName("y"));
+    body = make<surface::Binary>(op, left, localName("y"));
   }
   const Type *result = isComparison(op) ? scalarType(Scalar::Bool) : operandType;
   const Expr *function = make<surface::Lambda>(arena_.copy(missing), result, body);
-  if (!first)
+  if (!first || isLiteral)
     return function;
   return make<surface::Block>(arena_.copy(std::array{let("x", first), function}));
 }
@@ -233,7 +237,11 @@ const surface::Expr *Translator::operatorAsFunction(Operator op, const Type *ope
 const surface::Expr *Translator::cast(Value value) {
   const auto [operand, target] = value.tuple<2>();
   const Type *translated = type(target);
-  if (!hasTag(operand, ExprTag::Fun))
+  const auto [tag, text] = operand.as<ExprTag>();
+  if (tag == ExprTag::String && translated->kind == surface::TypeKind::Pointer &&
+      translated->arguments[0] == scalarType(Scalar::U8))
+    return literalBuffer(text.string(), translated);
+  if (tag != ExprTag::Fun)
     return make<surface::Cast>(expr(operand), translated);
   // An erased invariant is a function cast to unit, and its body need not be code at all.
   return translated->kind == surface::TypeKind::Unit ? leaf(ExprKind::Unit) : expr(operand);

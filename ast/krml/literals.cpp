@@ -1,4 +1,4 @@
-// Numbers, whose text F* passes on as its user wrote it.
+// Numbers, whose text F* passes on as its user wrote it, and strings that are used as buffers.
 #include "ast/krml/translator.h"
 
 #include <fmt/format.h>
@@ -55,7 +55,7 @@ const surface::Expr *Translator::integer(llvm::StringRef text, Scalar scalar) {
 }
 
 const surface::Expr *Translator::floating(llvm::StringRef text, Scalar scalar) {
-  const bool negative = text.consume_front("-");
+  const bool negative = !text.consume_front("+") && text.consume_front("-");
   const llvm::StringRef whole = takeDigits(text);
   const llvm::StringRef fraction = text.consume_front(".") ? takeDigits(text) : "";
   const llvm::StringRef exponent = text;
@@ -72,6 +72,24 @@ const surface::Expr *Translator::floating(llvm::StringRef text, Scalar scalar) {
       arena_.save(fmt::format("{}{}.{}{}", negative ? "-" : "", orZero(whole), orZero(fraction),
                               std::string_view(exponent))),
       scalar);
+}
+
+/// C's own literals cannot be had as `uint8_t *` without a cast that drops const. A private table
+/// can, and it becomes const where its uses allow.
+const surface::Expr *Translator::literalBuffer(llvm::StringRef bytes, const Type *pointer) {
+  const auto elements = arena_.array<const Expr *>(bytes.size() + 1);
+  for (size_t i = 0; i < elements.size(); ++i) {
+    const uint64_t byte = i < bytes.size() ? bytes.bytes_begin()[i] : 0;
+    elements[i] = make<surface::Integer>(byte, uint64_t{0}, false, true, Scalar::U8);
+  }
+  surface::Decl &table = addCompanion(surface::DeclKind::Global);
+  table.name.name =
+      symbols_.intern(fmt::format("{}'literal{}", table.name.name.view(), decls_.size()));
+  table.attributes.all = *arena_.make<Attribute>(Attribute{AttributeKind::OnDemand, place_, {}});
+  table.placement.visibility = Visibility::Private;
+  table.type = pointer;
+  table.body = make<surface::List>(surface::ListKind::Stack, elements);
+  return make<surface::Name>(table.name);
 }
 
 } // namespace kc::krml

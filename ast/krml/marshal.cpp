@@ -4,8 +4,6 @@
 
 #include <fmt/format.h>
 
-#include <vector>
-
 namespace kc::krml {
 namespace {
 
@@ -64,6 +62,16 @@ private:
     uint32_t expansionBefore;
   };
 
+  [[noreturn]] LLVM_ATTRIBUTE_NOINLINE void refuseHere(std::string_view what) const {
+    refuseDamaged(fmt::format("{} before byte {}", what, position_));
+  }
+
+  [[noreturn]] LLVM_ATTRIBUTE_NOINLINE void refuseExpansion() const {
+    throw Refusal{DiagnosticKind::Limit,
+                  fmt::format("the shared parts of this .krml file expand to more than {} nodes",
+                              expansionLimit_)};
+  }
+
   /// Returns where they start.
   size_t skip(uint64_t count) {
     if (count > bytes_.size() - position_)
@@ -99,20 +107,23 @@ private:
                                 bytes_.size() - position_));
   }
 
-  Word readValue() {
-    const auto code = static_cast<unsigned>(readUnsigned(1));
+  LLVM_ATTRIBUTE_ALWAYS_INLINE Word readValue() {
+    const unsigned code = bytes_.bytes_begin()[skip(1)];
     if (code >= 0x80)
       return startBlock(code & 15, code >> 4 & 7);
     if (code >= 0x40)
       return makeWord(WordKind::Integer, code & 63);
     if (code >= 0x20)
       return readString(code & 31);
+    return code == 0x04 ? share(bytes_.bytes_begin()[skip(1)]) : readLongForm(code);
+  }
+
+  Word readLongForm(unsigned code) {
     switch (code) {
     case 0x00:
     case 0x01:
     case 0x02:
     case 0x03: return integerWord(readSigned(1U << code));
-    case 0x04: return share(readUnsigned(1));
     case 0x05: return share(readUnsigned(2));
     case 0x06: return share(readUnsigned(4));
     case 0x14: return share(readUnsigned(8));
@@ -128,9 +139,9 @@ private:
     }
   }
 
-  Word startBlock(unsigned tag, uint64_t size) {
+  LLVM_ATTRIBUTE_ALWAYS_INLINE Word startBlock(unsigned tag, uint64_t size) {
     if (size == 0 || size > longestTuple)
-      refuseDamaged(fmt::format("a block of {} fields before byte {}", size, position_));
+      refuseHere("a block of an impossible size");
     const Word block = document_.addBlock(tag, size);
     const auto end = static_cast<uint32_t>(document_.words.size());
     open_.push_back({end - static_cast<uint32_t>(size), end, static_cast<uint32_t>(objects_.size()),
@@ -146,25 +157,23 @@ private:
     return string;
   }
 
-  Word share(uint64_t distance) {
+  LLVM_ATTRIBUTE_ALWAYS_INLINE Word share(uint64_t distance) {
     if (distance == 0 || distance > objects_.size())
-      refuseDamaged(fmt::format("a reference to nothing before byte {}", position_));
+      refuseHere("a reference to nothing");
     const Object &object = objects_[objects_.size() - distance];
     if (object.expansion == 0)
-      refuseDamaged(fmt::format("a value contains itself before byte {}", position_));
+      refuseHere("a value contains itself");
     expansion_ += object.expansion;
     if (expansion_ > expansionLimit_)
-      throw Refusal{DiagnosticKind::Limit,
-                    fmt::format("the shared parts of this .krml file expand to more than {} nodes",
-                                expansionLimit_)};
+      refuseExpansion();
     return object.word;
   }
 
   llvm::StringRef bytes_;
   size_t position_ = 0;
   Document document_;
-  std::vector<Object> objects_;
-  std::vector<OpenBlock> open_;
+  llvm::SmallVector<Object, 0> objects_;
+  llvm::SmallVector<OpenBlock, 64> open_;
   uint64_t expansion_ = 0;
   uint64_t expansionLimit_;
 };

@@ -37,7 +37,9 @@ private:
 
   // declarations.cpp
   struct Marks;
-  void declaration(Value value, std::vector<surface::Decl *> &decls);
+  void declaration(Value value);
+  /// A further declaration, with the name and the place of the current one.
+  surface::Decl &addCompanion(surface::DeclKind kind);
   void begin(surface::Decl &decl, Value name, unsigned typeParameterCount);
   void global(surface::Decl &decl, Value value, Marks &marks);
   void function(surface::Decl &decl, Value value, Marks &marks);
@@ -46,7 +48,7 @@ private:
   surface::CaseDecl caseOf(Symbol name, Value fields, bool areUnionMembers = false);
   void readFlags(const surface::Decl &decl, Value flags, Marks &marks);
   void readConvention(Value convention, Marks &marks);
-  void applyMarks(surface::Decl &decl, const Marks &marks, std::vector<surface::Decl *> &decls);
+  void applyMarks(surface::Decl &decl, const Marks &marks);
   /// Leaves them bound.
   llvm::ArrayRef<surface::Parameter> parameters(Value binders);
 
@@ -106,6 +108,7 @@ private:
   const Expr *constant(Value value);
   const Expr *integer(llvm::StringRef text, Scalar scalar);
   const Expr *floating(llvm::StringRef text, Scalar scalar);
+  const Expr *literalBuffer(llvm::StringRef bytes, const Type *pointer);
 
   template <typename Node, typename... Parts>
   Node *make(Parts... parts) {
@@ -133,9 +136,12 @@ private:
   const Symbol builtinModule_;
   const Symbol zeroForDeref_;
   const Range wholeFile_;
+  /// Of the current `file`.
+  std::vector<surface::Decl *> decls_;
 
   // The rest is about the current declaration.
   Range place_;
+  QualifiedName name_;
   llvm::ArrayRef<surface::Identifier> typeParameters_;
   std::array<const Type *, scalarCount> scalarTypes_{};
   bool inInitializer_ = false;

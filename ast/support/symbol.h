@@ -36,12 +36,15 @@ private:
 class SymbolTable {
 public:
   Symbol intern(llvm::StringRef text);
+  bool contains(llvm::StringRef text);
 
 private:
   struct Shard {
     std::mutex mutex;
     llvm::StringSet<llvm::BumpPtrAllocator> texts;
   };
+  Shard &shardOf(llvm::StringRef text);
+
   std::array<Shard, 16> shards_;
 };
 

@@ -1,0 +1,2 @@
+/* The older name of this header. */
+#include "krml/lowstar_endianness.h"
