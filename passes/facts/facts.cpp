@@ -1,29 +1,347 @@
+// Answers the queries of other passes from the tables of the analysis.
 #include "passes/facts/facts.h"
+
+#include "ast/core/walk.h"
+#include "passes/facts/apartness.h"
+#include "passes/facts/spelling.h"
+
+#include <fmt/format.h>
 
 namespace kc {
 
 using namespace core;
+using facts::FunctionFacts;
+using facts::Source;
 
-static constexpr Use anyUse{true, true, true, true};
-static const Origin unknown{Origin::Kind::Unknown, false, anyUse};
+namespace {
 
-Facts::Origins Facts::originsOf(const Function &, const Expr *) const { return {&unknown}; }
-Facts::Origins Facts::waysOf(const Function &) const { return {&unknown}; }
-Overlap Facts::overlap(const Function &, const Origin *, const Origin *) const {
-  return Overlap::Possible;
+constexpr Use anyUse{true, true, true, true};
+
+const Source &sourceOf(const Origin *origin) { return static_cast<const Source &>(*origin); }
+
+/// Finds the origins of an expression from what its locals may hold at any time.
+class OriginFinder {
+public:
+  OriginFinder(const facts::ProgramFacts &tables, const FunctionFacts &facts)
+      : tables_(tables), facts_(facts) {}
+
+  struct Found {
+    Facts::Origins origins;
+    /// From the start of each origin.
+    std::optional<int64_t> position;
+    /// For a record that lies in a local.
+    const facts::Value *record = nullptr;
+
+    void add(const Origin *origin) {
+      if (!llvm::is_contained(origins, origin))
+        origins.push_back(origin);
+    }
+    void add(const facts::Value &value) {
+      for (const Source *source : value.sources)
+        add(source);
+      if (value.parts)
+        for (const facts::Value &field : value.parts->fields)
+          add(field);
+    }
+  };
+
+  Found value(const Expr *expr) const {
+    if (!tables_.layouts.carriesPointers(*expr->type))
+      return {};
+    switch (expr->kind) {
+    case ExprKind::Null:
+    case ExprKind::Undefined: return {};
+    case ExprKind::Local:
+    case ExprKind::Global:
+    case ExprKind::Index:
+    case ExprKind::Field: return place(expr);
+    case ExprKind::AddressOf:
+    case ExprKind::Decay: return address(expr->operand(0));
+    case ExprKind::Cast:
+      if (!expr->operand(0)->type->isPointer())
+        return {{facts_.ways[0]}};
+      [[fallthrough]];
+    case ExprKind::Offset:
+    case ExprKind::Slice: return {value(expr->operand(0)).origins};
+    case ExprKind::Conditional:
+    case ExprKind::Construct:
+    case ExprKind::ArrayValue:
+    case ExprKind::ArrayRepeat: {
+      Found all;
+      for (const Expr *operand : expr->operands())
+        for (const Origin *origin : value(operand).origins)
+          all.add(origin);
+      return all;
+    }
+    default: return anything();
+    }
+  }
+
+private:
+  Found anything() const { return {{&tables_.anything}}; }
+
+  static Found from(const facts::Value &value) {
+    Found found{{}, std::nullopt, &value};
+    found.add(value);
+    if (value.number.isConstant())
+      found.position = value.number.constant();
+    return found;
+  }
+
+  const facts::LocalFacts *localFacts(LocalId id) const {
+    const auto *found = llvm::partition_point(
+        facts_.locals, [&](const facts::LocalFacts &local) { return local.local < id; });
+    return found != facts_.locals.end() && found->local == id ? found : nullptr;
+  }
+
+  Found global(const Global &global) const {
+    for (const Source *source : facts_.globals)
+      if (source->global == &global)
+        return {{source}, 0};
+    return anything();
+  }
+
+  Found place(const Expr *expr) const {
+    const Expr *root = rootOfPlace(const_cast<Expr *>(expr));
+    const facts::LocalFacts *local =
+        root->kind == ExprKind::Local ? localFacts(root->local) : nullptr;
+    if (root->kind == ExprKind::Index || (local && local->storage))
+      return load(address(expr), *expr->type);
+    if (root->kind == ExprKind::Global)
+      return root->global->isArray ? global(*root->global) : anything();
+    if (expr->kind == ExprKind::Local)
+      return local ? from(local->value) : anything();
+    if (facts::Layouts::isUnion(*expr->operand(0)->type))
+      return anything();
+    const Found holder = value(expr->operand(0));
+    const facts::Parts *parts = holder.record ? holder.record->parts : nullptr;
+    if (parts && expr->member - parts->firstField < parts->fields.size())
+      return from(parts->fields[expr->member - parts->firstField]);
+    return {holder.origins};
+  }
+
+  Found address(const Expr *place) const {
+    if (place->kind == ExprKind::Global)
+      return global(*place->global);
+    if (place->kind == ExprKind::Local) {
+      const facts::LocalFacts *local = localFacts(place->local);
+      return local && local->storage ? Found{{local->storage}, 0} : anything();
+    }
+    if (place->kind == ExprKind::Index) {
+      Found pointer = value(place->operand(0));
+      return {pointer.origins, place->operand(1)->isInteger(0) ? pointer.position : std::nullopt};
+    }
+    if (place->kind != ExprKind::Field)
+      return anything();
+    Found holder = address(place->operand(0));
+    const Type &type = *place->operand(0)->type;
+    if (holder.position && tables_.layouts.isSmallRecord(type))
+      return {holder.origins,
+              *holder.position + tables_.layouts.positionOf(*type.data, place->member)};
+    return {holder.origins};
+  }
+
+  Found load(const Found &address, const Type &type) const {
+    Found found;
+    for (const Origin *origin : address.origins) {
+      const Source &holder = sourceOf(origin);
+      if (&holder == &tables_.anything || holder.punned)
+        return anything();
+      if (!holder.isArgument() && !holder.isOwn())
+        found.add(facts_.ways[0]);
+      for (const Source *stored : holder.isOwn() ? holder.contents : facts_.storedInArguments)
+        found.add(stored);
+      if (holder.isArgument() && !addEntryValues(holder, address.position, type, found))
+        return anything();
+    }
+    return found;
+  }
+
+  /// Returns false where the function never loads what the place held at entry.
+  bool addEntryValues(const Source &holder, std::optional<int64_t> position, const Type &type,
+                      Found &found) const {
+    bool isLoaded = false;
+    for (const Source *way : facts_.ways) {
+      const bool isOutside =
+          position && !way->isMany &&
+          (way->position < *position || way->position >= *position + tables_.layouts.sizeOf(type));
+      if (way->parent != &holder || isOutside)
+        continue;
+      found.add(way);
+      isLoaded = true;
+    }
+    if (holder.isExposed())
+      found.add(facts_.ways[0]);
+    return isLoaded;
+  }
+
+  const facts::ProgramFacts &tables_;
+  const FunctionFacts &facts_;
+};
+
+std::string describe(const Function &function, const Extent &extent) {
+  if (extent.kind == Extent::Kind::Single)
+    return "one element";
+  const std::string size = facts::textOf(function, extent.size);
+  if (extent.kind == Extent::Kind::Bounds)
+    return fmt::format("within the `{}` elements at `{}`", size,
+                       facts::textOf(function, extent.base));
+  return fmt::format("`{}` {}{}", size, extent.kind == Extent::Kind::Count ? "element" : "byte",
+                     size == "1" ? "" : "s");
 }
-bool Facts::apart(const Function &, const Expr *, const Expr *) const { return false; }
-std::string Facts::nameOf(const Function &, const Origin *) const { return {}; }
-Use Facts::useOf(const Function &, LocalId) const { return anyUse; }
-Use Facts::indirectUseOf(const Function &, LocalId) const { return anyUse; }
-Use Facts::otherUseOf(const Function &) const { return anyUse; }
-std::vector<Write> Facts::writesOf(const Function &) const { return {{&unknown, {}, false, {}}}; }
-bool Facts::reachesOwnFrame(const Function &, const Expr *) const { return true; }
-bool Facts::hasUnknownCallers(const Function &) const { return true; }
-const Extent *Facts::boundToCheck(const Function &, const Expr *) const { return nullptr; }
-Reason Facts::explainExtent(const Function &, LocalId) const { return {}; }
-llvm::ArrayRef<BufferState> Facts::buffers(const Function &) const { return {}; }
 
-Facts analysePointers(Program &, Context &, const FactsOptions &) { return {}; }
+std::string_view describeBasis(const Extent &extent) {
+  switch (extent.basis) {
+  case Extent::Basis::Contract: return "by the contract";
+  case Extent::Basis::Type: return "by its type";
+  case Extent::Basis::Allocation: return "by its allocation";
+  case Extent::Basis::Uses: break;
+  }
+  return extent.required ? "since every call reaches that far"
+                         : "at most, since no access goes further";
+}
+
+} // namespace
+
+Facts::Origins Facts::originsOf(const Function &function, const Expr *value) const {
+  const FunctionFacts *facts = tables->find(function);
+  return facts ? OriginFinder(*tables, *facts).value(value).origins : Origins{&tables->anything};
+}
+
+Facts::Origins Facts::waysOf(const Function &function) const {
+  const FunctionFacts *facts = tables->find(function);
+  if (!facts)
+    return {&tables->anything};
+  Origins ways;
+  llvm::copy_if(facts->ways, std::back_inserter(ways),
+                [](const Source *way) { return !way->isRecord; });
+  return ways;
+}
+
+Overlap Facts::overlap(const Function &, const Origin *a, const Origin *b) const {
+  return facts::overlapOf(*tables, sourceOf(a), sourceOf(b));
+}
+
+bool Facts::apart(const Function &function, const Expr *a, const Expr *b) const {
+  const Origins others = originsOf(function, b);
+  for (const Origin *one : originsOf(function, a))
+    for (const Origin *other : others)
+      if (overlap(function, one, other) != Overlap::Apart)
+        return false;
+  return true;
+}
+
+std::string Facts::nameOf(const Function &function, const Origin *origin) const {
+  return facts::nameOf(*tables, function, sourceOf(origin)).text;
+}
+
+std::string Facts::textOf(const Function &function, const Expr *formula) {
+  return facts::textOf(function, formula);
+}
+
+Use Facts::useOf(const Function &function, LocalId parameter) const {
+  const FunctionFacts *facts = tables->find(function);
+  if (!facts)
+    return anyUse;
+  for (const Source *way : facts->ways)
+    if (way->kind == Origin::Kind::Parameter && way->parameter == parameter && !way->isRecord)
+      return facts->fullUse(*way);
+  return {};
+}
+
+Use Facts::indirectUseOf(const Function &function, LocalId parameter) const {
+  const FunctionFacts *facts = tables->find(function);
+  if (!facts)
+    return anyUse;
+  Use use;
+  for (const Source *way : facts->ways) {
+    if (!way->isArgument() || way->parameter != parameter)
+      continue;
+    if (way->kind == Origin::Kind::Loaded)
+      use |= facts->fullUse(*way);
+    else if (way->isExposed() && tables->layouts.carriesPointers(*way->element))
+      (use |= facts->ways[0]->use).keeps = true;
+  }
+  return use;
+}
+
+Use Facts::otherUseOf(const Function &function) const {
+  Use use;
+  for (const Origin *way : waysOf(function))
+    if (!way->isArgument() && !facts::isReadOnly(*tables, sourceOf(way)))
+      use |= way->use;
+  return use;
+}
+
+std::vector<Write> Facts::writesOf(const Function &function) const {
+  std::vector<Write> writes;
+  const FunctionFacts *facts = tables->find(function);
+  for (const Origin *origin : waysOf(function)) {
+    const Source &way = sourceOf(origin);
+    if (facts && !facts->declaredUse(way).changes())
+      continue;
+    facts::WayName name = facts::nameOf(*tables, function, way);
+    writes.push_back({origin, std::move(name.text), name.isExpression,
+                      way.changedAt.known() ? way.changedAt : way.writtenAt});
+  }
+  const auto rank = [](const Write &write) {
+    const Origin &origin = *write.origin;
+    return std::tuple(origin.kind == Origin::Kind::Unknown, !origin.isArgument(), origin.parameter);
+  };
+  llvm::stable_sort(writes, [&](const Write &a, const Write &b) { return rank(a) < rank(b); });
+  return writes;
+}
+
+bool Facts::reachesOwnFrame(const Function &function, const Expr *call) const {
+  const FunctionFacts *facts = tables->find(function);
+  return !facts || !std::binary_search(facts->callsLeavingFrame.begin(),
+                                       facts->callsLeavingFrame.end(), call);
+}
+
+bool Facts::hasUnknownCallers(const Function &function) const {
+  return !tables->find(function) || tables->unknownCallers[function.id];
+}
+
+const Extent *Facts::boundToCheck(const Function &function, const Expr *pointer) const {
+  const FunctionFacts *facts = tables->find(function);
+  if (!facts)
+    return nullptr;
+  const auto *found =
+      llvm::partition_point(facts->accessBounds, [&](const facts::AccessBound &bound) {
+        return bound.pointer < pointer;
+      });
+  return found != facts->accessBounds.end() && found->pointer == pointer ? found->extent : nullptr;
+}
+
+Reason Facts::explainExtent(const Function &function, LocalId variable) const {
+  if (const Extent *extent = function[variable].extent)
+    return {fmt::format("{}, {}", describe(function, *extent), describeBasis(*extent)),
+            extent->reason,
+            {}};
+  if (variable == function.resultId())
+    return {"the lengths of what it returns are not known, or do not agree", function.nameRange,
+            "ensures valid(result, ...)"};
+  for (const Origin *origin : waysOf(function)) {
+    const Source &way = sourceOf(origin);
+    if (way.kind != Origin::Kind::Parameter || way.parameter != variable)
+      continue;
+    const std::string remedy = fmt::format("requires valid({}, ...)", nameOf(function, origin));
+    if (!function.hasBody())
+      return {"the function is written in C, and its contract states none", way.range, remedy};
+    if (way.exposure == facts::Exposure::Lent)
+      return {"it is passed to code that states no extent for it", way.changedAt, remedy};
+    if (way.use.keeps)
+      return {"it is stored or returned, so its uses are not all here", way.range, remedy};
+    if (!way.footprint)
+      return {"nothing is accessed through it", way.range, remedy};
+    return {"the parameters give this access no bound", way.footprint->reason(), remedy};
+  }
+  return {"nothing is known of its length", function[variable].range, {}};
+}
+
+llvm::ArrayRef<BufferState> Facts::buffers(const Function &function) const {
+  const FunctionFacts *facts = tables->find(function);
+  return facts ? llvm::ArrayRef<BufferState>(facts->buffers) : llvm::ArrayRef<BufferState>();
+}
 
 } // namespace kc

@@ -26,6 +26,10 @@ struct Use {
   bool changes() const { return writes || frees; }
   bool touches() const { return reads || changes(); }
   bool operator==(const Use &) const = default;
+  Use &operator|=(Use more) {
+    return *this = {reads || more.reads, writes || more.writes, frees || more.frees,
+                    keeps || more.keeps};
+  }
 };
 
 /// Where a pointer comes from, as one function sees it. Compared by address, within that function.
@@ -80,6 +84,36 @@ struct Write {
   bool isExpression;
   /// One place that does it.
   Range range;
+};
+
+/// What the caller of a function must know beyond its prototype. Expressions are as at its entry.
+struct Interface {
+  struct Location {
+    /// A pointer, as in `out`, `s->data` or a global, or a Span.
+    const core::Expr *expr;
+    /// It means the buffers that the pointers in `expr` lead to.
+    bool deep = false;
+  };
+  struct Separation {
+    Location a, b;
+    bool mayBeEqual;
+    /// Unknown where the type says it: nothing writes an `ibuf`.
+    Range clause;
+  };
+  /// What the contract states of a pointer that is no parameter, as in `valid(s->data, s->len)`.
+  struct FieldExtent {
+    const core::Expr *pointer;
+    const core::Expr *size;
+    bool inBytes;
+  };
+
+  std::vector<Location> writes, frees;
+  /// It also writes private globals, or calls unknown code.
+  bool writesElsewhere = false;
+  std::vector<Separation> apart;
+  std::vector<FieldExtent> fieldExtents;
+  /// Holds the expressions that are not the contract's own.
+  Arena arena;
 };
 
 /// Why something was inferred, or was not.
@@ -138,6 +172,8 @@ public:
   bool apart(const core::Function &function, const core::Expr *a, const core::Expr *b) const;
   /// As a contract would name it, or empty if it has no name.
   std::string nameOf(const core::Function &function, const Origin *origin) const;
+  /// An extent's formula, or a contract's, as `.ir` text.
+  static std::string textOf(const core::Function &function, const core::Expr *formula);
 
   /// What a call does to the memory that this argument points to.
   Use useOf(const core::Function &function, core::LocalId parameter) const;
@@ -147,6 +183,7 @@ public:
   Use otherUseOf(const core::Function &function) const;
   /// What the body may write or free, and what `modifies` and `frees` list; parameters first.
   std::vector<Write> writesOf(const core::Function &function) const;
+  Interface interfaceOf(const core::Function &function) const;
 
   /// Whether a call of `function` to itself may reach a buffer of the calling frame.
   bool reachesOwnFrame(const core::Function &function, const core::Expr *call) const;

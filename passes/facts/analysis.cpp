@@ -1,0 +1,146 @@
+// The order of the pointer analysis: summaries callees first, then apartness callers first, then
+// the extents that need the whole program.
+#include "ast/core/walk.h"
+#include "ast/support/parallel.h"
+#include "passes/facts/apartness.h"
+#include "passes/facts/binding.h"
+#include "passes/facts/interpreter.h"
+#include "passes/qualifiers/raw_c.h"
+
+#include <deque>
+
+namespace kc::facts {
+
+using namespace core;
+
+namespace {
+
+/// A cycle may cost this many times one pass over it.
+constexpr size_t passesPerCycle = 12;
+
+/// Analyses the functions again until no summary changes. Returns false if that takes too long.
+bool settleCycle(ProgramFacts &tables, const CallGraph &graph, llvm::ArrayRef<uint32_t> members,
+                 Interpreter &interpreter) {
+  struct Member {
+    llvm::SmallVector<uint32_t, 2> callers;
+    bool isPending = true;
+  };
+  llvm::DenseMap<uint32_t, Member> byId(static_cast<unsigned>(members.size()));
+  size_t budget = 0;
+  for (const uint32_t member : members) {
+    budget += passesPerCycle * graph.sizeOf(member);
+    for (const uint32_t callee : graph.calleesOf(member))
+      if (tables.component[callee] == tables.component[member])
+        byId[callee].callers.push_back(member);
+  }
+
+  llvm::SmallVector<uint64_t, 64> before, after;
+  for (std::deque<uint32_t> pending(members.begin(), members.end()); !pending.empty();
+       pending.pop_front()) {
+    const uint32_t id = pending.front();
+    if (budget < graph.sizeOf(id))
+      return false;
+    budget -= graph.sizeOf(id);
+    summarySignature(tables.functions[id], before);
+    interpreter.analyse(*tables.program.functions[id], false);
+    summarySignature(tables.functions[id], after);
+    Member &member = byId[id];
+    member.isPending = false;
+    if (before != after)
+      for (const uint32_t caller : member.callers)
+        if (!std::exchange(byId[caller].isPending, true))
+          pending.push_back(caller);
+  }
+  return true;
+}
+
+void summariseComponent(ProgramFacts &tables, const CallGraph &graph,
+                        const CallGraph::Component &component, Interpreter &interpreter) {
+  if (component.isRecursive && settleCycle(tables, graph, component.functions, interpreter))
+    return;
+  // In a cycle that does not settle, the functions are unknown code to each other.
+  for (const uint32_t id : component.functions) {
+    Function &function = *tables.program.functions[id];
+    tables.unknownCallers[id] |= component.isRecursive;
+    if (function.kind != FunctionKind::Spec)
+      interpreter.analyse(function, true);
+  }
+}
+
+void summariseFunctions(ProgramFacts &tables, const CallGraph &graph) {
+  constexpr size_t worthThreads = 500;
+  std::vector<std::unique_ptr<Interpreter>> interpreters(workerCount());
+  for (llvm::ArrayRef<CallGraph::Component> rest = graph.components(); !rest.empty();) {
+    const auto level = rest.take_while(
+        [&](const CallGraph::Component &component) { return component.level == rest[0].level; });
+    forEachInParallel(level.size(), worthThreads, [&](size_t i, unsigned worker) {
+      if (!interpreters[worker])
+        interpreters[worker] = std::make_unique<Interpreter>(tables, tables.program.arenas.add());
+      summariseComponent(tables, graph, level[i], *interpreters[worker]);
+    });
+    rest = rest.drop_front(level.size());
+  }
+}
+
+void findUnknownCallers(ProgramFacts &tables) {
+  const qualifiers::RawC rawC(tables.program);
+  for (const auto &function : tables.program.functions)
+    tables.unknownCallers.push_back(function->isExported() || function->addressTaken ||
+                                    function->kind != FunctionKind::Defined ||
+                                    rawC.mayName(*function));
+}
+
+/// Arrays have their length, and a `ref` has one element wherever it is.
+void giveDeclaredExtents(ProgramFacts &tables, Arena &arena) {
+  Builder builder(tables.program.types, arena);
+  const auto give = [&](Variable &variable, Extent::Kind kind, Extent::Basis basis,
+                        uint64_t count) {
+    Expr *size = builder.integer(builder.types.scalar(Scalar::Int), count, {});
+    variable.extent = arena.make<Extent>(
+        Extent{kind, basis, true, kind == Extent::Kind::Single, nullptr, size, variable.range});
+  };
+  const auto giveToReference = [&](Variable &variable) {
+    const Type &type = *variable.type;
+    if (type.isPointer() && type.pointer == PointerKind::Reference &&
+        type.element->kind != TypeKind::Any)
+      give(variable, Extent::Kind::Single, Extent::Basis::Type, 1);
+  };
+  for (const auto &global : tables.program.globals)
+    if (global->isArray && global->value)
+      give(global->variable, Extent::Kind::Count, Extent::Basis::Allocation,
+           global->value->type->length);
+    else if (global->variable.type)
+      giveToReference(global->variable);
+  for (const auto &data : tables.program.dataTypes)
+    llvm::for_each(data->fields, giveToReference);
+  if (tables.options.localExtents)
+    for (const auto &function : tables.program.functions)
+      for (Variable &local : llvm::drop_begin(function->locals, function->parameterCount + 1))
+        giveToReference(local);
+}
+
+} // namespace
+} // namespace kc::facts
+
+namespace kc {
+
+Facts analysePointers(core::Program &program, Context &context, const FactsOptions &options) {
+  const auto tables = std::make_shared<facts::ProgramFacts>(program, options);
+  tables->anything.use = {true, true, true, true};
+  const facts::CallGraph graph(program);
+  tables->component = graph.componentOf();
+  tables->stringsAliasBuffers = graph.castsPointersToStrings();
+  facts::findUnknownCallers(*tables);
+  facts::summariseFunctions(*tables, graph);
+  facts::inheritApartness(*tables, graph);
+
+  Arena &arena = program.arenas.add();
+  facts::inferFieldExtents(*tables, arena);
+  facts::giveDeclaredExtents(*tables, arena);
+  for (facts::FunctionFacts &function : tables->functions)
+    for (Diagnostic &diagnostic : std::exchange(function.diagnostics, {}))
+      context.diagnostics.report(std::move(diagnostic));
+  return {tables};
+}
+
+} // namespace kc

@@ -1,0 +1,162 @@
+#include "passes/facts/apartness.h"
+
+#include "ast/core/walk.h"
+#include "passes/qualifiers/raw_c.h"
+
+#include <deque>
+
+namespace kc::facts {
+
+using namespace core;
+
+bool isReadOnly(const ProgramFacts &tables, const Source &source) {
+  if (!source.global || source.immutable)
+    return source.immutable;
+  const GlobalFacts &facts = tables.globals[source.global->id];
+  return !facts.escapes && !facts.written;
+}
+
+Overlap overlapOf(const ProgramFacts &tables, const Source &a, const Source &b) {
+  if (isReadOnly(tables, a) || isReadOnly(tables, b))
+    return Overlap::Apart;
+  if (&a == &tables.anything || &b == &tables.anything)
+    return Overlap::Possible;
+  if (!(a.use.changes() && b.use.touches()) && !(b.use.changes() && a.use.touches()))
+    return Overlap::Apart;
+  if (&a == &b)
+    return Overlap::Possible;
+  if ((a.kind == Origin::Kind::Unknown && b.isExposed()) ||
+      (b.kind == Origin::Kind::Unknown && a.isExposed()))
+    return Overlap::Possible;
+  // What is allocated during the call is apart from all that existed before, and from each other.
+  if (a.isOwn() || b.isOwn() || (a.global && b.global))
+    return Overlap::Apart;
+  // Unknown code may call back into the program, and so reach even a hidden global.
+  if (!a.isArgument() && !b.isArgument())
+    return Overlap::Possible;
+  const Source &argument = a.isArgument() ? a : b;
+  const uint64_t other = (a.isArgument() ? b : a).bit();
+  if (argument.bit() != 0 && ((argument.promisedApart | argument.alwaysApart) & other))
+    return Overlap::Apart;
+  if (argument.bit() != 0 &&
+      ((argument.promisedEqualOrApart | argument.alwaysEqualOrApart) & other))
+    return Overlap::EqualOrApart;
+  return Overlap::Possible;
+}
+
+/// The callee's accesses are among the caller's, so what is apart for the caller is for the callee.
+Overlap overlapAt(const ProgramFacts &tables, const CallSite &site, const Source &a,
+                  const Source &b) {
+  if (a.bit() == 0 || b.bit() == 0)
+    return Overlap::Possible;
+  const Passed &later = site.ways[std::max(a.way, b.way)];
+  const Passed &earlier = site.ways[std::min(a.way, b.way)];
+  const uint64_t earlierBit = std::min(a.bit(), b.bit());
+  Overlap worst = Overlap::Apart;
+  for (const Source *x : later.sources)
+    for (const Source *y : earlier.sources) {
+      Overlap overlap = overlapOf(tables, *x, *y);
+      // Offsets can be compared only where they count from one pointer.
+      if (x == y && overlap != Overlap::Apart && x->kind != Origin::Kind::Unknown && !x->isMany)
+        overlap = later.otherRange & earlierBit ? Overlap::Apart : Overlap::EqualOrApart;
+      if (overlap == Overlap::EqualOrApart && !(later.sameOffset & earlierBit))
+        overlap = Overlap::Possible;
+      worst = std::max(worst, overlap);
+    }
+  return worst;
+}
+
+namespace {
+
+void findGlobalFacts(ProgramFacts &tables) {
+  const qualifiers::RawC rawC(tables.program);
+  for (const auto &global : tables.program.globals) {
+    const Placement &placement = global->placement;
+    tables.globals[global->id].escapes |= placement.visibility != Visibility::Private ||
+                                          placement.staticHeader || global->isExternal ||
+                                          rawC.mayName(*global);
+    const Type &type = *global->variable.type;
+    if (global->value && tables.layouts.carriesPointers(global->isArray ? *type.element : type))
+      walkExpr(global->value, [&](const Expr &node) {
+        if (node.kind == ExprKind::Global)
+          tables.globals[node.global->id].escapes = true;
+      });
+  }
+  for (const FunctionFacts &facts : tables.functions)
+    for (const Source *source : facts.globals) {
+      GlobalFacts &global = tables.globals[source->global->id];
+      global.written |= source->use.changes() || source->listedInModifies;
+      global.escapes |=
+          source->isExposed() || (source->use.keeps && tables.unknownCallers[facts.function->id]);
+    }
+}
+
+/// Everything, until a call shows otherwise. C code can pass anything but a hidden global.
+void assumeTheBest(const ProgramFacts &tables, const FunctionFacts &facts) {
+  uint64_t apart = ~uint64_t{0};
+  if (tables.unknownCallers[facts.function->id]) {
+    apart = 0;
+    for (const Source *way : facts.ways)
+      if (way->global && !tables.globals[way->global->id].escapes)
+        apart |= way->bit();
+  }
+  for (Source *way : facts.ways)
+    if (way->isArgument())
+      way->alwaysApart = way->alwaysEqualOrApart = apart;
+}
+
+/// Returns whether the callee lost anything.
+bool passDown(const ProgramFacts &tables, const CallSite &site) {
+  const auto ways = tables.functions[site.callee->id].ways.take_front(site.ways.size());
+  bool changed = false;
+  for (Source *a : ways) {
+    if (!a->isArgument() || a->isRecord)
+      continue;
+    const auto before = std::pair(a->alwaysApart, a->alwaysEqualOrApart);
+    for (const Source *b : ways) {
+      if (a == b || !(a->alwaysEqualOrApart & b->bit()))
+        continue;
+      const Overlap overlap = overlapAt(tables, site, *a, *b);
+      if (overlap != Overlap::Apart)
+        a->alwaysApart &= ~b->bit();
+      if (overlap == Overlap::Possible)
+        a->alwaysEqualOrApart &= ~b->bit();
+    }
+    changed |= before != std::pair(a->alwaysApart, a->alwaysEqualOrApart);
+  }
+  return changed;
+}
+
+} // namespace
+
+void inheritApartness(ProgramFacts &tables, const CallGraph &graph) {
+  findGlobalFacts(tables);
+  for (FunctionFacts &facts : tables.functions) {
+    if (!facts.function)
+      continue;
+    assumeTheBest(tables, facts);
+    // Calls from code that is not emitted never happen.
+    if (!facts.function->placement.needed && facts.function->kind == FunctionKind::Defined)
+      facts.calls = {};
+    for (CallSite &site : facts.calls)
+      site.next = std::exchange(tables.functions[site.callee->id].callers, &site);
+  }
+
+  // In a cycle this finds the greatest solution, which is sound by induction on the depth of calls.
+  // Facts are only ever lost, so it ends.
+  std::deque<uint32_t> pending;
+  std::vector<bool> isPending(tables.functions.size(), true);
+  for (const CallGraph::Component &component : llvm::reverse(graph.components())) {
+    pending.assign(component.functions.rbegin(), component.functions.rend());
+    for (; !pending.empty(); pending.pop_front()) {
+      isPending[pending.front()] = false;
+      for (const CallSite &site : tables.functions[pending.front()].calls)
+        if (passDown(tables, site) && !isPending[site.callee->id]) {
+          isPending[site.callee->id] = true;
+          pending.push_back(site.callee->id);
+        }
+    }
+  }
+}
+
+} // namespace kc::facts

@@ -1,0 +1,41 @@
+// Who calls whom, and the order in which summaries can be made.
+#pragma once
+
+#include "ast/core/program.h"
+
+namespace kc::facts {
+
+class CallGraph {
+public:
+  explicit CallGraph(core::Program &program);
+
+  /// Functions that call each other. Within one, callees mostly come first.
+  struct Component {
+    llvm::ArrayRef<uint32_t> functions;
+    bool isRecursive;
+    /// Above that of every component that it calls.
+    uint32_t level;
+  };
+  /// By level.
+  llvm::ArrayRef<Component> components() const { return components_; }
+  /// By function id.
+  std::vector<uint32_t> componentOf() const;
+  llvm::ArrayRef<uint32_t> calleesOf(uint32_t function) const { return nodes_[function].callees; }
+  /// In expression nodes.
+  size_t sizeOf(uint32_t function) const { return nodes_[function].size; }
+  bool castsPointersToStrings() const;
+
+private:
+  struct Node {
+    llvm::SmallVector<uint32_t, 2> callees;
+    size_t size = 1;
+    bool castsPointerToString = false;
+  };
+  void findComponents();
+
+  std::vector<Node> nodes_;
+  std::vector<uint32_t> order_;
+  std::vector<Component> components_;
+};
+
+} // namespace kc::facts

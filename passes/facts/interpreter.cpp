@@ -1,0 +1,200 @@
+// The walks over a function, its entry and exits, and the summary that they leave.
+#include "passes/facts/interpreter.h"
+
+namespace kc::facts {
+
+using namespace core;
+
+namespace {
+
+/// After this many, the next walk is the last resort, which always settles.
+constexpr unsigned preciseWalks = 5;
+
+} // namespace
+
+void Interpreter::analyse(Function &analysed, bool distrustRecursion) {
+  function = &analysed;
+  distrustRecursion_ = distrustRecursion;
+  algebra.beginFunction();
+  pointsTo.beginFunction();
+  memory.beginFunction();
+  carriedValues_.clear();
+  for (unsigned walks = 0; walks == 0 || (pointsTo.unsettled && !pointsTo.blunt); ++walks) {
+    pointsTo.unsettled = false;
+    pointsTo.blunt = walks == preciseWalks;
+    walkOnce();
+  }
+  summarise();
+}
+
+void Interpreter::walkOnce() {
+  memory.beginWalk();
+  flow.beginWalk(*function);
+  scopes.reset(*function);
+  annotations_.beginWalk();
+  findings_.diagnostics.clear();
+  fields_.evidence.clear();
+  locals_.clear();
+  localIndex_.assign(function->locals.size(), 0);
+  freed_.clear();
+  calls_.clear();
+  selfCalls_.clear();
+  stored_.clear();
+  effects_.allocates = effects_.external = effects_.mayNotReturn = mayAbort_ = false;
+  exits_ = 0;
+  result_ = {};
+  for (Source *source : pointsTo.all()) {
+    source->footprint = nullptr;
+    source->atExit = {};
+  }
+
+  inFrame(function->range, [&] {
+    enter();
+    if (function->hasBody())
+      runBlock(function->body);
+    else
+      runExternal();
+    if (flow.reachable)
+      leave({}, function->range);
+  });
+}
+
+void Interpreter::enter() {
+  // The contract is about the arguments, and gives their pointers windows.
+  for (uint32_t i = 0; i < function->parameterCount; ++i)
+    flow[LocalId{i}] = memory.argument(*function, LocalId{i});
+  readContract();
+  for (uint32_t i = 0; i < function->parameterCount; ++i)
+    if (layouts.carriesPointers(*function->locals[i].type) || function->locals[i].addressTaken)
+      declare(LocalId{i}, memory.argument(*function, LocalId{i}));
+}
+
+void Interpreter::leave(const Value &result, Range range) {
+  settleFields();
+  if (!std::exchange(flow.reachable, false))
+    return;
+  findings_.checkEscape(result, true, range);
+  keepCommonStores();
+  for (Source *way : pointsTo.ways().take_front(64)) {
+    const Status now = flow.status(*way);
+    way->atExit = exits_ == 0 ? now : flow.join({way->atExit, exitPath_}, {now, flow.path});
+  }
+  const Path path = flow.path;
+  result_ = exits_ == 0 ? result : flow.join({result_, exitPath_}, {result, path});
+  exitPath_ = exits_++ == 0 ? path : commonPath(exitPath_, path);
+}
+
+void Interpreter::keepCommonStores() {
+  llvm::SmallVector<Stored, 4> now;
+  memory.collectStored(now);
+  for (const Stored &stored : now)
+    findings_.checkEscape(stored.value, false, stored.range);
+  if (exits_ == 0) {
+    stored_ = std::move(now);
+    return;
+  }
+  llvm::erase_if(stored_, [&](Stored &old) {
+    const Stored *same = llvm::find_if(now, [&](const Stored &stored) {
+      return stored.source == old.source && stored.position == old.position &&
+             stored.type == old.type;
+    });
+    if (same != now.end())
+      old.value = pointsTo.join(old.value, same->value);
+    return same == now.end();
+  });
+}
+
+void Interpreter::summarise() {
+  FunctionFacts facts;
+  facts.function = function;
+  // A caller sees only Unknown inside the memory that it gets back.
+  for (Source *source : pointsTo.sourcesIn(result_)) {
+    source->use.keeps = true;
+    if (source->isOwn())
+      pointsTo.expose(source->contents, Exposure::Kept);
+  }
+  for (const Source *global : pointsTo.globals())
+    if (global->way == Source::noWay) {
+      Source &standIn = global->immutable ? pointsTo.constants() : pointsTo.unknown();
+      markUse(standIn.alone(), global->use, global->changedAt);
+      standIn.writesPointers |= global->writesPointers;
+    }
+  keepCoveredPromises();
+  demandStatedExtents();
+  for (Source *way : pointsTo.ways())
+    if (way->footprint)
+      way->footprint->simplify(prover);
+  inferExtents(facts);
+  applyResultContract();
+
+  facts.ways = arena.copy(pointsTo.ways());
+  facts.globals = arena.copy(pointsTo.globals());
+  facts.storedInArguments = pointsTo.storedInArguments();
+  facts.result = result_;
+  facts.stored = arena.copy(stored_);
+  facts.promises = arena.copy(promises_);
+  facts.calls = arena.copy(calls_);
+  facts.fieldEvidence = arena.copy(fields_.evidence);
+  llvm::sort(locals_, [](const LocalFacts &a, const LocalFacts &b) { return a.local < b.local; });
+  facts.locals = arena.copy(locals_);
+  facts.diagnostics = std::move(findings_.diagnostics);
+  summariseEffects(facts);
+  findCallsLeavingFrame(facts);
+  annotations_.finish(facts);
+  tables.functions[function->id] = std::move(facts);
+}
+
+void Interpreter::summariseEffects(FunctionFacts &facts) {
+  Effects &effects = facts.effects = effects_;
+  effects.reads = effects.writes = effects.keepsPointers = false;
+  effects.mayNotReturn |= mayAbort_;
+  for (const Source *way : pointsTo.ways()) {
+    effects.reads |= way->use.reads && !(way->global && way->immutable);
+    effects.writes |= way->use.changes();
+    effects.keepsPointers |= way->isArgument() && way->exposure != Exposure::None;
+  }
+  function->effects = effects;
+  facts.mayAbort = mayAbort_;
+  facts.returns = exits_ != 0;
+}
+
+void Interpreter::findCallsLeavingFrame(FunctionFacts &facts) {
+  if (selfCalls_.empty())
+    return;
+  // A stack buffer that is stored somewhere may be found by the next turn. One that was only lent
+  // to unknown code comes back only as a pointer of Unknown origin.
+  const bool usesUnknownPointers = llvm::any_of(locals_, [&](const LocalFacts &local) {
+    return llvm::is_contained(pointsTo.sourcesIn(local.value), &pointsTo.unknown());
+  });
+  bool anyLent = false;
+  std::vector<bool> leadsToFrame(pointsTo.all().size());
+  llvm::SmallVector<const Source *> pending;
+  std::vector<llvm::SmallVector<const Source *, 1>> holders(pointsTo.all().size());
+  for (const Source *source : pointsTo.all()) {
+    for (const Source *inside : source->contents)
+      holders[inside->index].push_back(source);
+    if (source->kind != Origin::Kind::Stack)
+      continue;
+    if (source->isExposed() &&
+        (source->exposure != Exposure::Lent || source->untracked || usesUnknownPointers))
+      return;
+    anyLent |= source->isExposed();
+    pending.push_back(source);
+  }
+  if (anyLent)
+    pending.push_back(&pointsTo.unknown());
+  while (!pending.empty())
+    if (const Source *source = pending.pop_back_val(); !leadsToFrame[source->index]) {
+      leadsToFrame[source->index] = true;
+      pending.append(holders[source->index]);
+    }
+
+  llvm::SmallVector<const Expr *> leaving;
+  for (const auto &[call, passed] : selfCalls_)
+    if (llvm::none_of(passed, [&](const Source *source) { return leadsToFrame[source->index]; }))
+      leaving.push_back(call);
+  llvm::sort(leaving);
+  facts.callsLeavingFrame = arena.copy(leaving);
+}
+
+} // namespace kc::facts

@@ -1,0 +1,55 @@
+// Nominal sizes and field positions, in bytes. They have no padding and are the same on every
+// target. That orders the parts of one buffer rightly, unless a cast reinterprets it.
+#pragma once
+
+#include "ast/core/program.h"
+
+namespace kc::facts {
+
+class Layouts {
+public:
+  explicit Layouts(const core::Program &program);
+
+  /// At least 1. `any` counts as a byte.
+  int64_t sizeOf(const core::Type &type) const {
+    return type.kind == core::TypeKind::Scalar ? (widthOf(type.scalar) + 7) / 8
+                                               : layoutOf(type).size;
+  }
+  /// Of a record's or tuple's field.
+  int64_t positionOf(const core::DataType &record, uint32_t field) const {
+    return positions_[record.id][field];
+  }
+  /// The field that holds the byte at `position`.
+  uint32_t fieldAt(const core::DataType &record, int64_t position) const;
+
+  /// A value of the type is a pointer or has one inside.
+  bool carriesPointers(const core::Type &type) const {
+    return type.kind != core::TypeKind::Scalar && layoutOf(type).pointers;
+  }
+  /// A data type with so few scalars and pointers inside that each is followed by itself.
+  bool isSmall(const core::Type &type) const;
+  bool isSmallRecord(const core::Type &type) const { return isRecord(type) && isSmall(type); }
+
+  static bool isRecord(const core::Type &type) {
+    return type.kind == core::TypeKind::Data && type.data->kind <= core::DataKind::Tuple;
+  }
+  static bool isUnion(const core::Type &type) {
+    return type.kind == core::TypeKind::Data && type.data->attributes.has(AttributeKind::Union);
+  }
+  /// The nominal size is the real one, on every target.
+  static bool hasExactSize(const core::Type &type);
+
+private:
+  struct Layout {
+    int64_t size = 0;
+    int64_t leaves = 1;
+    bool pointers = false;
+  };
+  Layout layoutOf(const core::Type &type) const;
+  void measure(const core::Type &type);
+
+  std::vector<Layout> data_;
+  std::vector<std::vector<int64_t>> positions_;
+};
+
+} // namespace kc::facts

@@ -1,0 +1,249 @@
+// Loops. The body is walked once, for an arbitrary turn: each local that the loop assigns starts
+// with a value that covers all that it is ever given.
+#include "ast/core/walk.h"
+#include "passes/facts/interpreter.h"
+
+namespace kc::facts {
+
+using namespace core;
+
+namespace {
+
+bool isSubset(Sources some, Sources all) {
+  return llvm::all_of(some, [&](const Source *source) { return llvm::is_contained(all, source); });
+}
+
+/// Whether all that `wide` claims is true of `value`.
+bool covers(const Value &wide, const Value &value) {
+  if (value.parts && wide.parts)
+    return value.parts->fields.empty() ||
+           (value.parts->firstField == wide.parts->firstField &&
+            std::equal(wide.parts->fields.begin(), wide.parts->fields.end(),
+                       value.parts->fields.begin(), value.parts->fields.end(), covers));
+  if (value.parts)
+    return !wide.number.known() && llvm::all_of(value.parts->fields, [&](const Value &field) {
+      return covers(wide, field);
+    });
+  if (wide.parts || (wide.test && wide.test != value.test))
+    return false;
+  if (value.sources.empty() && !wide.sources.empty())
+    return wide.mayBeNull || !value.mayBeNull;
+  return isSubset(value.sources, wide.sources) &&
+         (!wide.number.known() || wide.number.sameAs(value.number)) &&
+         (!wide.window || wide.window == value.window) &&
+         (wide.sources.empty() ||
+          ((wide.mayBeNull || !value.mayBeNull) && (wide.stale || !value.stale)));
+}
+
+} // namespace
+
+void Interpreter::scanAssignment(const Assign &assign, Loop &loop) {
+  const Expr *root = rootOfPlace(assign.place);
+  if (root->kind != ExprKind::Local || !scopes.isVisible(root->local) ||
+      (*function)[root->local].addressTaken)
+    return;
+  const auto [found, isNew] =
+      loop.indexOfLocal.try_emplace(indexOf(root->local), loop.carried.size());
+  if (isNew)
+    loop.carried.push_back({root->local, true, true, flow[root->local], {}});
+  Carried &carried = loop.carried[found->second];
+  const Expr *value = assign.value;
+  const bool isStep = root == assign.place && value->kind == ExprKind::Binary &&
+                      value->type->isInteger() && value->operand(0)->isLocal(root->local) &&
+                      (isUnsigned(value->type->scalar) ||
+                       (value->operand(1)->kind == ExprKind::Integer &&
+                        static_cast<SignedBits>(value->operand(1)->bits()) >= 0));
+  carried.rises &= isStep && value->op == Operator::Add;
+  carried.falls &= isStep && value->op == Operator::Subtract;
+}
+
+void Interpreter::scanLoop(Block block, Loop &loop, bool isNested) {
+  for (Stmt *stmt : block) {
+    switch (stmt->kind) {
+    case StmtKind::Assign: scanAssignment(stmt->as<Assign>(), loop); break;
+    case StmtKind::Break: loop.breaks |= !isNested; break;
+    case StmtKind::Continue: loop.continues |= !isNested; break;
+    case StmtKind::Return:
+    case StmtKind::Abort: loop.leavesFunction = true; break;
+    case StmtKind::Evaluate: {
+      const Expr *expr = stmt->as<Evaluate>().expr;
+      loop.leavesFunction |=
+          expr->kind == ExprKind::Call && tables.functions[expr->function->id].mayAbort;
+      break;
+    }
+    default: break;
+    }
+    const bool isLoop = stmt->kind == StmtKind::For || stmt->kind == StmtKind::While;
+    forEachBlock(*stmt, [&](Block inner) { scanLoop(inner, loop, isNested || isLoop); });
+  }
+}
+
+Value Interpreter::stale(Value value) {
+  value.stale = true;
+  if (value.parts) {
+    const auto fields = arena.copy(value.parts->fields);
+    for (Value &field : fields)
+      field = stale(field);
+    value.parts = arena.make<Parts>(Parts{value.parts->firstField, fields});
+  }
+  return value;
+}
+
+/// Gives each carried local a value that it may have in any turn, and after any.
+void Interpreter::forgetCarried(Loop &loop) {
+  for (Carried &carried : loop.carried) {
+    const Type &type = *(*function)[carried.local].type;
+    const Term before = carried.before.number;
+    Value value;
+    if (type.isInteger() && before.known() && (carried.rises || carried.falls)) {
+      value = algebra.opaque(Interval::of(type), carried.rises ? before : Term(),
+                             carried.falls ? before : Term());
+    } else if (pointsTo.blunt) {
+      pointsTo.expose(pointsTo.sourcesIn(carried.before), Exposure::Kept);
+      value = blurred(pointsTo.unknownValue(type));
+    } else if (type.isPointer() || type.kind == TypeKind::Data || type.isArray()) {
+      const auto more = carriedValues_.find(indexOf(carried.local));
+      value = more == carriedValues_.end() ? carried.before
+                                           : pointsTo.join(carried.before, more->second);
+      // Most pointers that a loop assigns move, and guessing so spares a walk.
+      value.number = {};
+    }
+    carried.atHead = value;
+    flow.assign(carried.local, value);
+  }
+}
+
+void Interpreter::noteCarried(LocalId id, const Value &value) {
+  if (loops_.empty() || (*function)[id].type->kind == TypeKind::Scalar)
+    return;
+  const Loop &loop = *loops_.back();
+  const auto found = loop.indexOfLocal.find(indexOf(id));
+  if (found == loop.indexOfLocal.end())
+    return;
+  const Value &atHead = loop.carried[found->second].atHead;
+  if (pointsTo.blunt)
+    return pointsTo.expose(pointsTo.sourcesIn(value), Exposure::Kept);
+  if (covers(atHead, value))
+    return;
+  Value wider = pointsTo.join(atHead, value);
+  if (const auto known = carriedValues_.find(indexOf(id)); known != carriedValues_.end())
+    wider = pointsTo.join(wider, known->second);
+  carriedValues_[indexOf(id)] = stale(wider);
+  pointsTo.unsettled = true;
+}
+
+void Interpreter::enterLoop(Loop &loop) {
+  settleFields();
+  forgetCarried(loop);
+  // The enclosing loop must cover what this one starts from, and so all that it leaves.
+  for (const Carried &carried : loop.carried)
+    noteCarried(carried.local, carried.atHead);
+  loop.firstFreed = freed_.size();
+  loops_.push_back(&loop);
+  memory.enterLoop();
+}
+
+void Interpreter::leaveLoop(Loop &loop) {
+  memory.leaveLoop();
+  loops_.pop_back();
+  for (const Source *source : llvm::ArrayRef<Source *>(freed_).drop_front(loop.firstFreed))
+    if (flow.status(*source).life == Life::Live)
+      flow.setLife(*source, Life::Unknown);
+}
+
+/// Walks code that runs only if the condition holds, and keeps nothing that depends on the path.
+template <typename Body>
+void Interpreter::runAside(const Value &condition, Body &&body) {
+  Fork fork(flow);
+  fork.branch({}, [&] {
+    flow.assume(condition, true);
+    body();
+    flow.reachable = false;
+  });
+  fork.finish([] {});
+}
+
+void Interpreter::advanceToLastTurn(const Atom &index) {
+  for (const Source *way : pointsTo.ways().take_front(64)) {
+    Status status = flow.status(*way);
+    if (status.reached.isConstant() || &status.reached.newest() != &index)
+      continue;
+    // What each turn reaches, the loop as a whole has reached, so any turn would be right.
+    const auto [factor, rest] = algebra.split(status.reached);
+    const Term furthest = factor.interval().low >= 0 ? index.upper() : index.lower();
+    const Term reached = algebra.add(algebra.multiply(factor, furthest), rest);
+    status.reached = reached.known() ? reached : 0;
+    flow.setStatus(*way, status);
+  }
+}
+
+void Interpreter::runFor(const For &stmt) {
+  const Term from = integer(stmt.from);
+  const Term to = integer(stmt.to);
+  const Value runs = arithmetic_.compare(Operator::Less, from, to);
+  Loop loop;
+  scanLoop(stmt.body, loop, false);
+  const bool jumps = loop.breaks || loop.continues;
+  const Sweep *outer = runs.number.is(1) ? flow.sweeps : nullptr;
+  const Term index = algebra.index(from, algebra.add(to, -1), *(*function)[stmt.index].type);
+  const auto turn = [&] {
+    scopes.inBlock([&] {
+      declare(stmt.index, index);
+      if (!jumps && !loop.leavesFunction)
+        flow.sweeps = arena.make<Sweep>(Sweep{&index.newest(), outer});
+      if (stmt.contract)
+        for (const Clause &invariant : stmt.contract->invariants)
+          assumeFormula(invariant.expr);
+      inFrame(stmt.range, [&] { runBlock(stmt.body); });
+    });
+  };
+
+  enterLoop(loop);
+  if (jumps) {
+    runAside(runs, turn);
+  } else {
+    // The end of the body is then the end of the last turn.
+    Fork fork(flow);
+    fork.branch(runs, [&] {
+      turn();
+      advanceToLastTurn(index.newest());
+    });
+    fork.finish([] {});
+  }
+  leaveLoop(loop);
+  forgetCarried(loop);
+}
+
+void Interpreter::runWhile(const While &stmt) {
+  effects_.mayNotReturn = true;
+  Loop loop;
+  scanLoop(stmt.header, loop, false);
+  const bool headerJumps = loop.breaks || loop.continues;
+  scanLoop(stmt.body, loop, false);
+  const auto turns = [&] {
+    scopes.inBlock([&] {
+      if (stmt.contract)
+        for (const Clause &invariant : stmt.contract->invariants)
+          assumeFormula(invariant.expr);
+      for (Stmt *inner : stmt.header)
+        run(*inner);
+      const Value condition = evaluate(stmt.condition);
+      runAside(condition, [&] { inFrame(stmt.range, [&] { runBlock(stmt.body); }); });
+      flow.assume(condition, false);
+    });
+  };
+
+  enterLoop(loop);
+  flow.sweeps = nullptr;
+  if (loop.breaks || headerJumps) {
+    runAside({}, turns);
+    leaveLoop(loop);
+    forgetCarried(loop);
+  } else {
+    // The loop ends in the one turn whose test fails, and what is known there stays true.
+    turns();
+    leaveLoop(loop);
+  }
+}
+
+} // namespace kc::facts

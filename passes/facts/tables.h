@@ -1,0 +1,167 @@
+// What the analysis keeps of each function and global. Callers read it as a summary, and Facts
+// answers queries from it.
+#pragma once
+
+#include "passes/facts/layout.h"
+#include "passes/facts/value.h"
+
+namespace kc::facts {
+
+/// A location of a contract, or all that the function reaches through the source if `whole`.
+struct Location {
+  Source *source;
+  Span span;
+  bool whole;
+  /// Null if it is whole, or has no spelling at the function's entry.
+  const core::Expr *spelling = nullptr;
+};
+
+/// Two locations that the contract keeps apart in every call.
+struct Promise {
+  Location first, second;
+  bool mayBeEqual;
+  Range clause;
+};
+
+/// A value that lies in an argument or global whenever the function returns.
+struct Stored {
+  Source *source;
+  int64_t position;
+  const core::Type *type;
+  Value value;
+  Range range;
+};
+
+/// What a call passes for one of its callee's ways.
+struct Passed {
+  Sources sources;
+  /// The callee's ways whose bytes it cannot reach in a source that they share, and those that
+  /// are as far into their source as it is.
+  uint64_t otherRange = 0;
+  uint64_t sameOffset = 0;
+};
+
+struct CallSite {
+  const core::Function *callee;
+  Range range;
+  llvm::ArrayRef<Passed> ways;
+  /// Another call of the same function.
+  const CallSite *next = nullptr;
+};
+
+/// Everything that a local with pointers in it ever holds.
+struct LocalFacts {
+  core::LocalId local;
+  Value value;
+  /// Where it lies, if its address is taken. Its value is then in there.
+  Source *storage;
+};
+
+/// What one place in the program says about the count of a pointer field.
+struct FieldEvidence {
+  core::DataType *record;
+  uint32_t field;
+  /// Sets of sibling fields: those that do not exceed the count, and those that equal it.
+  uint64_t enough = ~uint64_t{0};
+  uint64_t exact = 0;
+  /// Nothing if any constant would do; 0 if none would.
+  std::optional<int64_t> constant;
+  bool fromContract = false;
+  Range range;
+};
+
+/// What a `valid` clause says of a pointer that lies in an argument.
+struct LoadedExtent {
+  const Source *source;
+  const core::Extent *extent;
+};
+
+struct AccessBound {
+  const core::Expr *pointer;
+  const core::Extent *extent;
+};
+
+struct FunctionFacts {
+  /// Null until the function is analysed.
+  const core::Function *function = nullptr;
+  /// The sources that exist before the call. The first is Unknown, and each follows its parent.
+  llvm::ArrayRef<Source *> ways;
+  /// Every global that it reaches by name, also those for which Unknown stands among the ways.
+  llvm::ArrayRef<Source *> globals;
+  /// What a pointer that is loaded from an argument may be, other than its value at entry.
+  Sources storedInArguments;
+  Value result;
+  llvm::ArrayRef<Stored> stored;
+  llvm::ArrayRef<Promise> promises;
+  llvm::ArrayRef<LoadedExtent> loadedExtents;
+  core::Effects effects;
+  bool mayAbort = false;
+  bool returns = true;
+
+  /// The calls that it makes, and the calls of it, where they can say that two ways are apart.
+  llvm::MutableArrayRef<CallSite> calls;
+  const CallSite *callers = nullptr;
+  /// Sorted by local.
+  llvm::ArrayRef<LocalFacts> locals;
+  /// Its calls to itself that cannot reach the calling frame, sorted.
+  llvm::ArrayRef<const core::Expr *> callsLeavingFrame;
+  /// Sorted by pointer.
+  llvm::ArrayRef<AccessBound> accessBounds;
+  llvm::ArrayRef<FieldEvidence> fieldEvidence;
+  std::vector<BufferState> buffers;
+  std::vector<Diagnostic> diagnostics;
+
+  /// What is done through the way, and through the Unknown pointers that may have come from it.
+  Use fullUse(const Source &way) const {
+    Use use = way.use;
+    if (way.isExposed())
+      use |= ways[0]->use;
+    return use;
+  }
+  /// The changes that a caller is told of. A `modifies` clause is a promise about what unknown code
+  /// does with the arguments too.
+  Use declaredUse(const Source &way) const {
+    if (way.immutable)
+      return {};
+    if (function->contract.modifiesClause && way.isArgument())
+      return {.writes = way.listedInModifies || way.writtenAt.known(),
+              .frees = way.listedInFrees || way.freedAt.known()};
+    Use use = fullUse(way);
+    return use |= {.writes = way.listedInModifies, .frees = way.listedInFrees};
+  }
+};
+
+struct GlobalFacts {
+  /// C code can name it, or a pointer to it gets where the analysis does not follow.
+  bool escapes = false;
+  bool written = false;
+};
+
+struct ProgramFacts {
+  ProgramFacts(core::Program &program, const FactsOptions &options)
+      : program(program), options(options), layouts(program), functions(program.functions.size()),
+        globals(program.globals.size()) {}
+
+  core::Program &program;
+  FactsOptions options;
+  Layouts layouts;
+  /// By id.
+  std::vector<FunctionFacts> functions;
+  std::vector<GlobalFacts> globals;
+  std::vector<uint8_t> unknownCallers;
+  /// Functions that call each other share one.
+  std::vector<uint32_t> component;
+  /// Some pointer is cast to a string, so reading a string may read a buffer.
+  bool stringsAliasBuffers = false;
+  /// The origin of a pointer that the analysis never saw. It may overlap every other.
+  Source anything;
+
+  /// Null for a function that was made later.
+  const FunctionFacts *find(const core::Function &function) const {
+    const bool known =
+        function.id < functions.size() && functions[function.id].function == &function;
+    return known ? &functions[function.id] : nullptr;
+  }
+};
+
+} // namespace kc::facts

@@ -1,0 +1,57 @@
+// Reports the faults that are certain if their statement is reached. The pointer analysis asks at
+// each access, free, call and return; an unknown fact gives no finding.
+#pragma once
+
+#include "passes/facts/walk.h"
+
+namespace kc::facts {
+
+class Findings {
+public:
+  explicit Findings(Walk &walk) : walk_(walk) {}
+
+  /// Of the current walk.
+  std::vector<Diagnostic> diagnostics;
+
+  /// The statement or expression at fault and, for a call, who does it where.
+  struct Site {
+    Range range;
+    const core::Function *callee = nullptr;
+    Range inCallee;
+  };
+
+  /// An access of `size` bytes at the address, through a pointer to `element`.
+  void checkAccess(const Value &address, Term size, const core::Type &element, const Site &site) {
+    if (!walk_.flow.reachable || address.sources.empty() || size.is(0))
+      return;
+    if (isDead(address) && (!site.callee || walk_.flow.atMost(1, size)))
+      reportUse(address, site);
+    checkSlice(address, size, element, site);
+  }
+  /// The bytes must be inside the pointer's window.
+  void checkSlice(const Value &address, Term size, const core::Type &element, const Site &site) {
+    if (address.window && address.number.known() && walk_.flow.reachable)
+      checkBounds(address, size, element, site);
+  }
+  void checkFree(const Value &pointer, const Site &site);
+  /// A write or a free, against immutability and the function's `modifies` clause.
+  void checkPermission(const Source &source, bool frees, const Site &site);
+  /// Two ranges that must be apart. `clause` is unknown for a `blit`.
+  void checkApart(const Value &a, Term sizeOfA, const Value &b, Term sizeOfB, bool mayBeEqual,
+                  const Site &site);
+  /// A value that outlives the call, by being returned or by staying in memory.
+  void checkEscape(const Value &value, bool isReturned, Range range);
+
+private:
+  void reportUse(const Value &pointer, const Site &site);
+  void checkBounds(const Value &address, Term size, const core::Type &element, const Site &site);
+  bool isPositiveInSomeTurn(Term term);
+  bool isDead(const Value &pointer);
+  std::vector<Note> lifeNotes(const Source &source);
+  void report(Severity severity, DiagnosticKind kind, const Site &site, std::string message,
+              std::vector<Note> notes, std::string_view inCallee);
+
+  Walk &walk_;
+};
+
+} // namespace kc::facts
