@@ -23,18 +23,36 @@ endif()
 
 include(cmake/dependencies.cmake)
 
+# Parsing headers is most of what a compiler does with a small file, so each folder is one unit.
+# A compiler cache does better with a unit for each file.
+if(NOT DEFINED CMAKE_UNITY_BUILD AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_UNITY_BUILD ON)
+endif()
+# g++ takes the files of such a unit for headers.
+add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
+
+function(kc_group_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
+    string(MAKE_C_IDENTIFIER ${folder} group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
+# Boost.Spirit makes the grammar the slowest file by far. The other two use the tokens' names bare,
+# and the tree's nodes have the same.
+set_source_files_properties(ast/ir/grammar.cpp ast/ir/lexer.cpp ast/ir/syntax_error.cpp
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
 # A folder is a library that may use only the ones listed with it.
 function(kc_layer folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   add_library(kc_${folder} STATIC ${sources})
   target_link_libraries(kc_${folder} PUBLIC ${ARGN})
-  # Parsing these is most of what g++ does with a small file.
-  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-    target_precompile_headers(kc_${folder} PRIVATE <deque> <mutex> <span> <fmt/format.h>
-                              <llvm/ADT/DenseSet.h> <llvm/ADT/StringExtras.h>
-                              <llvm/ADT/StringMap.h> <llvm/Support/MemoryBuffer.h>)
-  endif()
+  kc_group_by_folder(kc_${folder})
 endfunction()
 
 include(cmake/runtime.cmake)

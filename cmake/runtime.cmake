@@ -41,6 +41,7 @@ if(library_sources)
   target_include_directories(krmllib PRIVATE runtime/include)
   set_target_properties(krmllib PROPERTIES
     C_STANDARD 11
+    UNITY_BUILD OFF
     POSITION_INDEPENDENT_CODE ON
     ARCHIVE_OUTPUT_DIRECTORY $<1:${runtime_folder}/krmllib/dist/generic>)
   add_dependencies(kc_runtime_folder krmllib)

@@ -4,6 +4,9 @@ find_package(Python3 3.10 REQUIRED)
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(kc_unit_tests ${unit_sources})
 target_link_libraries(kc_unit_tests PRIVATE kc_driver doctest::doctest)
+kc_group_by_folder(kc_unit_tests)
+# It holds the body of doctest, which a second inclusion would not give.
+set_source_files_properties(unit/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_compile_definitions(kc_unit_tests PRIVATE KC_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 add_test(NAME unit COMMAND kc_unit_tests)
 

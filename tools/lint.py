@@ -38,24 +38,19 @@ def preprocessor_flags(build: Path) -> list[str]:
     """The macros and include paths of all targets together."""
     flags: dict[str, None] = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
-        if entry["file"].endswith(".cpp"):
+        if not entry["file"].endswith(".c"):
             words = shlex.split(entry["command"].replace("-isystem ", "-isystem"))
             flags |= dict.fromkeys(word for word in words if word.startswith(("-D", "-I", "-isystem")))
     return [flag for flag in flags if flag != "-DNDEBUG"]
 
 
 def tidy(sources: list[str], flags: list[str]) -> str:
-    """Checks the sources as one unit, since nearly all of clang-tidy's time goes to the headers."""
+    """Checks a folder as one unit, as the build compiles it: most of the time goes to the headers."""
     with tempfile.NamedTemporaryFile("w", suffix=".cpp") as unit:
         unit.writelines(f'#include "{ROOT / source}" // NOLINT\n' for source in sources)
         unit.flush()
-        output = run("clang-tidy", "--quiet", "--config-file=.clang-tidy", f"--header-filter=^{re.escape(str(ROOT))}/",
-                     unit.name, "--", "-std=c++20", "-w", *flags)
-    if "[clang-diagnostic-error]" not in output or len(sources) == 1:
-        return output
-    # The private names of two files clash.
-    half = len(sources) // 2
-    return tidy(sources[:half], flags) + tidy(sources[half:], flags)
+        return run("clang-tidy", "--quiet", "--config-file=.clang-tidy", f"--header-filter=^{re.escape(str(ROOT))}/",
+                   unit.name, "--", "-std=c++20", "-w", *flags)
 
 
 def check_cxx(build: Path, files: list[str]) -> list[str]:

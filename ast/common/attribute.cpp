@@ -5,7 +5,7 @@
 namespace kc {
 namespace {
 
-constexpr EnumNames<AttributeKind, AttributeKind::CallingConvention> names{
+constexpr EnumNames<AttributeKind, AttributeKind::CallingConvention> attributeNames{
     {"inline",      "noinline",
      "must_inline", "substitute",
      "on_demand",   "abstract",
@@ -20,8 +20,10 @@ constexpr EnumNames<AttributeKind, AttributeKind::CallingConvention> names{
 
 } // namespace
 
-std::string_view nameOf(AttributeKind kind) { return names[kind]; }
+std::string_view nameOf(AttributeKind kind) { return attributeNames[kind]; }
 
-std::optional<AttributeKind> attributeNamed(std::string_view name) { return names.find(name); }
+std::optional<AttributeKind> attributeNamed(std::string_view name) {
+  return attributeNames.find(name);
+}
 
 } // namespace kc

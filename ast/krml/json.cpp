@@ -11,7 +11,7 @@ namespace {
 
 namespace dom = simdjson::dom;
 
-class Decoder {
+class JsonDecoder {
 public:
   Document run(dom::element root) {
     document_.isJson = true;
@@ -100,7 +100,7 @@ Document decodeJson(llvm::StringRef text) {
     error = parser.parse(text.data(), text.size()).get(root);
   if (error != simdjson::SUCCESS)
     refuseDamaged(fmt::format("it is not valid JSON ({})", simdjson::error_message(error)));
-  return Decoder().run(root);
+  return JsonDecoder().run(root);
 }
 
 } // namespace kc::krml

@@ -20,9 +20,9 @@ constexpr uint64_t expansionPerByte = 32;
 /// So many bytes of a string count as one object.
 constexpr uint64_t bytesPerObject = 32;
 
-class Decoder {
+class MarshalDecoder {
 public:
-  explicit Decoder(llvm::StringRef bytes)
+  explicit MarshalDecoder(llvm::StringRef bytes)
       : bytes_(bytes), expansionLimit_(freeExpansion + expansionPerByte * bytes.size()) {
     document_.marshalBytes = bytes;
     document_.words.reserve(2 * bytes.size());
@@ -183,6 +183,6 @@ static_assert((longestTuple + 1) * Document::largestFile < size_t{1} << 30);
 
 } // namespace
 
-Document decodeMarshal(llvm::StringRef bytes) { return Decoder(bytes).run(); }
+Document decodeMarshal(llvm::StringRef bytes) { return MarshalDecoder(bytes).run(); }
 
 } // namespace kc::krml

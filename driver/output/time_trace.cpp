@@ -16,6 +16,8 @@ struct Stage {
   std::string name;
   int64_t start;
   int64_t duration;
+  /// Its place in the trace, which lists stages as they end.
+  size_t ending;
 };
 
 /// Each before the stages inside it.
@@ -25,7 +27,7 @@ std::vector<Stage> stagesOf(const std::string &trace) {
   for (const simdjson::dom::element event : parser.parse(trace)["traceEvents"]) {
     const std::string_view name = event["name"];
     if (event["dur"].is_int64() && !name.starts_with("Total "))
-      stages.push_back({std::string(name), event["ts"], event["dur"]});
+      stages.push_back({std::string(name), event["ts"], event["dur"], stages.size()});
   }
   std::ranges::stable_sort(stages, {},
                            [](const Stage &s) { return std::pair(s.start, -s.duration); });
@@ -46,13 +48,13 @@ std::string finishTimeTrace() {
 
 std::string tabulateTimeTrace(const std::string &trace) {
   std::string table;
-  std::vector<int64_t> openUntil;
+  std::vector<size_t> openUntil;
   for (const Stage &stage : stagesOf(trace)) {
-    while (!openUntil.empty() && openUntil.back() <= stage.start)
+    while (!openUntil.empty() && openUntil.back() < stage.ending)
       openUntil.pop_back();
     table += fmt::format("{:10.2f} ms  {:{}}{}\n", static_cast<double>(stage.duration) / 1000, "",
                          2 * openUntil.size(), stage.name);
-    openUntil.push_back(stage.start + stage.duration);
+    openUntil.push_back(stage.ending);
   }
   return table;
 }

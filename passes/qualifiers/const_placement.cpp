@@ -9,12 +9,10 @@
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/STLExtras.h>
 
-namespace kc {
+namespace kc::qualifiers {
+namespace {
 
 using namespace core;
-using namespace qualifiers;
-
-namespace {
 
 /// C sees such a record as its field's type, so a const field would make every use of it const.
 bool standsForItsField(const DataType &data) {
@@ -162,7 +160,8 @@ void ConstPlacer::run() {
 }
 
 } // namespace
+} // namespace kc::qualifiers
 
-void placeConst(Program &program, bool infer) { ConstPlacer(program, infer).run(); }
-
-} // namespace kc
+void kc::placeConst(core::Program &program, bool infer) {
+  qualifiers::ConstPlacer(program, infer).run();
+}

@@ -1,6 +1,7 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(kc_differential ${sources})
 target_link_libraries(kc_differential PRIVATE kc_driver)
+kc_group_by_folder(kc_differential)
 target_compile_definitions(kc_differential PRIVATE KC_DIFFERENTIAL_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
 
 add_test(NAME differential/evaluated COMMAND kc_differential --first 1000 --count 500)
