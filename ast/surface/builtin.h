@@ -34,6 +34,8 @@ enum class Builtin : uint8_t {
 };
 
 constexpr std::string_view builtinModule = "Builtin";
+/// Its types and constructors, such as `option`, need no prefix.
+constexpr std::string_view openModule = "FStar.Pervasives.Native";
 
 constexpr EnumNames<Builtin, Builtin::Old> builtinNames{
     {"create",         "create_uninit", "malloc",  "malloc_uninit", "realloc",     "free",

@@ -26,7 +26,8 @@ const Instance &Catalogue::open(Entry &entry, bool queued, llvm::function_ref<vo
     }
     if (queued && entry.instance.function) {
       const std::lock_guard lock(mutex_);
-      queue_.push_back(&entry.instance);
+      (entry.instance.typeArguments.empty() ? waitingPlain_ : waitingGeneric_)
+          .push_back(&entry.instance);
     }
   });
   if (!entry.instance.result)
@@ -38,10 +39,8 @@ Catalogue::Entry &Catalogue::entryFor(const Entity *entity, Types arguments, Ran
   const std::lock_guard lock(mutex_);
   if (generic_.size() < limits::instances)
     return generic_[{entity, arguments.vec()}];
-  environment.diagnostics.error(
-      DiagnosticKind::Limit, range,
-      fmt::format("the program needs more than {} instances of generics", limits::instances));
-  throw Failure();
+  types.failAsEndless(range, fmt::format("the program needs more than {} instances of generics",
+                                         limits::instances));
 }
 
 const Instance &Catalogue::instance(Entity &entity, Types arguments, Range range, Worker &worker) {
@@ -192,7 +191,13 @@ core::Global &Catalogue::addGlobal(const core::Function &initializer) {
   return *extraGlobals_.emplace_back(std::move(global));
 }
 
-std::vector<const Instance *> Catalogue::takeQueue() { return std::exchange(queue_, {}); }
+std::vector<const Instance *> Catalogue::takeWork() {
+  if (!waitingPlain_.empty() || waitingGeneric_.empty())
+    return std::exchange(waitingPlain_, {});
+  const Instance *newest = waitingGeneric_.back();
+  waitingGeneric_.pop_back();
+  return {newest};
+}
 
 void Catalogue::finish() {
   const auto release = [](Entry &entry, auto &functions, auto &globals) {

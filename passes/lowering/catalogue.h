@@ -52,8 +52,10 @@ public:
   core::Function &addFunction(const core::Function &owner, llvm::StringRef suffix);
   core::Global &addGlobal(const core::Function &initializer);
 
-  /// The instances that were asked for since the last call.
-  std::vector<const Instance *> takeQueue();
+  /// What to lower next: all that wait and are not generic, or else the newest instance alone.
+  /// Depth first, a generic that uses itself at several larger types meets the limit on a type's
+  /// size in as many steps; breadth first, it would take exponentially many.
+  std::vector<const Instance *> takeWork();
   /// Moves everything to the program, in an order that does not depend on who asked first.
   void finish();
 
@@ -80,7 +82,7 @@ private:
   std::map<std::pair<const typing::Entity *, std::vector<const core::Type *>>, Entry> generic_;
   std::vector<std::unique_ptr<core::Function>> extraFunctions_;
   std::vector<std::unique_ptr<core::Global>> extraGlobals_;
-  std::vector<const Instance *> queue_;
+  std::vector<const Instance *> waitingPlain_, waitingGeneric_;
 };
 
 } // namespace kc::lowering

@@ -57,9 +57,14 @@ public:
     constexpr size_t worthThreads = 64;
     forEachInParallel(checked.size(), worthThreads,
                       [&](size_t i, unsigned worker) { lowerRoot(*checked[i], workers_[worker]); });
-    for (auto queue = catalogue_.takeQueue(); !queue.empty(); queue = catalogue_.takeQueue())
-      forEachInParallel(queue.size(), worthThreads,
-                        [&](size_t i, unsigned worker) { lowerBody(*queue[i], workers_[worker]); });
+    for (auto work = catalogue_.takeWork(); !work.empty(); work = catalogue_.takeWork()) {
+      // The core stays empty, since what still waits has no signature that a later stage could
+      // read.
+      if (catalogue_.types.isEndless() && !work.front()->typeArguments.empty())
+        return;
+      forEachInParallel(work.size(), worthThreads,
+                        [&](size_t i, unsigned worker) { lowerBody(*work[i], workers_[worker]); });
+    }
     finish();
   }
 

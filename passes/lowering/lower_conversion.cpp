@@ -13,6 +13,11 @@ static bool isOpaquePointer(const Type *type) {
   return type->isPointer() && type->element->kind == TypeKind::Any;
 }
 
+/// The user's C defines it, and so decides whether it can be cast.
+static bool isForeign(const Type *type) {
+  return type->data && type->data->kind == DataKind::Foreign;
+}
+
 /// Whether a `void *` can carry it on every target.
 static bool fitsPointer(const Type *type) {
   return type->is(Scalar::USize) || (type->isInteger() && widthOf(type->scalar) <= 32);
@@ -62,7 +67,8 @@ Expr *BodyLowerer::convert(Expr *value, const Type *type, Range range) {
 Expr *BodyLowerer::convertOpaque(Expr *value, const Type *type, Range range) {
   const bool opaque = isOpaquePointer(value->type) || isOpaquePointer(type);
   const bool pointers = value->type->isPointer() && type->isPointer();
-  if (pointers || (opaque && isAddress(value->type) && isAddress(type)))
+  const auto castable = [](const Type *each) { return isAddress(each) || isForeign(each); };
+  if (pointers || (opaque && castable(value->type) && castable(type)))
     return builder_.cast(value, type, range);
   if (opaque && (fitsPointer(value->type) || fitsPointer(type)))
     return builder_.cast(builder_.cast(value, scalar(Scalar::USize), range), type, range);

@@ -94,6 +94,11 @@ void TypeCatalogue::fail(DiagnosticKind kind, Range range, std::string message) 
   throw Failure();
 }
 
+void TypeCatalogue::failAsEndless(Range range, std::string message) {
+  endless_ = true;
+  fail(DiagnosticKind::Limit, range, std::move(message));
+}
+
 void TypeCatalogue::requireDefined(const Type *type, Range range) {
   const DataType *data = heldData(type);
   if (type->kind == TypeKind::Any || (data && data->kind == DataKind::Opaque))
@@ -132,11 +137,13 @@ const Type *TypeCatalogue::lower(Term *term, Request &request) {
   request.parts = term->kind == TermKind::Parameter
                       ? partsOf(request.arguments[term->number], request.parts)
                       : request.parts + 1;
-  if (request.parts > limits::typeSize)
-    fail(DiagnosticKind::Limit, request.range,
-         fmt::format(
-             "a type here has more than {} parts; does a generic use itself at ever larger types?",
-             limits::typeSize));
+  if (request.parts > limits::typeSize) {
+    const std::string tooLarge =
+        fmt::format("a type here has more than {} parts", limits::typeSize);
+    if (request.arguments.empty())
+      fail(DiagnosticKind::Limit, request.range, tooLarge);
+    failAsEndless(request.range, tooLarge + "; does a generic use itself at ever larger types?");
+  }
 
   switch (term->kind) {
   case TermKind::Scalar: return types.scalar(term->scalar);

@@ -27,6 +27,10 @@ public:
   /// The name and place of a declaration's C. Instances and built-ins are placed later, by use.
   Declaration declarationOf(const typing::Entity &entity, bool isInstance) const;
 
+  /// Reports a limit that instantiation has met. The instances that wait would only meet it again.
+  [[noreturn]] void failAsEndless(Range range, std::string message);
+  bool isEndless() const { return endless_; }
+
   /// Moves the data types to the program, in their fixed order. False if one contains itself.
   bool finish();
 
@@ -55,6 +59,8 @@ private:
   Arena &arena_;
   /// By ordinal, the finished types that have no arguments. Read without the lock.
   std::vector<std::atomic<const core::Type *>> plain_;
+
+  std::atomic<bool> endless_ = false;
 
   std::recursive_mutex mutex_;
   /// Null where the definition has an error.

@@ -78,13 +78,18 @@ void Checker::checkLet(const Let &let) {
   let.annotation = simple || checkExhaustive(let.pattern, let.pattern->range) ? TypedBody::flag : 0;
 }
 
-void Checker::checkDiscarded(const Expr &expr) {
+Term *Checker::inferDropped(const Expr &expr) {
   Term *type = infer(expr);
   // A call may be made for its effect alone; any other value that is dropped is a slip.
-  if (type != terms_.unit() && expr.kind != ExprKind::Call && !extracted() &&
-      !agree(type, terms_.unit(), expr.range))
+  const bool meant = type == terms_.unit() || expr.kind == ExprKind::Call || extracted() ||
+                     agree(type, terms_.unit(), expr.range);
+  return meant ? nullptr : type;
+}
+
+void Checker::checkDiscarded(const Expr &expr) {
+  if (Term *dropped = inferDropped(expr))
     fail(expr.range, "this `{}` is computed and then dropped; write `let _ = ... in` to mean that",
-         toString(type));
+         toString(dropped));
 }
 
 Term *Checker::inferIf(const If &choice, Term *hint) {
@@ -93,10 +98,12 @@ Term *Checker::inferIf(const If &choice, Term *hint) {
     check(*branch.condition, terms_.boolean());
     if (choice.otherwise)
       type = join(type, *branch.body, hint);
-    else
-      checkDiscarded(*branch.body);
+    else if (Term *dropped = inferDropped(*branch.body))
+      type = fail(choice.range, "this `if` gives `{}`, so it needs an `else`", toString(dropped));
   }
-  return choice.otherwise ? join(type, *choice.otherwise, hint) : terms_.unit();
+  if (choice.otherwise)
+    return join(type, *choice.otherwise, hint);
+  return type ? type : terms_.unit();
 }
 
 Term *Checker::inferMatch(const Match &match, Term *hint) {

@@ -70,6 +70,11 @@ Term *Checker::inferOperands(const Binary &binary, Term *hint) {
   const Expr &second = swapped ? *binary.lhs : *binary.rhs;
   if (type->kind == TermKind::Array && second.kind == ExprKind::Null)
     type = asPointer(first, type);
+  if (type->kind == TermKind::Pointer &&
+      (binary.op == Operator::Add || binary.op == Operator::Subtract))
+    return fail(binary.range,
+                "`{}` takes numbers; for a pointer, use `offset(p, i)` or `difference(p, q)`",
+                nameOf(binary.op));
   return join(type, second, nullptr);
 }
 

@@ -17,7 +17,9 @@ Term *Checker::asPointer(const Expr &expr, Term *type) {
   Term *pointer = terms_.pointer(PointerKind::Buffer, unknown());
   if (agree(type, pointer, expr.range))
     return pointer;
-  return fail(expr.range, "expected a pointer, but this is `{}`", toString(type));
+  const bool isRecord = type->entity && type->entity->is(DeclKind::Record);
+  return fail(expr.range, "expected a pointer, but this is `{}`{}", toString(type),
+              isRecord ? "; a record's field is reached with `.`" : "");
 }
 
 Term *Checker::inferWritable(const Expr &expr) {

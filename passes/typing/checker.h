@@ -86,6 +86,8 @@ private:
   Term *inferControl(const Expr &expr, Term *hint);
   Term *inferBlock(const surface::Block &block, Term *hint);
   void checkLet(const surface::Let &let);
+  /// The type of a value that should not be dropped; null where there is none.
+  Term *inferDropped(const Expr &expr);
   void checkDiscarded(const Expr &expr);
   Term *inferIf(const surface::If &choice, Term *hint);
   Term *inferMatch(const surface::Match &match, Term *hint);

@@ -44,7 +44,7 @@ Environment::Environment(const surface::Program &program, Context &context,
     : context(context), diagnostics(diagnostics), resultName(context.symbols.intern("result")),
       wildcardName(context.symbols.intern("_")),
       builtinModule_(context.symbols.intern(surface::builtinModule)),
-      openModule_(context.symbols.intern("FStar.Pervasives.Native")) {
+      openModule_(context.symbols.intern(surface::openModule)) {
   for (const std::string_view name : surface::builtinNames.names)
     builtins_[context.symbols.intern(name)] = *surface::builtinNames.find(name);
 
@@ -113,7 +113,8 @@ void Environment::attach(Entity &contract) {
   if (Entity *target = find(Namespace::Value, contract.name, contract.module->name))
     return target->contracts.push_back(&contract);
   diagnostics.error(DiagnosticKind::Name, contract.decl->nameRange,
-                    describeMissing(Namespace::Value, contract.name, contract.module->name));
+                    "no input declares what this contract is about: " +
+                        describeMissing(Namespace::Value, contract.name, contract.module->name));
 }
 
 Entity *Environment::find(Namespace space, QualifiedName name, Symbol from) const {

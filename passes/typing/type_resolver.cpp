@@ -9,6 +9,17 @@ namespace kc::typing {
 using surface::DeclKind;
 using surface::TypeKind;
 
+/// The scalar that C spells `uint32_t` or `size_t`, with or without the suffix.
+static std::optional<Scalar> scalarSpelledAsInC(llvm::StringRef name) {
+  name.consume_back("_t");
+  if (name == "size")
+    return Scalar::USize;
+  if (name == "float" || name == "double")
+    return name == "float" ? Scalar::F32 : Scalar::F64;
+  const char *sign = name.consume_front("u") ? "u" : "i";
+  return name.consume_front("int") ? scalarNamed(sign + name.str()) : std::nullopt;
+}
+
 const Signature &Workspace::signatureOf(Entity &entity) {
   entity.signatureOnce.run([&] {
     if (!entity.decl)
@@ -135,6 +146,10 @@ Term *TypeResolver::resolveNamed(const surface::Type &type,
     return workspace_.terms.named(environment.foreignType({module, type.name.name}), arguments);
   }
   if (!entity) {
+    if (const std::optional<Scalar> meant = scalarSpelledAsInC(type.name.name.str()))
+      return fail(
+          DiagnosticKind::Name, type.range,
+          fmt::format("unknown type `{}`; did you mean `{}`?", type.name.str(), nameOf(*meant)));
     const auto builtIn = [](std::vector<llvm::StringRef> &names) {
       for (unsigned s = 0; s < scalarCount; ++s)
         names.emplace_back(nameOf(static_cast<Scalar>(s)));
