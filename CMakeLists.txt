@@ -41,10 +41,8 @@ function(kc_group_by_folder target)
     set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
   endforeach()
 endfunction()
-# Boost.Spirit makes the grammar the slowest file by far. The other two use the tokens' names bare,
-# and the tree's nodes have the same.
-set_source_files_properties(ast/ir/grammar.cpp ast/ir/lexer.cpp ast/ir/syntax_error.cpp
-                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# Boost.Spirit makes the grammar the slowest file by far.
+set_source_files_properties(ast/ir/grammar.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # A folder is a library that may use only the ones listed with it.
 function(kc_layer folder)

@@ -250,7 +250,7 @@ constexpr auto nextDeclaration =
 constexpr auto typeBody = build<&Tree::typeDefinition>[
     "="_t > Named("a type, '{' or '|'", braced(field) | type | ("|"_t >> -cases) | cases)];
 constexpr auto end = Named("the next declaration", nextDeclaration);
-constexpr auto body = Named("'=' or a clause", "="_t) > block
+constexpr auto body = x3::expect[Named("'=' or a clause", "="_t)] > block
                     > Named("';' or the next declaration", nextDeclaration);
 
 constexpr auto signature = build<&Tree::signature>;

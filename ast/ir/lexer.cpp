@@ -6,8 +6,6 @@
 namespace kc::ir {
 namespace {
 
-using enum TokenKind;
-
 enum class Letter : uint8_t { Other, Space, Small, Capital, Digit, Prime };
 
 constexpr auto letters = [] {
@@ -34,6 +32,7 @@ constexpr uint8_t hashOf(std::string_view word) {
 
 /// Open addressing, with Invalid in the free slots.
 constexpr auto keywords = [] {
+  using enum TokenKind;
   std::array<TokenKind, 256> table{};
   for (auto i = static_cast<size_t>(Module); i <= static_cast<size_t>(Underscore); ++i) {
     uint8_t slot = hashOf(tokenSpellings.names[i]);
@@ -45,6 +44,7 @@ constexpr auto keywords = [] {
 }();
 
 TokenKind keywordOrName(std::string_view word) {
+  using enum TokenKind;
   if (word.size() == 1)
     return word.front() == '_' ? Underscore : Name;
   for (uint8_t slot = hashOf(word); keywords[slot] != Invalid; ++slot)
@@ -63,6 +63,8 @@ constexpr auto loneMarks = [] {
 
 /// Relies on the NUL after a file's text to stop every scan inside a token.
 class Scanner {
+  using enum TokenKind;
+
 public:
   explicit Scanner(llvm::StringRef text) : at_(text.begin()), end_(text.end()) {}
 
@@ -221,11 +223,11 @@ void tokenize(const SourceFile &file, Range range, Tokens &tokens) {
 
 TokenKind classifyWord(llvm::StringRef text) {
   if (text.empty() || !llvm::all_of(text, continuesWord))
-    return Invalid;
+    return TokenKind::Invalid;
   switch (letterOf(text.front())) {
   case Letter::Small: return keywordOrName(text);
-  case Letter::Capital: return CapitalName;
-  default: return Invalid;
+  case Letter::Capital: return TokenKind::CapitalName;
+  default: return TokenKind::Invalid;
   }
 }
 
@@ -233,7 +235,8 @@ void appendDocComment(const SourceFile &file, const Token *token, std::string &c
   const llvm::StringRef gap = textOf(file, {token[-1].range.end, token->range.begin});
   Scanner(gap).skipGap([&](llvm::StringRef line) {
     const llvm::StringRef before = llvm::StringRef(gap.data(), line.data() - gap.data());
-    const bool followsCode = token[-1].kind != Boundary && llvm::none_of(before, endsLine);
+    const bool followsCode =
+        token[-1].kind != TokenKind::Boundary && llvm::none_of(before, endsLine);
     if (followsCode || !line.consume_front("///") || line.startswith("/"))
       return;
     line.consume_front(" ");

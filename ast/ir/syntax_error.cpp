@@ -12,20 +12,35 @@
 namespace kc::ir {
 namespace {
 
-using enum TokenKind;
-
 Diagnostic syntaxError(Range range, std::string message) {
   return {Severity::Error, DiagnosticKind::Syntax, range, std::move(message), {}};
 }
 
+/// What editors and word processors put in place of a space or a mark.
+std::string_view plainFormOf(llvm::UTF32 code) {
+  if (code == 0xa0 || (code >= 0x2000 && code <= 0x200a) || code == 0x202f || code == 0x3000)
+    return "a plain space";
+  if ((code >= 0x2010 && code <= 0x2015) || code == 0x2212)
+    return "'-'";
+  return code == 0x201c || code == 0x201d ? "'\"'" : "";
+}
+
 std::string describeCharacter(llvm::StringRef text) {
+  switch (text.front()) {
+  case '\'': return "unexpected quote; a character is written as its number, a string in \"...\"";
+  case '?': return "unexpected character '?'; a choice is written 'if c then a else b end'";
+  case '#': return "unexpected character '#'; a comment starts with '//'";
+  default: break;
+  }
   if (llvm::isPrint(text.front()))
     return fmt::format("unexpected character '{}'", text.front());
   const llvm::UTF8 *bytes = text.bytes_begin();
   llvm::UTF32 code = 0;
   llvm::convertUTF8Sequence(&bytes, text.bytes_end(), &code, llvm::lenientConversion);
-  return fmt::format("unexpected character U+{:04X}{}", code,
-                     code < 0x80 ? "" : "; outside ASCII, a name needs backquotes");
+  const std::string message = fmt::format("unexpected character U+{:04X}", code);
+  if (const std::string_view plain = plainFormOf(code); !plain.empty())
+    return fmt::format("{}; write {}", message, plain);
+  return code < 0x80 ? message : message + "; outside ASCII, a name needs backquotes";
 }
 
 Diagnostic describeInvalid(llvm::StringRef text, Range range) {
@@ -39,6 +54,7 @@ Diagnostic describeInvalid(llvm::StringRef text, Range range) {
 }
 
 std::string describeToken(const SourceFile &file, const Token &token) {
+  using enum TokenKind;
   constexpr size_t longestQuoted = 40;
   const std::string_view text = textOf(file, token.range);
   if (token.kind == Boundary || token.kind == String || text.size() > longestQuoted)
@@ -47,6 +63,7 @@ std::string describeToken(const SourceFile &file, const Token &token) {
 }
 
 TokenKind closerOf(TokenKind opener) {
+  using enum TokenKind;
   switch (opener) {
   case LeftParen: return RightParen;
   case LeftBracket: return RightBracket;
@@ -55,6 +72,10 @@ TokenKind closerOf(TokenKind opener) {
   case Match:
   case Scope: return End;
   case Do: return Done;
+  case Let:
+  case For:
+  case Forall:
+  case Exists: return In;
   default: return Invalid;
   }
 }
@@ -62,7 +83,7 @@ TokenKind closerOf(TokenKind opener) {
 /// The last token before `token` that `closer` would close.
 const Token *findOpener(const Token *token, TokenKind closer) {
   unsigned closed = 0;
-  while ((--token)->kind != Boundary) {
+  while ((--token)->kind != TokenKind::Boundary) {
     if (token->kind == closer)
       ++closed;
     else if (closerOf(token->kind) == closer && closed-- == 0)
@@ -71,25 +92,77 @@ const Token *findOpener(const Token *token, TokenKind closer) {
   return nullptr;
 }
 
-std::vector<Note> noteOpener(const Token *found, std::string_view expected) {
-  for (const TokenKind closer : {RightParen, RightBracket, RightBrace, End, Done})
-    if (expected.ends_with(fmt::format("'{}'", tokenSpellings[closer])))
-      if (const Token *opener = findOpener(found, closer))
-        return {{opener->range, fmt::format("this '{}' is still open", //
-                                            tokenSpellings[opener->kind])}};
-  return {};
+/// The last `else if` of the declaration, on one line or two, that comes before `token`.
+const Token *findElseIf(const Token *token) {
+  using enum TokenKind;
+  while ((--token)->kind != Boundary && !startsDeclaration(token))
+    if (token->kind == If && token[-1].kind == Else)
+      return token - 1;
+  return nullptr;
 }
 
-std::string_view adviceFor(const Token *found, std::string_view expected) {
-  if (expected == "a name" && found->kind == CapitalName)
-    return "; only modules and constructors start with a capital";
-  if ((expected == "a name" || expected == "a pattern") && isReserved(found->kind))
-    return "; backquotes make a keyword a name";
-  if (found->kind == Equal && expected != "an expression" && expected.ends_with("'then'"))
-    return "; comparison is written '=='";
-  if (found->kind == Equal && (expected.starts_with("';'") || expected == "'done'"))
-    return "; assignment is written '<-'";
+std::vector<Note> noteOpener(const Token *found, std::string_view expected) {
+  using enum TokenKind;
+  std::vector<Note> notes;
+  for (const TokenKind closer : {RightParen, RightBracket, RightBrace, End, Done, In})
+    if (expected.ends_with(fmt::format("'{}'", tokenSpellings[closer])))
+      if (const Token *opener = findOpener(found, closer)) {
+        notes.push_back(
+            {opener->range, fmt::format("this '{}' has no '{}' yet", tokenSpellings[opener->kind],
+                                        tokenSpellings[closer])});
+        const Token *elseIf = opener->kind == If ? findElseIf(found) : nullptr;
+        if (elseIf && elseIf > opener)
+          notes.push_back({{elseIf->range.begin, elseIf[1].range.end},
+                           "'else if' needs an 'end' of its own; 'elif' does not"});
+      }
+  return notes;
+}
+
+/// How .ir writes what other languages write as the text at `found`. May be empty.
+std::string_view adviceOnHabit(const SourceFile &file, const Token *found) {
+  using enum TokenKind;
+  const TokenKind before = found[-1].kind;
+  const TokenKind after = found->kind == Boundary ? Boundary : found[1].kind;
+  const llvm::StringRef text = textOf(file, found->range);
+  const bool joinsBefore = found[-1].range.end == found->range.begin;
+  if ((found->kind == Colon && after == Equal) ||
+      (found->kind == Equal && joinsBefore && isBetween(before, Plus, DoubleLess)))
+    return "assignment is written 'place <- value'";
+  if (found->kind == Greater && before == Less && joinsBefore)
+    return "inequality is written '!='";
+  if (text == "and" || text == "or" || textOf(file, found[-1].range) == "not")
+    return "the logical operators are '&&', '||' and '!'";
+  if (before == Name && found[-2].kind == Let && textOf(file, found[-1].range) == "mut")
+    return "a variable that can be assigned is 'let mutable'";
+  if (found->kind == LeftParen && after == Star)
+    return "a comment is written '// ...' or '/* ... */'";
+  if (text == "import" || text == "open" || text == "use")
+    return "there are no imports: 'A.B.f' names a declaration of any input";
+  if (found->kind == DoubleColon && before == CapitalName)
+    return "a module's declaration is named as in 'A.f'";
   return "";
+}
+
+std::string_view adviceFor(const SourceFile &file, const Token *found, std::string_view expected) {
+  using enum TokenKind;
+  if (expected == "a name" && found->kind == CapitalName)
+    return "only modules and constructors start with a capital";
+  if ((expected == "a name" || expected == "a pattern") && isReserved(found->kind))
+    return "backquotes make a keyword a name";
+  if (found->kind == Equal && expected == "'then'")
+    return "comparison is written '=='";
+  if (found->kind == Equal && (expected.starts_with("';'") || expected == "'done'"))
+    return "assignment is written '<-'";
+  if (found->kind == LeftBrace && (expected == "'then'" || expected == "'do'" ||
+                                   expected == "'with'" || expected.starts_with("'='")))
+    return "braces are only for records";
+  if (found[-1].kind == LeftBrace && expected == "',' or '}'")
+    return "braces are only for records";
+  if (found->kind == Bar && expected.starts_with("'case'"))
+    return "each arm is written 'case pattern => value'";
+  if (expected == "a type" && (found->kind == Star || found->kind == Ampersand))
+    return "a pointer is written 'buf<t>' or 'ref<t>'";
+  return adviceOnHabit(file, found);
 }
 
 /// The length of the leading part that is ASCII, rounded down to a whole word.
@@ -129,13 +202,17 @@ void refuseNesting(Range range) {
 }
 
 SyntaxError unexpectedToken(const SourceFile &file, const Token *found, std::string_view expected) {
-  if (found->kind == Invalid)
+  if (found->kind == TokenKind::Invalid)
     return {describeInvalid(textOf(file, found->range), found->range)};
+  // What is missing at the end of a declaration is that declaration's fault, not the next one's.
+  const bool isCutShort =
+      found->kind == TokenKind::Boundary || (found->atMargin && startsDeclaration(found));
   const uint32_t lastEnd = found[-1].range.end;
+  const std::string_view advice = adviceFor(file, found, expected);
   Diagnostic diagnostic =
-      syntaxError(found->kind == Boundary ? Range{lastEnd, lastEnd} : found->range,
-                  fmt::format("expected {}, found {}{}", expected, describeToken(file, *found),
-                              adviceFor(found, expected)));
+      syntaxError(isCutShort ? Range{lastEnd, lastEnd} : found->range,
+                  fmt::format("expected {}, found {}{}{}", expected, describeToken(file, *found),
+                              advice.empty() ? "" : "; ", advice));
   diagnostic.notes = noteOpener(found, expected);
   return {std::move(diagnostic)};
 }

@@ -74,6 +74,13 @@ struct Token {
   bool atMargin = false;
 };
 
+/// The `A` of `A.B.name`; `name` itself where no module stands before it.
+constexpr const Token *startOfPath(const Token *name) {
+  while (name[-1].kind == TokenKind::Dot && name[-2].kind == TokenKind::CapitalName)
+    name -= 2;
+  return name;
+}
+
 /// Whether a declaration plainly starts here, even where an expression could go on. A `let` can
 /// start either, and so does not count.
 constexpr bool startsDeclaration(const Token *token) {

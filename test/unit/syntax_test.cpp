@@ -196,6 +196,25 @@ TEST_CASE("strings take C's escapes") {
   CHECK(parsed.decl().body->as<String>().bytes.str() == std::string("\aAA\0é?\\", 8));
 }
 
+TEST_CASE("a habit from another language is answered with the form that .ir has") {
+  const std::pair<const char *, const char *> habits[] = {
+      {"p[0] += 1", "'place <- value'"},
+      {"x := 1", "'place <- value'"},
+      {"x <> 1", "'!='"},
+      {"a and b", "'&&'"},
+      {"let mut y = 1 in y", "'let mutable'"},
+      {"if x { 1 }", "only for records"},
+      {"match x with | A -> 1 end", "'case pattern => value'"},
+      {"x ? 1 : 2", "'if c then a else b end'"},
+      {"x – 1", "write '-'"},
+      {"A::f(x)", "'A.f'"}};
+  for (const auto &habit : habits) {
+    const std::string errors = Parsed(function(habit.first)).errors();
+    CHECK_MESSAGE(errors.find(habit.second) != std::string::npos, errors);
+  }
+  CHECK(Parsed("module M fn f(): u32 { 1 }").errors().starts_with("1:22 expected '=' or a clause"));
+}
+
 TEST_CASE("each broken declaration gets one error, and keeps its signature") {
   const Parsed parsed("module M\nfn a(): u32 = if x then 1\n"
                       "fn b(): u32 = a < b < c\n"
@@ -204,7 +223,7 @@ TEST_CASE("each broken declaration gets one error, and keeps its signature") {
                       "fn e(): u32 = 1\n"
                       "fn f(): u32 = é /* open");
   CHECK(parsed.errors() ==
-        "3:1 expected ';' or 'end', found 'fn' [syntax]\n"
+        "2:26 expected ';' or 'end', found 'fn' [syntax]\n"
         "3:21 comparisons do not chain; join them with '&&', or add parentheses [syntax]\n"
         "4:14 this string is not closed on its line [syntax]\n"
         "5:1 unknown attribute '@inlin'; did you mean '@inline'? [syntax]\n"
