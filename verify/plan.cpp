@@ -1,0 +1,335 @@
+#include "verify/plan.h"
+
+#include "ast/core/walk.h"
+#include "passes/eval/layout.h"
+
+#include <llvm/ADT/SCCIterator.h>
+
+namespace kc::verify {
+namespace {
+
+struct Vertex {
+  uint32_t id = 0;
+  std::vector<const Vertex *> successors;
+};
+
+} // namespace
+} // namespace kc::verify
+
+template <>
+struct llvm::GraphTraits<const kc::verify::Vertex *> {
+  using NodeRef = const kc::verify::Vertex *;
+  using ChildIteratorType = std::vector<NodeRef>::const_iterator;
+  static NodeRef getEntryNode(NodeRef root) { return root; }
+  static ChildIteratorType child_begin(NodeRef vertex) { return vertex->successors.begin(); }
+  static ChildIteratorType child_end(NodeRef vertex) { return vertex->successors.end(); }
+};
+
+namespace kc::verify {
+
+using namespace core;
+
+namespace {
+
+/// Visits the strongly connected components, callees first, saying whether each has a cycle.
+void forEachComponent(const std::vector<std::vector<uint32_t>> &edges,
+                      llvm::function_ref<void(llvm::ArrayRef<uint32_t>, bool)> visit) {
+  std::vector<Vertex> vertices(edges.size());
+  Vertex root;
+  for (uint32_t id = 0; id < edges.size(); ++id) {
+    vertices[id].id = id;
+    root.successors.push_back(&vertices[id]);
+    for (const uint32_t successor : edges[id])
+      vertices[id].successors.push_back(&vertices[successor]);
+  }
+  const Vertex *start = &root;
+  for (auto component = llvm::scc_begin(start); component->front() != start; ++component) {
+    llvm::SmallVector<uint32_t, 4> members;
+    for (const Vertex *vertex : *component)
+      members.push_back(vertex->id);
+    visit(members, component.hasCycle());
+  }
+}
+
+/// Adds the type, and every type that it holds or points to.
+void addParts(const Type *type, llvm::DenseSet<const Type *> &parts) {
+  if (!type || !parts.insert(type).second)
+    return;
+  addParts(type->element, parts);
+  for (const Type *parameter : type->parameters)
+    addParts(parameter, parts);
+  if (type->data)
+    for (const Variable &field : type->data->fields)
+      addParts(field.type, parts);
+}
+
+bool isFixedField(const Expr &place) {
+  return place.kind == ExprKind::Field && !place.field().isMutable;
+}
+
+/// The Local that the statement assigns, whole or in part.
+const Expr *assignedLocal(const Stmt &stmt) {
+  const auto *assign = stmt.dynCast<Assign>();
+  const Expr *root = assign ? rootOfPlace(assign->place) : nullptr;
+  return root && root->kind == ExprKind::Local ? root : nullptr;
+}
+
+bool overwritesRecord(const Stmt &stmt) {
+  const auto holdsRecords = [](const Expr *pointer) {
+    return pointer->type->element->data != nullptr;
+  };
+  switch (stmt.kind) {
+  case StmtKind::Assign: {
+    Expr *place = stmt.as<Assign>().place;
+    return place->type->data || isFixedField(*place);
+  }
+  case StmtKind::Blit: return holdsRecords(stmt.as<Blit>().target);
+  case StmtKind::Fill: return holdsRecords(stmt.as<Fill>().target);
+  case StmtKind::Wipe: return holdsRecords(stmt.as<Wipe>().target);
+  default: return false;
+  }
+}
+
+bool isProcedural(const Stmt &stmt) {
+  switch (stmt.kind) {
+  case StmtKind::Assign: return !assignedLocal(stmt);
+  case StmtKind::Abort: return !stmt.as<Abort>().unreachable;
+  case StmtKind::Declare:
+  case StmtKind::Evaluate:
+  case StmtKind::If:
+  case StmtKind::Scope:
+  case StmtKind::Return:
+  case StmtKind::Assert:
+  case StmtKind::Comment: return false;
+  default: return true;
+  }
+}
+
+bool isPointerPredicate(const Expr &expr) {
+  return expr.kind >= ExprKind::Valid && expr.kind <= ExprKind::Fresh;
+}
+
+} // namespace
+
+bool hasContract(const Function &function) {
+  const Contract &contract = function.contract;
+  return !contract.preconditions.empty() || !contract.postconditions.empty() ||
+         !contract.frees.empty() || !contract.decreases.empty() || contract.modifiesClause ||
+         contract.separateClause;
+}
+
+Plan::Plan(const Program &program, const SourceSet &sources)
+    : sources_(sources), functions_(program.functions.size()) {
+  Callees callees(functions_.size());
+  for (const auto &function : program.functions)
+    scan(*function, callees[function->id]);
+  FunctionPlan unused;
+  std::vector<uint32_t> noCallees;
+  for (const auto &global : program.globals)
+    if (global->value)
+      walkExpr(global->value, [&](const Expr &expr) { scanExpr(expr, unused, noCallees); });
+  for (const Type *element : castFromAny_)
+    if (castToAny_.size() > castToAny_.count(element))
+      addParts(element, misaligned_);
+  exposesFixedFields_ |= !misaligned_.empty();
+  findInterface(program);
+  for (const auto &[caller, type] : indirectCalls_) {
+    for (const Function *target : targetsOf(*type))
+      callees[caller].push_back(target->id);
+    functions_[caller].reachesOutside |= isOpen(*type);
+    functions_[caller].overwritesRecords |= isOpen(*type);
+  }
+  propagate(program, callees);
+  chooseTreatments(program, std::move(callees));
+}
+
+void Plan::scan(const Function &function, std::vector<uint32_t> &callees) {
+  FunctionPlan &plan = functions_[function.id];
+  scanContract(function.contract);
+  if (!function.hasBody()) {
+    const Contract &contract = function.contract;
+    plan.reachesOutside = !contract.modifiesClause &&
+                          !function.attributes.has(AttributeKind::Pure) &&
+                          !function.attributes.has(AttributeKind::NoReturn);
+    plan.overwritesRecords = plan.reachesOutside || !contract.modifies.empty();
+    plan.isProcedural = true;
+    return;
+  }
+  plan.isProcedural =
+      llvm::any_of(function.locals, [](const Variable &local) { return local.addressTaken; });
+  walkStatements(function.body, [&](Stmt &stmt) {
+    const Expr *variable = assignedLocal(stmt);
+    if (!variable)
+      plan.overwritesRecords |= overwritesRecord(stmt);
+    else if (function[variable->local].addressTaken)
+      plan.overwritesOwnRecords |= overwritesRecord(stmt);
+    plan.isProcedural |= isProcedural(stmt);
+    if (const auto *assertion = stmt.dynCast<Assert>())
+      scanFormula(assertion->formula);
+    else if (const auto *assumption = stmt.dynCast<Assume>())
+      scanFormula(assumption->formula);
+    else if (const auto *loop = stmt.dynCast<While>(); loop && loop->contract)
+      scanContract(*loop->contract);
+    else if (const auto *counted = stmt.dynCast<For>(); counted && counted->contract)
+      scanContract(*counted->contract);
+    else if (function.kind == FunctionKind::Spec)
+      forEachOperand(stmt, [&](Expr *formula) { scanFormula(formula); });
+  });
+  walkExprs(function.body, [&](const Expr &expr) { scanExpr(expr, plan, callees); });
+}
+
+void Plan::scanExpr(const Expr &expr, FunctionPlan &plan, std::vector<uint32_t> &callees) {
+  plan.describesPointers |= isPointerPredicate(expr);
+  plan.looksBack |= expr.kind == ExprKind::Old || expr.kind == ExprKind::Fresh;
+  switch (expr.kind) {
+  case ExprKind::Call: return callees.push_back(expr.function->id);
+  case ExprKind::CallIndirect:
+    plan.isProcedural = true;
+    indirectCalls_.emplace_back(&plan - functions_.data(), expr.operand(0)->type);
+    return;
+  case ExprKind::FunctionAddress:
+    if (const std::pair<const Function *, const Type *> entry(expr.function, expr.type);
+        !llvm::is_contained(addressed_, entry))
+      addressed_.push_back(entry);
+    return;
+  case ExprKind::Cast: return scanCast(*expr.operand(0)->type, *expr.type);
+  case ExprKind::AddressOf: exposesFixedFields_ |= isFixedField(*expr.operand(0)); return;
+  default: return;
+  }
+}
+
+void Plan::scanFormula(Expr *formula) {
+  walkExpr(formula, [&](const Expr &expr) {
+    if (expr.kind == ExprKind::Call)
+      functions_[expr.function->id].isUsedInFormulas = true;
+    if (expr.kind == ExprKind::Cast)
+      scanCast(*expr.operand(0)->type, *expr.type);
+  });
+}
+
+void Plan::scanContract(const Contract &contract) {
+  for (const auto clauses : {contract.preconditions, contract.postconditions, contract.invariants,
+                             contract.modifies, contract.frees, contract.decreases})
+    for (const Clause &clause : clauses)
+      scanFormula(clause.expr);
+}
+
+void Plan::scanCast(const Type &from, const Type &to) {
+  castsFunctions_ |= from.kind == TypeKind::Function || to.kind == TypeKind::Function;
+  if (!to.isPointer())
+    return;
+  dropsConst_ |= isWritable(to.pointer) && !(from.isPointer() && isWritable(from.pointer));
+  if (from.isPointer() && from.element == to.element)
+    return;
+  if (to.element->kind == TypeKind::Any)
+    castToAny_.insert(from.element);
+  else if (from.isPointer() && from.element->kind == TypeKind::Any)
+    castFromAny_.insert(to.element);
+  else
+    addParts(to.element, misaligned_);
+}
+
+void Plan::findInterface(const Program &program) {
+  llvm::DenseSet<const Type *> shared = misaligned_;
+  for (const Type *element : castFromAny_)
+    addParts(element, shared);
+  for (const Type *element : castToAny_)
+    addParts(element, shared);
+  for (const auto &function : program.functions)
+    if (!function->hasBody() || (function->kind == FunctionKind::Defined && function->isExported()))
+      for (uint32_t i = 0; i <= function->parameterCount; ++i)
+        addParts(function->locals[i].type, shared);
+  for (const auto &global : program.globals)
+    if (global->isExternal || global->placement.visibility != Visibility::Private)
+      addParts(global->variable.type, shared);
+  for (const Type *type : shared)
+    if (type->kind == TypeKind::Function)
+      openFunctionTypes_.push_back(type);
+}
+
+void Plan::propagate(const Program &program, const Callees &callees) {
+  uint32_t component = 0;
+  forEachComponent(callees, [&](llvm::ArrayRef<uint32_t> members, bool hasCycle) {
+    FunctionPlan all{.component = ++component,
+                     .isRecursive = hasCycle,
+                     .overwritesRecords = exposesFixedFields_,
+                     .isProcedural = hasCycle};
+    const auto absorb = [&](uint32_t id) {
+      const FunctionPlan &one = functions_[id];
+      all.reachesOutside |= one.reachesOutside && !program.functions[id]->contract.modifiesClause;
+      all.overwritesRecords |= one.overwritesRecords;
+      all.isProcedural |= one.isProcedural;
+      all.describesPointers |= one.describesPointers;
+      all.looksBack |= one.looksBack;
+    };
+    for (const uint32_t member : members) {
+      absorb(member);
+      llvm::for_each(callees[member], absorb);
+    }
+    for (const uint32_t member : members) {
+      all.isUsedInFormulas = functions_[member].isUsedInFormulas;
+      all.overwritesOwnRecords = functions_[member].overwritesOwnRecords;
+      functions_[member] = all;
+    }
+  });
+}
+
+void Plan::chooseTreatments(const Program &program, Callees callees) {
+  const auto hasNoProof = [&](const Function &function) {
+    return isExtracted(function.range) || isBuiltIn(function.range);
+  };
+  for (const auto &function : program.functions) {
+    FunctionPlan &plan = functions_[function->id];
+    plan.isInlined = function->kind == FunctionKind::Defined && !hasContract(*function) &&
+                     (!function->isExported() || function->generated || hasNoProof(*function));
+    if (!plan.isInlined)
+      callees[function->id].clear();
+  }
+  // A cycle with no contract anywhere on it cannot be unfolded.
+  forEachComponent(callees, [&](llvm::ArrayRef<uint32_t> members, bool hasCycle) {
+    for (const uint32_t member : members)
+      functions_[member].isInlined &= !hasCycle;
+  });
+  for (const auto &function : program.functions) {
+    FunctionPlan &plan = functions_[function->id];
+    const bool isCode =
+        function->kind == FunctionKind::Defined || function->kind == FunctionKind::Initializer;
+    plan.isProved = isCode && !plan.isInlined && (hasContract(*function) || !hasNoProof(*function));
+  }
+  for (const auto &[function, type] : addressed_)
+    functions_[function->id].isProved |=
+        function->hasBody() && isOpen(*type) && !hasNoProof(*function);
+}
+
+llvm::SmallVector<const Function *, 4> Plan::targetsOf(const Type &type) const {
+  llvm::SmallVector<const Function *, 4> targets;
+  for (const auto &[function, itsType] : addressed_)
+    if (eval::sameRepresentation(type, *itsType) && !llvm::is_contained(targets, function))
+      targets.push_back(function);
+  return targets;
+}
+
+bool Plan::isOpen(const Type &type) const {
+  return castsFunctions_ || llvm::any_of(openFunctionTypes_, [&](const Type *open) {
+           return eval::sameRepresentation(type, *open);
+         });
+}
+
+bool Plan::describesPointers(const Expr *formula) const {
+  return anyNode(formula, [&](const Expr &expr) {
+    return isPointerPredicate(expr) ||
+           (expr.kind == ExprKind::Call && (*this)[*expr.function].describesPointers);
+  });
+}
+
+bool Plan::isExtracted(Range range) const {
+  const SourceFile *file = sources_.fileOf(range);
+  return file && file->hasPlaces();
+}
+
+bool Plan::isBuiltIn(Range range) const {
+  const SourceFile *file = sources_.fileOf(range);
+  return file && file->path().starts_with("<built-in>/");
+}
+
+} // namespace kc::verify

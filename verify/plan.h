@@ -1,0 +1,84 @@
+// What the proofs need to know of the whole program: which functions are proved alone and which
+// where they are called, what recurses, and what casts and function pointers can do.
+#pragma once
+
+#include "ast/core/program.h"
+#include "ast/support/source.h"
+
+#include <llvm/ADT/DenseSet.h>
+
+namespace kc::verify {
+
+struct FunctionPlan {
+  /// Has a proof of its own.
+  bool isProved = false;
+  /// A call runs its body. Otherwise a call knows only its contract.
+  bool isInlined = false;
+  /// Functions that can call each other have the same.
+  uint32_t component = 0;
+  bool isRecursive = false;
+  bool isUsedInFormulas = false;
+  /// As `overwritesRecords`, of its own variables in memory.
+  bool overwritesOwnRecords = false;
+
+  // These take in what it calls.
+  /// Reaches C code that has no `modifies` clause.
+  bool reachesOutside = false;
+  /// May change a field that is not `mutable`, by overwriting the record around it.
+  bool overwritesRecords = false;
+  /// Has a loop, recursion, an effect or a variable in memory, so no formula can hold its body.
+  bool isProcedural = false;
+  /// For a spec: uses `valid`, `disjoint` or `fresh`.
+  bool describesPointers = false;
+  /// For a spec: uses `old` or `fresh`.
+  bool looksBack = false;
+};
+
+class Plan {
+public:
+  Plan(const core::Program &program, const SourceSet &sources);
+
+  const FunctionPlan &operator[](const core::Function &function) const {
+    return functions_[function.id];
+  }
+  /// The program's functions that a pointer of this type may hold.
+  llvm::SmallVector<const core::Function *, 4> targetsOf(const core::Type &type) const;
+  /// Whether C code can supply or call a function pointer of this type.
+  bool isOpen(const core::Type &type) const;
+  /// Whether a cast may make pointers to this type that overlap by part of an element.
+  bool mayBeMisaligned(const core::Type &element) const { return misaligned_.count(&element) != 0; }
+  /// Whether a `buf` may point to constants.
+  bool dropsConst() const { return dropsConst_; }
+  bool describesPointers(const core::Expr *formula) const;
+
+  bool isExtracted(Range range) const;
+  bool isBuiltIn(Range range) const;
+
+private:
+  using Callees = std::vector<std::vector<uint32_t>>;
+
+  void scan(const core::Function &function, std::vector<uint32_t> &callees);
+  void scanExpr(const core::Expr &expr, FunctionPlan &plan, std::vector<uint32_t> &callees);
+  void scanFormula(core::Expr *formula);
+  void scanContract(const core::Contract &contract);
+  void scanCast(const core::Type &from, const core::Type &to);
+  void findInterface(const core::Program &program);
+  void propagate(const core::Program &program, const Callees &callees);
+  void chooseTreatments(const core::Program &program, Callees callees);
+
+  const SourceSet &sources_;
+  std::vector<FunctionPlan> functions_;
+  /// Each with the type of its address.
+  std::vector<std::pair<const core::Function *, const core::Type *>> addressed_;
+  /// Each caller, with the type that it calls through.
+  std::vector<std::pair<uint32_t, const core::Type *>> indirectCalls_;
+  std::vector<const core::Type *> openFunctionTypes_;
+  llvm::DenseSet<const core::Type *> misaligned_, castToAny_, castFromAny_;
+  bool castsFunctions_ = false;
+  bool exposesFixedFields_ = false;
+  bool dropsConst_ = false;
+};
+
+bool hasContract(const core::Function &function);
+
+} // namespace kc::verify

@@ -1,0 +1,169 @@
+// The solver is asked a weaker question with no quantifiers. No model means a proof. A model is
+// checked against the real question, and if it fails, the lemmas that it violates are added.
+#include "verify/solver/prover.h"
+
+#include "verify/solver/lemmas.h"
+
+#include <algorithm>
+#include <array>
+
+namespace kc::verify {
+namespace {
+
+constexpr unsigned mostRounds = 48;
+/// Most proofs end within these rounds, which do not spend time on small values.
+constexpr unsigned hopefulRounds = 3;
+constexpr unsigned mostShrinkingChecks = 48;
+constexpr size_t mostLemmas = 12'000;
+/// The magnitudes that a value is held to, in turn, until there is a model.
+constexpr std::array<int, 5> smallLimits = {1, 4, 20, 300, 70'000};
+
+class Search {
+public:
+  Search(Terms &terms, SolverContext &context, Watchdog::Alarm &alarm, unsigned resourceLimit,
+         Term question)
+      : terms_(terms), context_(context), alarm_(alarm), resourceLimit_(resourceLimit),
+        question_(question), lemmas_(terms) {
+    lemmas_.start(question);
+    use(Encoding::Integers);
+  }
+
+  Verdict run(Prover::Want want) {
+    const bool wantsModel = want == Prover::Want::Counterexample;
+    const unsigned rounds = wantsModel ? mostRounds : 2 * hopefulRounds;
+    for (unsigned round = 0; round < rounds && lemmas_.formulas().size() < mostLemmas; ++round) {
+      const Answer answer = check();
+      if (answer == Answer::Unsatisfiable)
+        return {Verdict::Kind::Proved};
+      if (answer == Answer::Unknown) {
+        if (alarm_.hasRung())
+          return {Verdict::Kind::TimedOut};
+        if (wantsModel && switchToBitVectors())
+          continue;
+        return {Verdict::Kind::TooHard};
+      }
+      if (round < hopefulRounds || !wantsModel) {
+        Model model(solver_);
+        if (lemmas_.refineSymbolically(*solver_, model))
+          continue;
+        if (!wantsModel)
+          break;
+      }
+      shrink();
+      Model model(solver_);
+      if (model.holds(question_))
+        return {Verdict::Kind::Refuted, std::move(model)};
+      if (!refine(model))
+        break;
+    }
+    return {Verdict::Kind::Inconclusive};
+  }
+
+private:
+  void use(Encoding encoding) {
+    encoding_ = encoding;
+    solver_ = std::make_shared<Solver>(context_, encoding, resourceLimit_);
+    sentFormulas_ = sentRanges_ = 0;
+  }
+
+  bool switchToBitVectors() {
+    if (triedBitVectors_ || !lemmas_.isBounded() || !lemmas_.wantsBitVectors())
+      return false;
+    triedBitVectors_ = true;
+    use(Encoding::BitVectors);
+    return true;
+  }
+
+  Answer check() {
+    if (encoding_ == Encoding::BitVectors && !lemmas_.isBounded())
+      use(Encoding::Integers);
+    for (const Term formula : lemmas_.formulas().drop_front(sentFormulas_))
+      solver_->add(formula);
+    for (const Term term : lemmas_.uninterpreted().drop_front(sentRanges_))
+      solver_->restrictToRange(term);
+    sentFormulas_ = lemmas_.formulas().size();
+    sentRanges_ = lemmas_.uninterpreted().size();
+    return solver_->check({}, alarm_);
+  }
+
+  bool refine(Model &model) {
+    bool added = lemmas_.refineSymbolically(*solver_, model);
+    added |= lemmas_.refineConcretely(*solver_, model);
+    if (encoding_ == Encoding::Integers && lemmas_.refineOperations(*solver_)) {
+      // A few true results often give a real counterexample; they never give a proof.
+      if (++wrongOperations_ > 1)
+        switchToBitVectors();
+      added = true;
+    }
+    return added;
+  }
+
+  /// Asks for every value to be small, and relaxes those that the solver says cannot be. The last
+  /// model stands if that does not lead to a better one.
+  void shrink() {
+    for (unsigned checks = 0; checks < mostShrinkingChecks; ++checks) {
+      llvm::DenseMap<Term, Term> subjects;
+      TermList wishes;
+      for (const Term term : lemmas_.uninterpreted()) {
+        const unsigned level = levels_.lookup(term);
+        if (!term->unknown || term->unknown->role != Unknown::Role::Data ||
+            level == smallLimits.size())
+          continue;
+        const Term wish = terms_.within(term, {-smallLimits[level], smallLimits[level]});
+        if (!wish->isTrue() && subjects.try_emplace(wish, term).second)
+          wishes.push_back(wish);
+      }
+      if (wishes.empty() || solver_->check(wishes, alarm_) != Answer::Unsatisfiable)
+        return;
+      const TermList conflict = solver_->conflict();
+      if (conflict.empty())
+        return;
+      unsigned lowest = smallLimits.size();
+      for (const Term wish : conflict)
+        lowest = std::min(lowest, levels_.lookup(subjects[wish]));
+      relax(conflict, subjects, lowest);
+    }
+  }
+
+  /// Raises the limit of one value of a short conflict, and of all in a long one.
+  void relax(const TermList &conflict, const llvm::DenseMap<Term, Term> &subjects,
+             unsigned lowest) {
+    constexpr size_t shortConflict = 4;
+    for (const Term wish : llvm::reverse(conflict)) {
+      unsigned &level = levels_[subjects.lookup(wish)];
+      if (level != lowest)
+        continue;
+      ++level;
+      if (conflict.size() <= shortConflict)
+        return;
+    }
+  }
+
+  Terms &terms_;
+  SolverContext &context_;
+  Watchdog::Alarm &alarm_;
+  unsigned resourceLimit_;
+  Term question_;
+  Lemmas lemmas_;
+  Encoding encoding_ = Encoding::Integers;
+  std::shared_ptr<Solver> solver_;
+  size_t sentFormulas_ = 0, sentRanges_ = 0;
+  unsigned wrongOperations_ = 0;
+  bool triedBitVectors_ = false;
+  /// For each value, its index in smallLimits.
+  llvm::DenseMap<Term, unsigned> levels_;
+};
+
+} // namespace
+
+Verdict Prover::prove(llvm::ArrayRef<Term> facts, Term claim, Want want) {
+  const Term question = terms_.all({terms_.all(facts), terms_.negation(claim)});
+  if (question->isFalse())
+    return {Verdict::Kind::Proved};
+  if (!context_)
+    context_.emplace();
+  Watchdog::Alarm alarm(watchdog_, timeLimit_);
+  return Search(terms_, *context_, alarm, resourceLimit_, question).run(want);
+}
+
+} // namespace kc::verify

@@ -1,0 +1,286 @@
+#include "verify/state/memory.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace kc::verify {
+
+using namespace core;
+
+/// A longer table is read at an unknown index as if its contents were unknown.
+constexpr size_t longestTable = 4096;
+
+Memories::Memories(Terms &terms, Path &path, Shapes &shapes, Blocks &blocks, const Plan &plan)
+    : terms_(terms), path_(path), shapes_(shapes), blocks_(blocks), plan_(plan) {
+  add({});
+}
+
+const Memory *Memories::add(Memory change) {
+  change.birth = terms_.tick();
+  change.targets = blocks_.escaped();
+  return &history_.emplace_back(std::move(change));
+}
+
+const Memory *Memories::write(const Memory *before, const Region &region, const Type &element,
+                              std::vector<Value> values) {
+  return add({Memory::Kind::Write, before, region, &element, std::move(values)});
+}
+
+const Memory *Memories::zero(const Memory *before, const Region &region) {
+  return add({Memory::Kind::Zero, before, region});
+}
+
+const Memory *Memories::copy(const Memory *before, const Region &region, const Memory *from,
+                             const Region &source) {
+  return add({.kind = Memory::Kind::Copy,
+              .previous = before,
+              .region = region,
+              .other = from,
+              .source = source});
+}
+
+const Memory *Memories::forget(const Memory *before, const Region &region) {
+  return add({Memory::Kind::Forget, before, region});
+}
+
+const Memory *Memories::forget(const Memory *before, BlockSet blocks) {
+  return add({.previous = before, .blocks = std::move(blocks)});
+}
+
+const Memory *Memories::merge(Term condition, const Memory *then, const Memory *otherwise) {
+  if (then == otherwise)
+    return then;
+  return add(
+      {.kind = Memory::Kind::Merge, .previous = otherwise, .other = then, .condition = condition});
+}
+
+void Memories::fix(Term block, const Type &element, Term count, std::vector<Value> values) {
+  const Term start = terms_.number(0);
+  const Region whole{block, start, terms_.scale(count, shapes_.sizeOf(element))};
+  fixed_[block] = {write(initial(), whole, element, std::move(values)), block, start};
+}
+
+Term Memories::snapshot(const View &view) {
+  const Term block = blocks_.addConstant();
+  fixed_[block] = view;
+  return block;
+}
+
+Unknown &Memories::declare(const Cell &cell, const BlockSet &targets) {
+  constexpr auto hidden = Unknown::Role::Hidden;
+  const Type &type = *cell.type;
+  switch (cell.part) {
+  case Cell::Part::Block: {
+    Unknown &block = terms_.declare(hidden, targets.range);
+    block.excluded = targets.excluded;
+    if (type.pointer == PointerKind::Immutable)
+      block.range.high = 0;
+    else if (isWritable(type.pointer) && !plan_.dropsConst())
+      block.range.low = 0;
+    return block;
+  }
+  case Cell::Part::Begin: return terms_.declare(hidden, Interval::of(Scalar::U64));
+  case Cell::Part::End: return terms_.declare(hidden, {0, endOfAddresses()});
+  case Cell::Part::Whole: break;
+  }
+  if (type.is(Scalar::Bool))
+    return terms_.declareBoolean();
+  if (type.kind == TypeKind::Scalar)
+    return terms_.declare(Unknown::Role::Data, Interval::of(type.scalar));
+  return terms_.declare(hidden, hasCases(type) ? Interval{0, type.data->cases.size() - 1}
+                                               : Interval::of(Scalar::U32));
+}
+
+Term Memories::leafFrom(const Cell &cell, Term unknown) {
+  if (cell.part != Cell::Part::Begin || plan_.mayBeMisaligned(*cell.type->element))
+    return unknown;
+  return terms_.scale(unknown, shapes_.of(*cell.type->element).alignment);
+}
+
+Value Memories::anyValue(const Type &type, const BlockSet &targets) {
+  TermList leaves;
+  for (const Leaf &leaf : shapes_.of(type).leaves)
+    if (leaf.cell.type->isArray()) {
+      const Memory *unknown =
+          &history_.emplace_back(Memory{.birth = terms_.tick(), .targets = targets});
+      leaves.push_back(snapshot({unknown, terms_.number(0), terms_.number(0)}));
+    } else {
+      leaves.push_back(leafFrom(leaf.cell, terms_.apply(declare(leaf.cell, targets))));
+    }
+  return shapes_.keep(leaves);
+}
+
+Term Memories::overlap(const Region &a, const Region &b) {
+  const Term sameBlock = terms_.equal(a.block, b.block);
+  if (sameBlock->isFalse())
+    return sameBlock;
+  return terms_.all({sameBlock, terms_.less(a.begin, b.end), terms_.less(b.begin, a.end),
+                     terms_.less(a.begin, a.end), terms_.less(b.begin, b.end)});
+}
+
+Term Memories::touches(const Memory &change, const Region &region) {
+  if (!change.previous)
+    return terms_.boolean(true);
+  return path_.decide(change.kind == Memory::Kind::ForgetBlocks
+                          ? blocks_.contains(change.blocks, region.block)
+                          : overlap(change.region, region));
+}
+
+const Memory *Memories::oldestAgreeing(const Memory *memory, const Region &region) {
+  // Of two histories, the younger goes back until they meet.
+  llvm::SmallVector<const Memory *, 4> pending{memory};
+  const Memory *agreeing = memory;
+  while (true) {
+    const Memory *change = pending.pop_back_val();
+    if (pending.empty())
+      agreeing = change;
+    if (!change->previous ||
+        (change->kind != Memory::Kind::Merge && !touches(*change, region)->isFalse()))
+      return agreeing;
+    pending.push_back(change->previous);
+    if (change->kind == Memory::Kind::Merge)
+      pending.push_back(change->other);
+    llvm::sort(pending, [](const Memory *a, const Memory *b) { return a->birth < b->birth; });
+    pending.erase(std::unique(pending.begin(), pending.end()), pending.end());
+  }
+}
+
+Value Memories::read(const Memory *memory, Term block, Term offset, const Type &type) {
+  TermList leaves;
+  for (const Leaf &leaf : shapes_.of(type).leaves) {
+    const Term at = terms_.add(offset, leaf.offset);
+    leaves.push_back(
+        leaf.cell.type->isArray()
+            ? snapshot({memory, block, at})
+            : path_.resolve(readLeaf(memory, leaf.cell, block, at, terms_.number(leaf.size))));
+  }
+  return shapes_.keep(leaves);
+}
+
+bool Memories::mayBeFixed(Term block) const {
+  return isFixed(block) ||
+         (block->op == Op::Choice && !fixed_.empty() &&
+          (!block->range.atLeast(0) || isFixed((*block)[1]) || isFixed((*block)[2])));
+}
+
+Term Memories::readLeaf(const Memory *memory, const Cell &cell, Term block, Term offset,
+                        Term size) {
+  if (isFixed(block)) {
+    const View view = fixed_.lookup(block);
+    if (view.block != block)
+      return readLeaf(view.memory, cell, view.block, terms_.add(view.offset, offset), size);
+    memory = view.memory;
+  } else if (mayBeFixed(block)) {
+    return terms_.choice((*block)[0], readLeaf(memory, cell, (*block)[1], offset, size),
+                         readLeaf(memory, cell, (*block)[2], offset, size));
+  }
+  Access access{cell, {block, offset, terms_.add(offset, size)}};
+  return search(memory, access);
+}
+
+Term Memories::search(const Memory *memory, Access &access) {
+  for (;; memory = memory->previous) {
+    if (memory->kind == Memory::Kind::Merge) {
+      if (const Term known = access.merges.lookup(memory))
+        return known;
+      const Term condition = path_.decide(memory->condition);
+      const Term then = condition->isFalse() ? nullptr : search(memory->other, access);
+      const Term otherwise = condition->isTrue() ? nullptr : search(memory->previous, access);
+      return access.merges[memory] = terms_.choice(condition, then, otherwise);
+    }
+    const Term isInside = touches(*memory, access.region);
+    if (isInside->isFalse())
+      continue;
+    Term inside = nullptr;
+    {
+      const Hypothesis scope(path_, isInside);
+      inside = contents(*memory, access);
+    }
+    return isInside->isTrue() ? inside
+                              : terms_.choice(isInside, inside, search(memory->previous, access));
+  }
+}
+
+/// What the change leaves at an access that it touches.
+Term Memories::contents(const Memory &change, Access &access) {
+  if (change.kind == Memory::Kind::Write)
+    return written(change, access);
+  const Term unknown = unknownIn(change, access);
+  if (change.kind != Memory::Kind::Zero && change.kind != Memory::Kind::Copy)
+    return unknown;
+  const Region &wanted = access.region;
+  const Term isWhole = path_.decide(terms_.all({terms_.atMost(change.region.begin, wanted.begin),
+                                                terms_.atMost(wanted.end, change.region.end)}));
+  if (change.kind == Memory::Kind::Zero)
+    return terms_.choice(isWhole, unknown->isBoolean ? terms_.boolean(false) : terms_.number(0),
+                         unknown);
+  const Term from =
+      terms_.add(change.source.begin, terms_.subtract(wanted.begin, change.region.begin));
+  return terms_.choice(isWhole,
+                       readLeaf(change.other, access.cell, change.source.block, from,
+                                terms_.subtract(wanted.end, wanted.begin)),
+                       unknown);
+}
+
+Term Memories::written(const Memory &change, Access &access) {
+  const Shape &shape = shapes_.of(*change.element);
+  const Term stride = terms_.number(shape.size);
+  const Term size = terms_.subtract(access.region.end, access.region.begin);
+  const Term distance = terms_.subtract(access.region.begin, change.region.begin);
+  const bool isSingle = terms_.subtract(change.region.end, change.region.begin) == stride;
+  const Term position = isSingle ? distance : terms_.modulo(distance, stride);
+  const Term index = terms_.quotient(distance, stride);
+  Term result = unknownIn(change, access);
+  if (change.values.size() > longestTable && !index->isConstant())
+    return result;
+  const auto leafAt = [&](size_t leaf) {
+    return elementLeaf(change, index, leaf, 0, change.values.size() - 1);
+  };
+  for (size_t i = 0; i < shape.leaves.size(); ++i) {
+    const Leaf &leaf = shape.leaves[i];
+    const bool isArray = leaf.cell.type->isArray();
+    if (isArray ? !holdsCell(*leaf.cell.type, access.cell) : leaf.cell != access.cell)
+      continue;
+    const Term inLeaf = terms_.add(position, -Number(leaf.offset));
+    TermList conditions{isArray ? terms_.within(inLeaf, {0, leaf.size - size->number})
+                                : terms_.isZero(inLeaf)};
+    for (const auto &[tag, wanted] : leaf.cases)
+      conditions.push_back(terms_.equal(leafAt(tag), terms_.number(wanted)));
+    const Term matches = path_.decide(terms_.all(conditions));
+    if (!matches->isFalse())
+      result = terms_.choice(
+          matches, isArray ? readLeaf(initial(), access.cell, leafAt(i), inLeaf, size) : leafAt(i),
+          result);
+  }
+  return result;
+}
+
+Term Memories::elementLeaf(const Memory &change, Term index, size_t leaf, size_t first,
+                           size_t last) {
+  if (first == last)
+    return change.values[first][leaf];
+  const size_t middle = (first + last) / 2;
+  const Term isEarly = terms_.atMost(index, terms_.number(middle));
+  return terms_.choice(
+      isEarly, isEarly->isFalse() ? nullptr : elementLeaf(change, index, leaf, first, middle),
+      isEarly->isTrue() ? nullptr : elementLeaf(change, index, leaf, middle + 1, last));
+}
+
+bool Memories::holdsCell(const Type &type, const Cell &cell) {
+  return llvm::any_of(shapes_.of(*type.element).leaves, [&](const Leaf &leaf) {
+    return leaf.cell.type->isArray() ? holdsCell(*leaf.cell.type, cell) : leaf.cell == cell;
+  });
+}
+
+Term Memories::unknownIn(const Memory &change, const Access &access) {
+  const Unknown *&function = unknowns_[{&change, access.cell}];
+  if (!function) {
+    Unknown &made = declare(access.cell, change.targets);
+    made.birth = change.birth;
+    function = &made;
+  }
+  const Term value = terms_.apply(*function, {access.region.block, access.region.begin});
+  const Term stated = narrowed_.lookup(value);
+  return stated ? stated : leafFrom(access.cell, value);
+}
+
+} // namespace kc::verify

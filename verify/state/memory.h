@@ -1,0 +1,106 @@
+// Memory as a history of changes. A read goes back through it, past the changes that the path shows
+// to be elsewhere, and gives a choice among the rest. The solver so needs no theory of arrays and
+// no axioms of framing.
+#pragma once
+
+#include "verify/logic/path.h"
+#include "verify/plan.h"
+#include "verify/state/blocks.h"
+
+namespace kc::verify {
+
+/// All of memory, just after one change.
+struct Memory {
+  enum class Kind : uint8_t {
+    ForgetBlocks, ///< `blocks` have unknown contents; with no `previous`, all have
+    Forget,       ///< `region` has unknown contents
+    Write,        ///< `region` holds `values`, of type `element`; a single value repeats
+    Zero,         ///< `region` holds zero bytes
+    Copy,         ///< `region` holds what `other` has at `source`
+    Merge,        ///< `other` where `condition` holds, else `previous`
+  };
+  Kind kind = Kind::ForgetBlocks;
+  const Memory *previous = nullptr;
+  Region region;
+  const core::Type *element = nullptr;
+  std::vector<Value> values;
+  const Memory *other = nullptr;
+  Region source;
+  Term condition = nullptr;
+  BlockSet blocks;
+
+  uint32_t birth = 0;
+  /// What the unknown pointers in it may point into.
+  BlockSet targets;
+};
+
+class Memories {
+public:
+  Memories(Terms &terms, Path &path, Shapes &shapes, Blocks &blocks, const Plan &plan);
+
+  const Memory *initial() const { return &history_.front(); }
+  const Memory *write(const Memory *before, const Region &region, const core::Type &element,
+                      std::vector<Value> values);
+  const Memory *zero(const Memory *before, const Region &region);
+  const Memory *copy(const Memory *before, const Region &region, const Memory *from,
+                     const Region &source);
+  const Memory *forget(const Memory *before, const Region &region);
+  const Memory *forget(const Memory *before, BlockSet blocks);
+  const Memory *merge(Term condition, const Memory *then, const Memory *otherwise);
+
+  Value read(const Memory *memory, Term block, Term offset, const core::Type &type);
+  /// The oldest memory that is known to agree with this one on the region.
+  const Memory *oldestAgreeing(const Memory *memory, const Region &region);
+
+  /// Makes `block` hold these elements for ever.
+  void fix(Term block, const core::Type &element, Term count, std::vector<Value> values);
+  bool isFixed(Term block) const { return fixed_.count(block) != 0; }
+  /// From now on, the pointer in initial memory that ends at `end` ends at `stated` instead.
+  void narrow(Term end, Term stated) { narrowed_[end] = stated; }
+
+  /// Any value of the type, whose pointers point into `targets`.
+  Value anyValue(const core::Type &type, const BlockSet &targets);
+  /// An unknown for one leaf that is not an array.
+  Unknown &declare(const Cell &cell, const BlockSet &targets);
+  /// The leaf that an unknown from `declare` stands for.
+  Term leafFrom(const Cell &cell, Term unknown);
+  /// Whether the regions share a byte.
+  Term overlap(const Region &a, const Region &b);
+  static Number endOfAddresses() { return Number::powerOfTwo(80); }
+
+private:
+  struct Access {
+    Access(Cell cell, Region region) : cell(cell), region(region) {}
+    Cell cell;
+    Region region;
+    llvm::DenseMap<const Memory *, Term> merges;
+  };
+  struct View {
+    const Memory *memory;
+    Term block, offset;
+  };
+
+  const Memory *add(Memory change);
+  Term touches(const Memory &change, const Region &region);
+  Term readLeaf(const Memory *memory, const Cell &cell, Term block, Term offset, Term size);
+  Term search(const Memory *memory, Access &access);
+  Term contents(const Memory &change, Access &access);
+  Term written(const Memory &change, Access &access);
+  Term elementLeaf(const Memory &change, Term index, size_t leaf, size_t first, size_t last);
+  Term unknownIn(const Memory &change, const Access &access);
+  bool holdsCell(const core::Type &type, const Cell &cell);
+  bool mayBeFixed(Term block) const;
+  Term snapshot(const View &view);
+
+  Terms &terms_;
+  Path &path_;
+  Shapes &shapes_;
+  Blocks &blocks_;
+  const Plan &plan_;
+  std::deque<Memory> history_;
+  std::map<std::pair<const Memory *, Cell>, const Unknown *> unknowns_;
+  llvm::DenseMap<Term, View> fixed_;
+  llvm::DenseMap<Term, Term> narrowed_;
+};
+
+} // namespace kc::verify

@@ -1,0 +1,63 @@
+#include "verify/state/shape.h"
+
+#include <fmt/format.h>
+
+namespace kc::verify {
+
+using namespace core;
+
+constexpr size_t mostLeaves = 100'000;
+constexpr uint32_t widestAlignment = 8;
+
+const Shape &Shapes::of(const Type &type) {
+  if (const auto found = shapes_.find(&type); found != shapes_.end())
+    return found->second;
+  Shape shape;
+  shape.size = type.isUnit() ? 0 : layout_.sizeOf(type);
+  if (type.data && !type.data->cases.empty()) {
+    addFields(shape, type);
+  } else if (type.isPointer()) {
+    for (const Cell::Part part : {Cell::Part::Block, Cell::Part::Begin, Cell::Part::End})
+      shape.leaves.push_back({{&type, part}, 0, shape.size});
+    shape.alignment = shape.size;
+    shape.hasPointers = true;
+  } else if (!type.isUnit()) {
+    shape.leaves.push_back({{&type}, 0, shape.size});
+    shape.alignment =
+        type.isArray() ? of(*type.element).alignment : std::min(shape.size, widestAlignment);
+    // What C code defines may hold anything.
+    shape.hasPointers =
+        type.isArray() ? of(*type.element).hasPointers : type.data || type.kind == TypeKind::Any;
+  }
+  if (shape.size >= eval::Layout::tooLarge || shape.leaves.size() > mostLeaves)
+    throw GiveUp{fmt::format("the type `{}` is too large", toString(type))};
+  return shapes_[&type] = std::move(shape);
+}
+
+void Shapes::addFields(Shape &shape, const Type &type) {
+  const DataType &data = *type.data;
+  if (hasCases(type))
+    shape.leaves.push_back({{&type}, 0, eval::Layout::tagSizeOf(data)});
+  for (uint32_t field = 0; field < data.fields.size(); ++field) {
+    const Shape &inner = of(*data.fields[field].type);
+    const auto first = static_cast<uint32_t>(shape.leaves.size());
+    shape.firstLeaves.push_back(first);
+    shape.alignment = std::max(shape.alignment, inner.alignment);
+    shape.hasPointers |= inner.hasPointers;
+    for (Leaf leaf : inner.leaves) {
+      leaf.offset += offsetOf(data, field);
+      for (auto &enclosing : leaf.cases)
+        enclosing.first += first;
+      if (hasCases(type))
+        leaf.cases.emplace_back(0, data.caseOfField(field));
+      shape.leaves.push_back(std::move(leaf));
+    }
+  }
+}
+
+Value Shapes::fieldOf(Value record, const Type &type, uint32_t field) {
+  return record.slice(of(type).firstLeaves[field],
+                      of(*type.data->fields[field].type).leaves.size());
+}
+
+} // namespace kc::verify

@@ -1,0 +1,85 @@
+// A symbolic value is a flat list of terms, one for each leaf of its type:
+//   an integer or a Boolean is itself, and a float is its bit pattern;
+//   a pointer is three, its Region; a string or function is a number, with 0 for null;
+//   a record is its fields, and a variant is its case and then the fields of all its cases;
+//   an array is the number of a block of constants that holds its elements.
+#pragma once
+
+#include "passes/eval/layout.h"
+#include "verify/logic/term.h"
+
+#include <map>
+
+namespace kc::verify {
+
+using Value = llvm::ArrayRef<Term>;
+
+/// Bytes of one allocation. A pointer is the region that it may reach, and points to `begin`.
+/// Null has block 0 and reaches nothing.
+struct Region {
+  Term block = nullptr;
+  Term begin = nullptr;
+  Term end = nullptr;
+
+  static Region of(Value pointer) { return {pointer[0], pointer[1], pointer[2]}; }
+  bool operator==(const Region &) const = default;
+};
+
+/// A kind of leaf. Memory that was written as one kind has an unknown value as any other.
+struct Cell {
+  enum class Part : uint8_t { Whole, Block, Begin, End };
+  /// For a variant's case, the variant.
+  const core::Type *type;
+  Part part = Part::Whole;
+
+  auto operator<=>(const Cell &) const = default;
+};
+
+struct Leaf {
+  Cell cell;
+  uint32_t offset = 0;
+  uint32_t size = 0;
+  /// The leaves that hold the cases of the variants around it, each with the case that it is in.
+  llvm::SmallVector<std::pair<uint32_t, uint32_t>, 1> cases;
+};
+
+struct Shape {
+  std::vector<Leaf> leaves;
+  /// For each field, its first leaf.
+  std::vector<uint32_t> firstLeaves;
+  uint32_t size = 0;
+  uint32_t alignment = 1;
+  bool hasPointers = false;
+};
+
+/// Thrown where a function is beyond the verifier, which makes its verdict `unknown`.
+struct GiveUp {
+  std::string reason;
+};
+
+class Shapes {
+public:
+  const Shape &of(const core::Type &type);
+  uint32_t sizeOf(const core::Type &type) { return of(type).size; }
+  uint32_t offsetOf(const core::DataType &data, uint32_t field) {
+    return layout_.offsetOf(data, field);
+  }
+  Value fieldOf(Value record, const core::Type &type, uint32_t field);
+
+  /// Keeps the terms for as long as the proof lasts.
+  Value keep(llvm::ArrayRef<Term> leaves) { return arena_.copy(leaves); }
+  Value keep(const Region &pointer) {
+    return keep(Value{pointer.block, pointer.begin, pointer.end});
+  }
+
+private:
+  void addFields(Shape &shape, const core::Type &type);
+
+  eval::Layout layout_;
+  std::map<const core::Type *, Shape> shapes_;
+  Arena arena_;
+};
+
+inline bool hasCases(const core::Type &type) { return type.data && type.data->cases.size() > 1; }
+
+} // namespace kc::verify

@@ -1,0 +1,409 @@
+// Runs one function on unknown inputs that meet its precondition, and proves each obligation as it
+// comes to it. Branches are joined again, a loop is one arbitrary turn, and a call is its contract.
+// An obligation is assumed once it has been tried, so a fault is reported only where it starts.
+#pragma once
+
+#include "verify/solver/prover.h"
+#include "verify/symbolic/counterexample.h"
+#include "verify/symbolic/report.h"
+
+#include <set>
+
+namespace kc::verify {
+
+/// One thing that must hold at a site.
+struct Claim {
+  DiagnosticKind kind;
+  Term holds;
+  /// Says that it may not.
+  std::string message;
+  /// The clause that asks for it, if that is not the site.
+  Range clause = {};
+  /// For bounds, the pointer's block: if null is the only way to fail, the fault is `null`.
+  Term block = nullptr;
+};
+using Claims = std::vector<Claim>;
+
+/// Memory that may be written.
+struct Footprint {
+  struct Part {
+    Region region;
+    /// Null where it is not known.
+    const core::Type *element = nullptr;
+    /// For one write, the extent of the pointer that it goes through.
+    Region through = {};
+  };
+  enum class Beyond : uint8_t { Nothing, Escaped, Everything };
+
+  std::vector<Part> parts;
+  Beyond beyond = Beyond::Nothing;
+};
+
+/// A pointer that a contract can name.
+struct NamedPointer {
+  /// `#0->data` is the field `data` behind the first parameter.
+  std::string key;
+  const core::Type *type;
+  Region value;
+  /// Its stated extent, or null.
+  Term bytes = nullptr;
+  bool isWritten = false;
+  bool isFreed = false;
+};
+using NamedPointers = std::vector<NamedPointer>;
+
+/// A contract, at one set of arguments and one state.
+struct Interface {
+  NamedPointers pointers;
+  /// Some `valid` is about a pointer that has no key, as under a quantifier.
+  bool hasUnnamedExtents = false;
+  Footprint footprint;
+  std::vector<Region> freed;
+  bool mayFreeAnything = false;
+  Term measure = nullptr;
+};
+
+class Executor {
+public:
+  Executor(const core::Function &function, const Job &job, Report &report);
+  void run();
+
+private:
+  using Expr = core::Expr;
+  using Type = core::Type;
+
+  struct Slot {
+    /// For a variable in memory, its address. Empty before its declaration.
+    Value value;
+    bool inMemory = false;
+  };
+  struct Moment {
+    const Memory *memory = nullptr;
+    Blocks::Mark blocks;
+  };
+  /// Where paths meet again.
+  struct Junction {
+    struct Arrival {
+      Term facts;
+      /// Holds on this path, and on no other that arrives.
+      Term selector;
+      std::vector<Slot> locals;
+      const Memory *memory;
+      Value value;
+    };
+    Path::Mark start;
+    bool mergesLocals;
+    std::vector<Arrival> arrivals = {};
+    /// After the join; empty if no path arrived.
+    Value value = {};
+  };
+  /// The variables of a body, a contract or a spec.
+  struct Frame {
+    const core::Function *function;
+    llvm::SmallVector<Value, 4> arguments;
+    Moment entry;
+    std::vector<Slot> locals = {};
+    /// For the locals that stand for a pointer that the contract names, or for a record around one.
+    std::map<uint32_t, std::string> keys = {};
+    /// Null in the function that is being proved.
+    Junction *returns = nullptr;
+    Junction *breaks = nullptr;
+    Junction *continues = nullptr;
+  };
+  /// How the expression at hand is to be read.
+  struct Reading {
+    bool isFormula = false;
+    /// 1 where making it true can only help the whole formula, -1 where it can only harm, else 0.
+    int polarity = 0;
+    /// Set while assuming a formula about unknowns that were born after this time.
+    std::optional<uint32_t> describesAfter = {};
+    /// An assumed equality of pointers gives such an unknown the extent of the other.
+    bool transfersExtents = false;
+    /// Inside `old`, the memory outside it.
+    const Memory *present = nullptr;
+    bool isLocation = false;
+    bool isDefinition = false;
+    const Moment *before = nullptr;
+    const NamedPointers *onEntry = nullptr;
+    const NamedPointers *onExit = nullptr;
+    unsigned quantifiers = 0;
+  };
+  /// A location in a contract.
+  struct Location {
+    Region region;
+    /// Its extent is stated, so it is empty if its pointer is null.
+    bool isStated = false;
+    /// It is as long as its pointer happens to be, on which a caller and a callee may differ.
+    bool isVague = false;
+  };
+  /// A variable or a part of one: in memory, or leaves of a local.
+  struct Place {
+    const Type *type;
+    /// For one in memory: its bytes, the pointer and the Index through which it is reached, and the
+    /// element that holds it.
+    Region region = {};
+    Region pointer = {};
+    const Expr *access = nullptr;
+    Region element = {};
+    /// Otherwise, the local and its first leaf; or with no local, just a value.
+    std::optional<core::LocalId> local = {};
+    size_t firstLeaf = 0;
+    Value value = {};
+
+    bool inMemory() const { return region.block != nullptr; }
+  };
+  /// A `modifies` clause in force. Blocks that are newer than `since` are exempt.
+  struct Permission {
+    Footprint footprint;
+    Blocks::Mark since;
+    Range clause;
+  };
+  /// A step on the way to a failure, which is shown if `condition` holds in the counterexample.
+  struct Step {
+    Term condition;
+    Range range;
+    std::string text;
+    std::vector<std::tuple<std::string, Value, const Type *>> values = {};
+  };
+  struct Loop;
+  struct Recursion;
+  struct SpecShape {
+    enum class Trend : uint8_t { Same, Falls, Rises, Varies };
+    /// For each leaf of the parameters, what the recursive calls do to it.
+    std::vector<Trend> trends;
+    TermList parameters;
+    std::vector<bool> isBlock;
+    /// Of `parameters`: falls at each recursive call, for as long as it is not negative.
+    Term measure = nullptr;
+    /// A Boolean that never denies itself, and so has a least solution.
+    bool isMonotone = false;
+  };
+  using Conjuncts = llvm::function_ref<void(const Expr &conjunct, Term guard)>;
+
+  // function.cpp
+  void enter();
+  void assumeWholeElements();
+  void narrowToStatedExtents();
+  void warnIfContradictory();
+  void finish(Value result);
+  Frame frameFor(const core::Function &function, llvm::ArrayRef<Value> arguments);
+  Moment now() const { return {memory_, blocks_.mark()}; }
+  void spend();
+
+  // obligations.cpp
+  void check(Range site, Claims claims);
+  bool tryToProve(Range site, llvm::ArrayRef<Claim> claims);
+  bool establishes(Term claim);
+  void reportFailure(Range site, const Claim &claim, Verdict verdict);
+  void explain(Diagnostic &diagnostic, Model &model);
+  void record(Range range, std::string text, decltype(Step::values) values = {});
+  Range visibleSite(Range site) const;
+  std::string quote(Range range, std::string_view otherwise) const;
+  void claimAccess(Claims &claims, const Region &pointer, const Region &wanted, Term isNeeded,
+                   const std::string &subject, Range clause = {});
+  void claimFreeable(Claims &claims, const Region &pointer, const std::string &subject,
+                     Range clause = {});
+  void claimWritable(Claims &claims, const Footprint &written, const std::string &subject);
+  Term mayBeNull(Term block);
+  Term covers(const Footprint &allowed, const Blocks::Mark &since, const Region &region);
+
+  // expressions.cpp
+  Value evaluate(const Expr &expr);
+  Term scalar(const Expr &expr) { return evaluate(expr)[0]; }
+  Value single(Term leaf) { return shapes_.keep(llvm::ArrayRef<Term>(leaf)); }
+  Value literal(const Expr &expr);
+  Value zeroOf(const Type &type);
+  Value construct(const Expr &expr);
+  Value array(const Expr &expr);
+  Value conditional(Term condition, llvm::function_ref<Value()> then,
+                    llvm::function_ref<Value()> otherwise);
+  Value choose(Term condition, Value then, Value otherwise);
+  Term logical(const Expr &expr);
+  Term comparison(const Expr &expr);
+  Value cast(const Expr &expr);
+
+  // operators.cpp
+  Term unary(const Expr &expr);
+  Term binary(const Expr &expr);
+  Term divide(const Expr &expr, Term a, Term b);
+  Term shift(const Expr &expr, Term value, Term count);
+  Term compareScalars(Operator op, const Type &type, Term a, Term b);
+  Term convert(const Expr &expr, Term value);
+  Term fitted(const Expr &expr, Term exact, Claims claims = {});
+  Term wrapped(Term value, Scalar type);
+
+  // places.cpp
+  Place place(const Expr &expr);
+  Place placeOfLocal(const Expr &expr);
+  Place placeOfGlobal(const core::Global &global);
+  Term blockOf(const core::Global &global);
+  Value load(const Place &place);
+  void store(const Place &place, Value value, Range site);
+  Claims accessClaims(const Place &place);
+  void checkAccess(const Place &place);
+  Region clamped(Region made, const Region &from);
+  Region addressOf(const Expr &expr);
+  Region slice(const Expr &expr);
+  Term difference(const Expr &expr);
+  Region pointer(const Expr &expr) { return Region::of(evaluate(expr)); }
+  Region elements(const Region &pointer, const Type &element, Term first, Term count);
+  void escape(Value value, const Type &type);
+
+  // buffers.cpp
+  Region allocate(core::Storage storage, const Type &element, Term count,
+                  std::vector<Value> values);
+  void allocate(const core::Allocate &stmt);
+  Term allocationSucceeds(Range site);
+  void reallocate(const core::Reallocate &stmt);
+  void free(const core::Free &stmt);
+  void blit(const core::Blit &stmt);
+  void fill(const Expr &target, const Expr *value, const Expr &count, Range site);
+  Claim nonNegative(const Expr &count, Term value);
+  void checkWrite(Range site, Claims claims, const Footprint &written, const std::string &subject);
+  void forget(const Footprint &footprint, bool overwritesRecords);
+  void forgetMutableFields(const Region &record, const Type &type);
+  void reserveBlocks();
+
+  // statements.cpp
+  void execute(core::Block block);
+  void execute(const core::Stmt &stmt);
+  void declare(core::LocalId local, Value value);
+  void executeIf(const core::If &stmt);
+  void executeReturn(const core::Return &stmt);
+  void inScope(llvm::function_ref<void()> body);
+  void abandonPath() { path_.assume(terms_.boolean(false)); }
+  void fork(Term condition, llvm::function_ref<void()> taken, bool savesLocals);
+  void arrive(Junction &junction, Value value = {});
+  void join(Junction &junction);
+
+  // loops.cpp
+  void executeLoop(const core::Stmt &stmt);
+  void unroll(Loop &loop, unsigned turns);
+  void setIndex(Loop &loop, Term index);
+  void permitListedWrites(Loop &loop);
+  void checkInvariants(const Loop &loop, std::string_view when);
+  void proveByInvariants(Loop &loop);
+  void enterArbitraryTurn(Loop &loop);
+  void testCondition(Loop &loop, Junction &done);
+  void runTurn(Loop &loop, Junction &done);
+
+  // loop_effects.cpp
+  bool isInvariant(const Loop &loop, Term term) const;
+  void giveUpFootprint(Loop &loop, const Region &written);
+  void findChanges(Loop &loop);
+  void findChangedLocals(Loop &loop, const std::vector<Slot> &atHead);
+  void findEndings(Loop &loop, const Blocks::Mark &atHead);
+  void forgetChanges(Loop &loop);
+  void observeWrite(Loop &loop, const Footprint &written);
+  std::vector<Region> generalisations(const Loop &loop, const Footprint::Part &part);
+
+  // calls.cpp
+  Value call(const core::Function &callee, llvm::ArrayRef<Value> arguments, Range site);
+  Value callIndirect(const Expr &expr);
+  Value callUnknown(const Expr &expr, llvm::ArrayRef<Value> arguments);
+  Value runBody(const core::Function &callee, llvm::ArrayRef<Value> arguments, Range site);
+  Value callByContract(const core::Function &callee, llvm::ArrayRef<Value> arguments, Range site);
+  Term asInteger(Term leaf);
+  BlockSet applyEffects(const core::Function &callee, const Interface &interface);
+  void checkRecursion(const core::Function &callee, const Interface &interface, Range site);
+  void checkDescent(const core::Clause &clause, Term before, Term after, std::string_view when);
+  std::optional<Value> pureResult(const core::Function &callee, llvm::ArrayRef<Value> arguments);
+
+  // contracts.cpp
+  Interface interfaceOf();
+  void findExtents(llvm::ArrayRef<core::Clause> clauses, NamedPointers &pointers, bool &hasUnnamed);
+  void findExtentsIn(const Expr &conjunct, Term guard, NamedPointers &pointers, bool &hasUnnamed);
+  void inferFootprint(Interface &interface);
+  void markWritten(NamedPointers &pointers, const Write &write);
+  Claims preconditions(const Interface &interface);
+  void claimSeparate(Claims &claims, const Interface &interface);
+  void checkClauses(llvm::ArrayRef<core::Clause> clauses, DiagnosticKind kind,
+                    std::string_view when);
+  void assumeClauses(llvm::ArrayRef<core::Clause> clauses);
+  void forEachConjunct(const Expr &formula, Term guard, Conjuncts visit);
+  Term guarded(const Expr &conjunct, Term guard);
+
+  // formulas.cpp
+  Reading asFormula() const;
+  Value evaluateAt(int polarity, const Expr &expr);
+  Value formula(const Expr &expr);
+  Value old(const Expr &expr);
+  void bind(const Expr &expr);
+  Term quantifier(const Expr &expr);
+  Term valid(const Expr &expr);
+  Term bytesOf(const Expr &valid);
+  Term disjoint(const Expr &expr);
+  Term apart(const Location &a, const Location &b);
+  Term fresh(const Expr &expr);
+  Term samePointer(const Region &a, const Region &b);
+  Term reachesAsFar(Term end, Term otherEnd);
+  Term unreliable(Term predicate, llvm::ArrayRef<Term> subjects);
+  Location location(const Expr &expr);
+  Location locationOf(const NamedPointer &named, const Region &value);
+  std::string keyOf(const Expr &expr);
+  std::string nameOf(const std::string &key) const;
+
+  // specs.cpp
+  Frame frameForSpec(const Expr &call);
+  Value callSpec(const Expr &expr);
+  Value evaluateSpec(Frame frame);
+  Term evaluateSpec(const core::Function &spec, llvm::ArrayRef<Term> leaves, Recursion &recursion);
+  Term applyRecursive(const core::Function &spec, llvm::ArrayRef<Term> leaves);
+  const SpecShape &shapeOf(const core::Function &spec);
+  const Memory *memoryUnder(const core::Function &spec, llvm::ArrayRef<Term> leaves);
+  void define(Unknown &function, const core::Function &spec, llvm::ArrayRef<Term> parameters);
+  TermList argumentsOf(const core::Function &spec, llvm::ArrayRef<Term> leaves);
+  void noteRead(const Memory *memory);
+
+  const core::Function &function_;
+  const Job &job_;
+  const Plan &plan_;
+  Report &report_;
+
+  Terms terms_;
+  Path path_{terms_};
+  Shapes shapes_;
+  Blocks blocks_{terms_};
+  Memories memories_{terms_, path_, shapes_, blocks_, plan_};
+  Prover prover_;
+
+  // The state of the run.
+  Frame *frame_ = nullptr;
+  const Memory *memory_ = memories_.initial();
+  Reading reading_;
+  std::vector<Term> stackBlocks_;
+  std::vector<Permission> permissions_;
+  /// The calls whose bodies are being run, outermost first.
+  std::vector<std::pair<const core::Function *, Range>> calls_;
+  std::vector<Step> steps_;
+  /// The loop whose changes are being found by a trial turn, in which nothing is proved.
+  Loop *trial_ = nullptr;
+  size_t work_ = 0;
+
+  // The function that is being proved.
+  Inputs inputs_;
+  Moment entry_;
+  Interface interface_;
+  std::set<std::pair<uint32_t, uint32_t>> failedSites_;
+
+  /// Blocks that some formula compares with null.
+  llvm::DenseSet<Term> nullable_;
+  /// Regions that the function has allocated, or that some assumed formula says are valid.
+  std::vector<Region> validRegions_;
+  /// In bytes, for each block that the function allocates.
+  llvm::DenseMap<Term, Term> sizes_;
+  llvm::DenseMap<const void *, Term> staticBlocks_;
+  llvm::DenseMap<Symbol, Term> strings_;
+  const Unknown *addresses_ = nullptr;
+
+  // Specs and pure functions.
+  using FunctionKey =
+      std::tuple<const core::Function *, const Memory *, size_t, uint32_t, TermList>;
+  std::map<FunctionKey, const Unknown *> functions_;
+  std::map<const core::Function *, SpecShape> specShapes_;
+  Recursion *recursion_ = nullptr;
+  /// While a spec's reads are being found: the youngest memory that one of them depends on.
+  const Memory **youngestRead_ = nullptr;
+};
+
+} // namespace kc::verify

@@ -1,0 +1,275 @@
+// What only formulas can say. A formula has no obligations of its own: a read out of bounds, or a
+// division by zero, just has some value.
+#include "verify/symbolic/executor.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/SaveAndRestore.h>
+
+namespace kc::verify {
+
+using namespace core;
+
+namespace {
+
+constexpr std::string_view oldPrefix = "old ";
+/// A quantifier over no more values than this is written out.
+constexpr int shortRange = 8;
+
+} // namespace
+
+Executor::Reading Executor::asFormula() const {
+  return {.isFormula = true, .polarity = 1, .before = &frame_->entry};
+}
+
+Value Executor::evaluateAt(int polarity, const Expr &expr) {
+  const llvm::SaveAndRestore at(reading_.polarity, polarity);
+  return evaluate(expr);
+}
+
+Value Executor::formula(const Expr &expr) {
+  switch (expr.kind) {
+  case ExprKind::Valid:
+  case ExprKind::ValidBytes: return single(valid(expr));
+  case ExprKind::Disjoint:
+  case ExprKind::EqOrDisjoint: return single(disjoint(expr));
+  case ExprKind::Fresh: return single(fresh(expr));
+  case ExprKind::Old: return old(expr);
+  case ExprKind::Forall:
+  case ExprKind::Exists: return single(quantifier(expr));
+  case ExprKind::Bind: bind(expr); return evaluate(*expr.operand(1));
+  default: return shapes_.keep(location(expr).region);
+  }
+}
+
+void Executor::bind(const Expr &expr) {
+  const Value value = evaluateAt(0, *expr.operand(0));
+  frame_->locals[indexOf(expr.local)] = {value};
+  frame_->keys[indexOf(expr.local)] = keyOf(*expr.operand(0));
+}
+
+Value Executor::old(const Expr &expr) {
+  const llvm::SaveAndRestore present(reading_.present,
+                                     reading_.present ? reading_.present : memory_);
+  const llvm::SaveAndRestore memory(memory_, reading_.before->memory);
+  return evaluate(*expr.operand(0));
+}
+
+Term Executor::quantifier(const Expr &expr) {
+  const Term from = evaluateAt(0, *expr.operand(0))[0];
+  const Term to = evaluateAt(0, *expr.operand(1))[0];
+  const bool isUniversal = expr.kind == ExprKind::Forall;
+  const auto bodyAt = [&](Term value) {
+    spend();
+    frame_->locals[indexOf(expr.local)] = {single(value)};
+    const Term body = scalar(*expr.operand(2));
+    return isUniversal ? body : terms_.negation(body);
+  };
+  Term all = nullptr;
+  if (from->isConstant() && to->isConstant() && to->number - from->number <= shortRange) {
+    TermList instances;
+    for (Number value = from->number; value < to->number; value = value + 1)
+      instances.push_back(bodyAt(terms_.number(value)));
+    all = terms_.all(instances);
+  } else {
+    if (reading_.quantifiers == Terms::quantifierDepth)
+      throw GiveUp{"its quantifiers are nested too deeply"};
+    const Term variable = terms_.boundVariable(reading_.quantifiers);
+    const llvm::SaveAndRestore depth(reading_.quantifiers, reading_.quantifiers + 1);
+    const Hypothesis scope(path_, terms_.between(from, variable, to));
+    all = path_.isImpossible() ? terms_.boolean(true)
+                               : terms_.forall(variable, from, to, bodyAt(variable));
+  }
+  return isUniversal ? all : terms_.negation(all);
+}
+
+Term Executor::bytesOf(const Expr &valid) {
+  const Term count = evaluateAt(0, *valid.operand(1))[0];
+  return valid.kind == ExprKind::Valid
+             ? terms_.scale(count, shapes_.sizeOf(*valid.operand(0)->type->element))
+             : count;
+}
+
+/// A callee's extents may be shorter than its caller's, and an equality lengthens an extent. So a
+/// predicate that a longer extent could turn against the formula cannot be assumed, and is replaced
+/// by one of which nothing is known.
+Term Executor::unreliable(Term predicate, llvm::ArrayRef<Term> subjects) {
+  if (reading_.isDefinition)
+    throw GiveUp{"a recursive spec denies `valid`, or has `disjoint` on a buffer with no range"};
+  return reading_.describesAfter ? terms_.apply(terms_.declareBoolean(), subjects) : predicate;
+}
+
+Term Executor::valid(const Expr &expr) {
+  const Region value = Region::of(evaluateAt(0, *expr.operand(0)));
+  const Term bytes = bytesOf(expr);
+  const Term isLive =
+      blocks_.isLive(value.block, reading_.present ? reading_.before->blocks : blocks_.mark());
+  const Term reaches = terms_.all({terms_.negation(terms_.isZero(value.block)),
+                                   terms_.atMost(terms_.add(value.begin, bytes), value.end)});
+  const Term holds = terms_.all({isLive, terms_.negation(blocks_.danglesOnEntry(value.block)),
+                                 terms_.implies(terms_.isPositive(bytes), reaches)});
+  return reading_.polarity == 1 ? holds
+                                : unreliable(holds, {value.block, value.begin, value.end, bytes});
+}
+
+Term Executor::apart(const Location &a, const Location &b) {
+  const Term mayBeNull =
+      a.isStated || b.isStated ? terms_.boolean(false) : terms_.isZero(a.region.block);
+  const Term holds =
+      terms_.any({mayBeNull, terms_.negation(memories_.overlap(a.region, b.region))});
+  if ((!a.isVague && !b.isVague) ||
+      (!reading_.onExit && !reading_.isDefinition && !reading_.transfersExtents))
+    return holds;
+  return unreliable(holds, {a.region.block, a.region.begin, a.region.end, b.region.block,
+                            b.region.begin, b.region.end});
+}
+
+Term Executor::disjoint(const Expr &expr) {
+  std::vector<Location> locations;
+  TermList pairs;
+  for (const Expr *operand : expr.operands()) {
+    const Location next = location(*operand);
+    for (const Location &earlier : locations)
+      pairs.push_back(apart(earlier, next));
+    locations.push_back(next);
+  }
+  if (expr.kind == ExprKind::Disjoint)
+    return terms_.all(pairs);
+  const Region &a = locations[0].region;
+  const Region &b = locations[1].region;
+  return terms_.any({terms_.all({terms_.equal(a.block, b.block), terms_.equal(a.begin, b.begin)}),
+                     pairs.front()});
+}
+
+/// A fresh `ref` has its one element.
+Term Executor::fresh(const Expr &expr) {
+  const Type &type = *expr.operand(0)->type;
+  const Region value = Region::of(evaluateAt(0, *expr.operand(0)));
+  TermList parts{blocks_.isNewer(value.block, reading_.before->blocks),
+                 blocks_.isOnHeap(value.block), terms_.isZero(value.begin),
+                 blocks_.isLive(value.block, blocks_.mark())};
+  if (type.pointer == PointerKind::Reference && reading_.polarity == 1)
+    parts.push_back(terms_.atMost(terms_.number(shapes_.sizeOf(*type.element)), value.end));
+  return terms_.any({terms_.isZero(value.block), terms_.all(parts)});
+}
+
+Term Executor::samePointer(const Region &a, const Region &b) {
+  for (const auto &[one, other] : {std::pair(a, b), std::pair(b, a)})
+    if (other.block->is(0)) {
+      if (reading_.isFormula)
+        nullable_.insert(one.block);
+      return terms_.isZero(one.block);
+    }
+  const Term isSame = terms_.all(
+      {terms_.equal(a.block, b.block),
+       terms_.any({path_.decide(terms_.isZero(a.block)), terms_.equal(a.begin, b.begin)})});
+  if (!reading_.describesAfter || !reading_.transfersExtents || reading_.polarity != 1)
+    return isSame;
+  // Whatever one pointer may reach is really there for another with the same address. Null has no
+  // address to speak of, so it can be given the same.
+  return terms_.all({terms_.equal(a.block, b.block), terms_.equal(a.begin, b.begin),
+                     reachesAsFar(a.end, b.end), reachesAsFar(b.end, a.end)});
+}
+
+/// Constrains only extents that are still unknown, so it can contradict nothing.
+Term Executor::reachesAsFar(Term end, Term otherEnd) {
+  if (end->op == Op::Choice)
+    return terms_.choice((*end)[0], reachesAsFar((*end)[1], otherEnd),
+                         reachesAsFar((*end)[2], otherEnd));
+  const bool isNew = end->op == Op::Apply && end->unknown->birth > *reading_.describesAfter &&
+                     end->unknown->role == Unknown::Role::Hidden;
+  return isNew ? terms_.atMost(otherEnd, end) : terms_.boolean(true);
+}
+
+Executor::Location Executor::location(const Expr &expr) {
+  const llvm::SaveAndRestore asLocation(reading_.isLocation, true);
+  const Type &element = *expr.type->element;
+  switch (expr.kind) {
+  case ExprKind::Span:
+  case ExprKind::Slice: {
+    const Region base = Region::of(evaluateAt(0, *expr.operand(0)));
+    const Term first = evaluateAt(0, *expr.operand(1))[0];
+    return {elements(base, element, first, evaluateAt(0, *expr.operand(2))[0])};
+  }
+  case ExprKind::Offset: {
+    Location rest = location(*expr.operand(0));
+    rest.region.begin =
+        terms_.add(rest.region.begin,
+                   terms_.scale(evaluateAt(0, *expr.operand(1))[0], shapes_.sizeOf(element)));
+    return rest;
+  }
+  case ExprKind::Cast:
+    if (expr.operand(0)->type->isPointer())
+      return location(*expr.operand(0));
+    break;
+  default: break;
+  }
+  const Region value = Region::of(evaluateAt(0, expr));
+  if (expr.kind == ExprKind::AddressOf || expr.kind == ExprKind::Decay ||
+      (expr.kind == ExprKind::Global && expr.global->isArray))
+    return {value};
+  std::string key = keyOf(expr);
+  const bool isOld = key.starts_with(oldPrefix);
+  key.erase(0, isOld ? oldPrefix.size() : 0);
+  for (const NamedPointers *pointers : {isOld ? nullptr : reading_.onExit, reading_.onEntry})
+    for (const NamedPointer &named :
+         pointers ? llvm::ArrayRef<NamedPointer>(*pointers) : llvm::ArrayRef<NamedPointer>())
+      if (named.key == key)
+        return locationOf(named, value);
+  return locationOf({key, expr.type, value}, value);
+}
+
+Executor::Location Executor::locationOf(const NamedPointer &named, const Region &value) {
+  // To free a pointer ends its whole allocation.
+  if (named.isFreed && !reading_.onExit)
+    return {{value.block, terms_.number(0), terms_.number(Memories::endOfAddresses())}};
+  if (named.bytes)
+    return {{value.block, value.begin, terms_.add(value.begin, named.bytes)}, value == named.value};
+  if (named.type->pointer == PointerKind::Reference)
+    return {elements(value, *named.type->element, terms_.number(0), terms_.number(1))};
+  return {.region = value, .isVague = true};
+}
+
+std::string Executor::keyOf(const Expr &expr) {
+  const auto extended = [](std::string base, std::string_view step) {
+    return base.empty() ? base : base.append(step);
+  };
+  const auto asOld = [](const std::string &key) {
+    return key.empty() || key.starts_with(oldPrefix) ? key : std::string(oldPrefix) + key;
+  };
+  switch (expr.kind) {
+  case ExprKind::Local: {
+    const auto found = frame_->keys.find(indexOf(expr.local));
+    return found == frame_->keys.end() ? ""
+           : reading_.present          ? asOld(found->second)
+                                       : found->second;
+  }
+  case ExprKind::Global:
+    return fmt::format("{} {}", expr.global->id, expr.global->name.name.view());
+  case ExprKind::Old: return asOld(keyOf(*expr.operand(0)));
+  case ExprKind::Index:
+    return expr.operand(1)->isInteger(0) ? extended(keyOf(*expr.operand(0)), "->") : "";
+  case ExprKind::Field: {
+    std::string base = keyOf(*expr.operand(0));
+    const Symbol field = expr.field().name;
+    const std::string step = field.empty() || hasCases(*expr.operand(0)->type)
+                                 ? std::to_string(expr.member)
+                                 : field.str().str();
+    return extended(base, base.ends_with("->") ? step : "." + step);
+  }
+  default: return "";
+  }
+}
+
+/// As the source spells it. The current frame is the contract's.
+std::string Executor::nameOf(const std::string &key) const {
+  llvm::StringRef rest = key;
+  uint32_t index = 0;
+  const bool isLocal = rest.consume_front("#");
+  rest.consumeInteger(10, index);
+  const bool isTarget = rest.consume_back("->");
+  const llvm::StringRef root = isLocal ? frame_->function->locals[index].name.str() : "";
+  return (isTarget ? "*" : "") + root.str() + rest.ltrim().str();
+}
+
+} // namespace kc::verify

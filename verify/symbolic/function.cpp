@@ -1,0 +1,167 @@
+// The start and the end of the function that is being proved.
+#include "verify/symbolic/executor.h"
+
+#include <fmt/format.h>
+#include <llvm/Support/SaveAndRestore.h>
+
+namespace kc::verify {
+
+using namespace core;
+
+namespace {
+
+/// Statements run, and terms made, in one proof.
+constexpr size_t mostWork = 2'000'000;
+constexpr size_t mostTerms = 4'000'000;
+
+} // namespace
+
+Report proveFunction(const Function &function, const Job &job) {
+  Report report;
+  try {
+    Executor(function, job, report).run();
+  } catch (const GiveUp &giveUp) {
+    report.diagnostics.push_back(
+        {Severity::Error, DiagnosticKind::Unknown, function.nameRange,
+         fmt::format("cannot verify `{}`: {}", function.name.name.view(), giveUp.reason)});
+  }
+  report.isFinished = !job.watchdog.isCancelled();
+  return report;
+}
+
+Executor::Executor(const Function &function, const Job &job, Report &report)
+    : function_(function), job_(job), plan_(job.plan), report_(report),
+      prover_(terms_, job.watchdog, job.options.resourceLimit, job.options.timeLimit) {}
+
+void Executor::run() {
+  entry_ = now();
+  enter();
+  Frame body = frameFor(function_, inputs_.arguments);
+  frame_ = &body;
+  for (uint32_t i = 0; i < function_.parameterCount; ++i)
+    declare(LocalId{i}, inputs_.arguments[i]);
+  execute(function_.body);
+  if (!path_.isImpossible() && function_.result().type->isUnit())
+    finish({});
+  frame_ = nullptr;
+}
+
+Executor::Frame Executor::frameFor(const Function &function, llvm::ArrayRef<Value> arguments) {
+  Frame frame{&function, {arguments.begin(), arguments.end()}, now()};
+  frame.locals.resize(function.locals.size());
+  for (uint32_t i = 0; i <= arguments.size(); ++i) {
+    frame.locals[i].value = i < arguments.size() ? arguments[i] : Value();
+    frame.keys[i] = fmt::format("#{}", i);
+  }
+  return frame;
+}
+
+void Executor::enter() {
+  inputs_.function = &function_;
+  for (const Variable &parameter : function_.parameters())
+    inputs_.arguments.push_back(memories_.anyValue(*parameter.type, blocks_.existing()));
+  Frame contract = frameFor(function_, inputs_.arguments);
+  const llvm::SaveAndRestore inContract(frame_, &contract);
+  interface_ = interfaceOf();
+  for (const Claim &claim : preconditions(interface_))
+    path_.assume(claim.holds);
+  for (const Region &freed : interface_.freed)
+    path_.assume(terms_.any({terms_.isZero(freed.block),
+                             terms_.all({blocks_.isOnHeap(freed.block), terms_.isZero(freed.begin),
+                                         terms_.negation(blocks_.danglesOnEntry(freed.block))})}));
+  for (const Footprint::Part &part : interface_.footprint.parts)
+    path_.assume(terms_.implies(terms_.less(part.region.begin, part.region.end),
+                                terms_.isNatural(part.region.block)));
+  narrowToStatedExtents();
+  assumeWholeElements();
+  if (const std::optional<Range> clause = function_.contract.modifiesClause)
+    permissions_.push_back({interface_.footprint, blocks_.mark(), *clause});
+  warnIfContradictory();
+}
+
+/// A pointer reaches exactly as far as the contract says, however long the caller's buffer is. To
+/// allow less than is really there is always safe.
+void Executor::narrowToStatedExtents() {
+  llvm::DenseMap<Term, Term> ends;
+  for (const NamedPointer &named : interface_.pointers) {
+    if (!named.bytes)
+      continue;
+    const Region stated{named.value.block, named.value.begin,
+                        terms_.add(named.value.begin, named.bytes)};
+    inputs_.buffers.push_back({nameOf(named.key), stated, named.type});
+    validRegions_.push_back(stated);
+    if (named.value.end->op != Op::Apply)
+      continue;
+    ends[named.value.end] = stated.end;
+    memories_.narrow(named.value.end, stated.end);
+  }
+  for (Value &argument : inputs_.arguments) {
+    TermList leaves(argument.begin(), argument.end());
+    for (Term &leaf : leaves)
+      if (const Term stated = ends.lookup(leaf))
+        leaf = stated;
+    argument = shapes_.keep(leaves);
+  }
+}
+
+/// Buffers of one type overlap in whole elements or not at all. Alignment says so for scalars.
+void Executor::assumeWholeElements() {
+  const auto &buffers = inputs_.buffers;
+  for (size_t i = 0; i < buffers.size(); ++i)
+    for (size_t j = 0; j < i; ++j) {
+      const Type &element = *buffers[i].type->element;
+      const Shape &shape = shapes_.of(element);
+      if (&element != buffers[j].type->element || shape.size == shape.alignment ||
+          plan_.mayBeMisaligned(element))
+        continue;
+      const Term distance = terms_.subtract(buffers[i].region.begin, buffers[j].region.begin);
+      path_.assume(
+          terms_.implies(path_.decide(memories_.overlap(buffers[i].region, buffers[j].region)),
+                         terms_.isZero(terms_.modulo(distance, terms_.number(shape.size)))));
+    }
+}
+
+void Executor::warnIfContradictory() {
+  const auto clauses = function_.contract.preconditions;
+  if (clauses.empty() || !establishes(terms_.boolean(false)))
+    return;
+  report_.diagnostics.push_back(
+      {Severity::Warning, DiagnosticKind::Precondition, clauses.front().range,
+       fmt::format("the preconditions of `{}` are contradictory, so no call can meet them "
+                   "and its proof says nothing",
+                   function_.name.name.view())});
+  abandonPath();
+}
+
+void Executor::finish(Value result) {
+  const auto clauses = function_.contract.postconditions;
+  if (!trial_ && !clauses.empty()) {
+    const Blocks::Mark beforeReturn = blocks_.mark();
+    for (const Term block : stackBlocks_)
+      blocks_.end(block, terms_.boolean(true));
+    Frame contract = frameFor(function_, inputs_.arguments);
+    contract.entry = entry_;
+    contract.locals[function_.parameterCount].value = result;
+    const llvm::SaveAndRestore inContract(frame_, &contract);
+    const llvm::SaveAndRestore inFormula(reading_, asFormula());
+    NamedPointers onExit;
+    bool hasUnnamed = false;
+    reading_.onEntry = &interface_.pointers;
+    reading_.onExit = &onExit;
+    findExtents(clauses, onExit, hasUnnamed);
+    checkClauses(clauses, DiagnosticKind::Postcondition, "on return");
+    blocks_.rewind(beforeReturn);
+  }
+  abandonPath();
+}
+
+void Executor::spend() {
+  if (job_.watchdog.isCancelled())
+    throw GiveUp{"the run was cancelled"};
+  if (++work_ > mostWork || terms_.size() > mostTerms)
+    throw GiveUp{
+        "it is too large once its calls and loops are expanded; give contracts to the private "
+        "functions that it calls, or split it"};
+}
+
+} // namespace kc::verify

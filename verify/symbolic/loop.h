@@ -1,0 +1,33 @@
+// A loop that is being proved, with what its turns have been found to change.
+#pragma once
+
+#include "verify/symbolic/executor.h"
+
+namespace kc::verify {
+
+struct Executor::Loop {
+  const core::Stmt &stmt;
+  const core::Contract &contract;
+  /// For a `for` loop.
+  Term from = nullptr, to = nullptr, index = nullptr;
+  /// A term with nothing younger is the same in every turn.
+  uint32_t start = 0;
+  Blocks::Mark blocks = {};
+  /// With a `modifies` clause, the variables in memory, which it need not list.
+  std::vector<Footprint::Part> variables = {};
+
+  /// For each assigned local, which of its leaves change.
+  std::map<uint32_t, std::vector<bool>> changedLeaves = {};
+  Footprint footprint = {};
+  bool allocates = false;
+  /// Blocks that it may free, and whether it may free others of the function's, or any at all.
+  std::vector<Term> freed = {};
+  bool freesOwn = false;
+  bool freesEscaped = false;
+
+  /// The trial turn found something new.
+  bool grew = false;
+  unsigned trials = 0;
+};
+
+} // namespace kc::verify

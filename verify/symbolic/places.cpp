@@ -1,0 +1,198 @@
+// Variables, elements and fields: reading them, writing them and pointing to them.
+#include "ast/core/walk.h"
+#include "verify/symbolic/executor.h"
+
+#include <llvm/Support/SaveAndRestore.h>
+
+namespace kc::verify {
+
+using namespace core;
+
+Region Executor::elements(const Region &pointer, const Type &element, Term first, Term count) {
+  const uint32_t size = shapes_.sizeOf(element);
+  const Term begin = terms_.add(pointer.begin, terms_.scale(first, size));
+  return {pointer.block, begin, terms_.add(begin, terms_.scale(count, size))};
+}
+
+/// Evaluates the operands. The access itself is checked when the place is used.
+Executor::Place Executor::place(const Expr &expr) {
+  switch (expr.kind) {
+  case ExprKind::Local: return placeOfLocal(expr);
+  case ExprKind::Global: return placeOfGlobal(*expr.global);
+  case ExprKind::Index: {
+    const Region base = pointer(*expr.operand(0));
+    const Term index = scalar(*expr.operand(1));
+    const Region element = elements(base, *expr.type, index, terms_.number(1));
+    return {expr.type, element, base, &expr, element};
+  }
+  case ExprKind::Field: {
+    Place part = place(*expr.operand(0));
+    const Type &record = *std::exchange(part.type, expr.type);
+    if (part.inMemory()) {
+      part.region.begin =
+          terms_.add(part.region.begin, shapes_.offsetOf(*record.data, expr.member));
+      part.region.end = terms_.add(part.region.begin, shapes_.sizeOf(*expr.type));
+    } else {
+      part.firstLeaf += shapes_.of(record).firstLeaves[expr.member];
+      part.value = shapes_.fieldOf(part.value, record, expr.member);
+    }
+    return part;
+  }
+  default: return {.type = expr.type, .value = evaluate(expr)};
+  }
+}
+
+Executor::Place Executor::placeOfLocal(const Expr &expr) {
+  const uint32_t index = indexOf(expr.local);
+  if (reading_.present && index < frame_->arguments.size())
+    return {.type = expr.type, .value = frame_->arguments[index]};
+  Slot &slot = frame_->locals[index];
+  if (slot.inMemory && reading_.present)
+    return {.type = expr.type,
+            .value = memories_.read(reading_.present, slot.value[0], slot.value[1], *expr.type)};
+  if (slot.inMemory)
+    return {expr.type, Region::of(slot.value), Region::of(slot.value)};
+  if (slot.value.empty())
+    slot.value = memories_.anyValue(*expr.type, blocks_.existing());
+  return {.type = expr.type, .local = expr.local, .value = slot.value};
+}
+
+Executor::Place Executor::placeOfGlobal(const Global &global) {
+  const Type &type = global.isArray ? *global.value->type : *global.variable.type;
+  const Region whole{blockOf(global), terms_.number(0), terms_.number(shapes_.sizeOf(type))};
+  // What cannot be assigned keeps the value that the start-up function or the C code gave it.
+  if (!global.isArray && !global.variable.isMutable && !global.variable.addressTaken &&
+      function_.kind != FunctionKind::Initializer && !memories_.isFixed(whole.block))
+    return {.type = &type,
+            .value = memories_.read(memories_.initial(), whole.block, whole.begin, type)};
+  return {&type, whole, whole};
+}
+
+Term Executor::blockOf(const Global &global) {
+  if (const Term known = staticBlocks_.lookup(&global))
+    return known;
+  const auto isNeverWritten = [&](const Origin *origin) {
+    return origin->global == &global && origin->kind == Origin::Kind::Global && origin->immutable;
+  };
+  const bool isPlainConstant =
+      !global.isArray && !global.variable.isMutable && !global.variable.addressTaken;
+  const bool hasConstantType =
+      global.isArray && global.variable.type->pointer == PointerKind::Immutable;
+  const bool isConstant =
+      global.value &&
+      (isPlainConstant || hasConstantType || (global.isArray && global.immutableElements) ||
+       llvm::any_of(job_.facts.waysOf(function_), isNeverWritten));
+  const Term block = staticBlocks_[&global] = blocks_.ofGlobal(global, hasConstantType);
+  if (!isConstant) {
+    inputs_.globals.push_back({&global, block});
+    return block;
+  }
+  // The value is kept for every path, so it must not depend on this one.
+  const llvm::SaveAndRestore anywhere(path_, Path(terms_));
+  const llvm::SaveAndRestore inFormula(reading_, Reading{.isFormula = true});
+  memories_.fix(block, *global.value->type, terms_.number(1), {evaluate(*global.value)});
+  return block;
+}
+
+Value Executor::load(const Place &place) {
+  if (!place.inMemory()) {
+    if (!shapes_.of(*place.type).hasPointers)
+      return place.value;
+    TermList leaves;
+    for (const Term leaf : place.value)
+      leaves.push_back(path_.resolve(leaf));
+    return shapes_.keep(leaves);
+  }
+  checkAccess(place);
+  if (youngestRead_)
+    noteRead(memories_.oldestAgreeing(memory_, place.region));
+  return memories_.read(memory_, place.region.block, place.region.begin, *place.type);
+}
+
+Claims Executor::accessClaims(const Place &place) {
+  Claims claims;
+  if (place.access && !reading_.isFormula)
+    claimAccess(claims, place.pointer, place.element, terms_.boolean(true),
+                quote(place.access->range, "this access"));
+  return claims;
+}
+
+void Executor::checkAccess(const Place &place) {
+  if (place.access)
+    check(place.access->range, accessClaims(place));
+}
+
+void Executor::store(const Place &place, Value value, Range site) {
+  if (!place.inMemory()) {
+    Value &whole = frame_->locals[indexOf(*place.local)].value;
+    TermList leaves(whole.begin(), whole.end());
+    llvm::copy(value, leaves.begin() + place.firstLeaf);
+    whole = shapes_.keep(leaves);
+    return;
+  }
+  checkWrite(place.access ? place.access->range : site, accessClaims(place),
+             {{{place.region, place.type, place.pointer}}}, quote(site, "this assignment"));
+  escape(value, *place.type);
+  memory_ = memories_.write(memory_, place.region, *place.type, {value});
+}
+
+void Executor::escape(Value value, const Type &type) {
+  const Shape &shape = shapes_.of(type);
+  for (size_t i = 0; i < value.size() && shape.hasPointers; ++i)
+    if (shape.leaves[i].cell.part == Cell::Part::Block)
+      blocks_.escape(value[i]);
+}
+
+/// Nothing is checked in a formula, so a pointer that is made there must not gain extent by it.
+Region Executor::clamped(Region made, const Region &from) {
+  if (!reading_.isFormula || reading_.isLocation)
+    return made;
+  const Term end =
+      terms_.choice(path_.decide(terms_.atMost(made.end, from.end)), made.end, from.end);
+  made.end = terms_.choice(path_.decide(terms_.atMost(from.begin, made.begin)), end, made.begin);
+  return made;
+}
+
+Region Executor::addressOf(const Expr &expr) {
+  const Place target = place(*expr.operand(0));
+  const Term zero = terms_.number(0);
+  if (target.inMemory()) {
+    checkAccess(target);
+    return clamped(target.region, target.pointer);
+  }
+  if (expr.kind == ExprKind::Decay)
+    return {target.value[0], zero, terms_.number(shapes_.sizeOf(*target.type))};
+  // Only a formula points to a variable that is not in memory.
+  return {zero, zero, zero};
+}
+
+Region Executor::slice(const Expr &expr) {
+  const Region base = pointer(*expr.operand(0));
+  const Term first = scalar(*expr.operand(1));
+  const Term count = expr.kind == ExprKind::Slice ? scalar(*expr.operand(2)) : terms_.number(0);
+  Region part = elements(base, *expr.type->element, first, count);
+  if (!reading_.isFormula) {
+    Claims claims;
+    claimAccess(claims, base, part,
+                terms_.negation(terms_.all({terms_.isZero(first), terms_.isZero(count)})),
+                quote(expr.range, "this part of a buffer"));
+    check(expr.range, std::move(claims));
+  }
+  if (expr.kind == ExprKind::Offset)
+    part.end = base.end;
+  return clamped(part, base);
+}
+
+Term Executor::difference(const Expr &expr) {
+  const Region a = pointer(*expr.operand(0));
+  const Region b = pointer(*expr.operand(1));
+  const std::string subject = quote(expr.range, "this");
+  check(expr.range, {{DiagnosticKind::Lifetime, blocks_.isLive(a.block, blocks_.mark()),
+                      subject + " may subtract pointers whose life has ended"},
+                     {DiagnosticKind::Bounds, terms_.equal(a.block, b.block),
+                      subject + " may subtract pointers into different buffers"}});
+  const Term size = terms_.number(shapes_.sizeOf(*expr.operand(0)->type->element));
+  return wrapped(terms_.quotient(terms_.subtract(a.begin, b.begin), size), expr.type->scalar);
+}
+
+} // namespace kc::verify
