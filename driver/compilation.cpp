@@ -93,7 +93,7 @@ void Compilation::transform() {
   if (options.runtimeChecks)
     timed("runtime checks", [&] { addRuntimeChecks(core, facts, context); });
   if (options.optimise)
-    timed("optimise", [&] { optimise(core, facts, context); });
+    timed("optimise", [&] { optimise(core, facts, context, options.inferRestrict); });
   timed("tidy", [&] { tidy(core, context); });
   timed("place", [&] { placeDeclarations(core, context); });
   timed("place const", [&] { placeConst(core, options.inferConst); });

@@ -1,7 +1,26 @@
 #include "passes/optimise/optimise.h"
 
+#include "passes/optimise/inlining.h"
+#include "passes/optimise/large_records.h"
+#include "passes/optimise/loops.h"
+#include "passes/optimise/twins.h"
+
 namespace kc {
 
-void optimise(core::Program &, const Facts &, Context &) {}
+using namespace optimisation;
+
+void optimise(core::Program &program, const Facts &facts, Context &context, bool mayUseRestrict) {
+  Editor editor(program, facts, context);
+  hintInlining(editor);
+  // The workers that this adds are already in shape.
+  const size_t sourceFunctions = program.functions.size();
+  for (size_t id = 0; id < sourceFunctions; ++id) {
+    core::Function &function = *program.functions[id];
+    if (function.kind == core::FunctionKind::Defined && function.placement.needed)
+      optimiseLoops(function, mayUseRestrict, editor);
+  }
+  callTwinsFromLoops(editor);
+  passLargeRecordsByAddress(program, facts, editor.builder);
+}
 
 } // namespace kc

@@ -12,17 +12,26 @@ Level LevelGraph::add(uint32_t count) {
   marks_.resize(first + count);
   firstEdge_.resize(first + count, noEdge);
   if (keepReasons_)
-    firstSteps_.resize(first + count);
+    paths_.resize(first + count);
   return first;
 }
 
 void LevelGraph::markWritten(Level level, Reason reason) {
+  const bool onlyPermits =
+      reason.cause == Cause::ListedInContract || reason.cause == Cause::VisibleToC;
+  if (keepReasons_ && onlyPermits)
+    permissions_.push_back({reason, level});
+  else
+    startPath(level, reason);
+}
+
+void LevelGraph::startPath(Level level, Reason reason) {
   if (level == noLevel || isWritten(level))
     return;
   marks_[level] |= written;
   writtenQueue_.push_back(level);
   if (keepReasons_)
-    firstSteps_[level] = {reason, level};
+    paths_[level] = {{reason, level}, level, 0};
 }
 
 void LevelGraph::markCompared(Level level) {
@@ -51,12 +60,17 @@ void LevelGraph::spread(uint8_t mark, std::vector<Level> &queue) {
       marks_[source] |= mark;
       queue.push_back(source);
       if (keepReasons_ && mark == written)
-        firstSteps_[source] = {edgeReasons_[edge], target};
+        paths_[source] = {
+            {edgeReasons_[edge], target}, paths_[target].end, paths_[target].flows + 1};
     }
   }
 }
 
 void LevelGraph::solve() {
+  spread(written, writtenQueue_);
+  writtenQueue_.clear();
+  for (const auto &[reason, level] : permissions_)
+    startPath(level, reason);
   spread(written, writtenQueue_);
   spread(compared, comparedQueue_);
 }
@@ -78,19 +92,6 @@ std::vector<bool> LevelGraph::reachedFrom(std::vector<Level> sources) const {
       sources.push_back(edges_[edge].target);
   }
   return reached;
-}
-
-std::vector<LevelGraph::Step> LevelGraph::pathToWrite(Level level) const {
-  assert(keepReasons_);
-  std::vector<Step> path;
-  if (!isWritten(level))
-    return path;
-  while (true) {
-    path.push_back(firstSteps_[level]);
-    if (path.back().level == level)
-      return path;
-    level = path.back().level;
-  }
 }
 
 } // namespace kc::qualifiers

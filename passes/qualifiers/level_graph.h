@@ -59,8 +59,14 @@ public:
     /// The level that it leads to; at the end of the path, the one that is written.
     Level level;
   };
-  /// A shortest one. Empty if the level is not written.
-  std::vector<Step> pathToWrite(Level level) const;
+  /// A shortest way from a level to one that is written in itself.
+  struct Path {
+    Step first;
+    Level end;
+    uint32_t flows;
+  };
+  /// The level must be written.
+  const Path &pathToWrite(Level level) const { return paths_[level]; }
 
 private:
   static constexpr uint8_t written = 1, compared = 2;
@@ -73,6 +79,7 @@ private:
     uint32_t next;
   };
 
+  void startPath(Level level, Reason reason);
   void spread(uint8_t mark, std::vector<Level> &queue);
 
   bool keepReasons_;
@@ -84,7 +91,9 @@ private:
   std::vector<Level> comparedQueue_;
 
   std::vector<Reason> edgeReasons_;
-  std::vector<Step> firstSteps_;
+  std::vector<Path> paths_;
+  /// Marked last, so that a path leads to an actual write where there is one.
+  std::vector<Step> permissions_;
 };
 
 } // namespace kc::qualifiers

@@ -38,12 +38,26 @@ static std::string describeStep(Cause cause, const std::string &variable) {
 
 std::vector<Note> Mutability::whyWritten(Level level) const {
   std::vector<Note> notes;
-  for (const auto &[reason, next] : graph.pathToWrite(level)) {
-    const std::string variable = next == graph.outside() ? "C code" : levels.describe(next);
-    const bool passesThroughTemporary = reason.cause >= Cause::Flows && variable.empty();
+  if (!isWritten(level))
+    return notes;
+  const auto addStep = [&](const LevelGraph::Step &step) {
+    const std::string variable =
+        step.level == graph.outside() ? "C code" : levels.describe(step.level);
+    const bool passesThroughTemporary = step.reason.cause >= Cause::Flows && variable.empty();
     if (!passesThroughTemporary)
-      notes.push_back({reason.range, describeStep(reason.cause, variable)});
+      notes.push_back({step.reason.range, describeStep(step.reason.cause, variable)});
+  };
+  constexpr unsigned mostFlowsShown = 12;
+  const LevelGraph::Path *path = &graph.pathToWrite(level);
+  for (unsigned shown = 0; path->flows != 0 && shown < mostFlowsShown; ++shown) {
+    addStep(path->first);
+    path = &graph.pathToWrite(path->first.level);
   }
+  if (path->flows != 0)
+    notes.push_back(
+        {path->first.reason.range,
+         fmt::format("it flows on for {} more step{}", path->flows, path->flows == 1 ? "" : "s")});
+  addStep(graph.pathToWrite(path->end).first);
   return notes;
 }
 

@@ -34,8 +34,8 @@ public:
   /// Of a variable's `cell`: it is assigned. Of its `first`, for a pointer: it is written through.
   bool isWritten(Level level) const { return graph.isWritten(level); }
 
-  /// The shortest chain of reasons, which ends at the write or the escape. Empty if the level is
-  /// not written. Needs Reasons::Keep.
+  /// The shortest chain of reasons, which ends at the write or the escape; a long one is abridged.
+  /// Empty if the level is not written. Needs Reasons::Keep.
   std::vector<Note> whyWritten(Level level) const;
 
   Levels levels;

@@ -1,0 +1,233 @@
+#include "passes/optimise/blocks.h"
+
+#include "passes/optimise/indices.h"
+#include "passes/optimise/separation.h"
+#include "passes/optimise/workers.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace kc::optimisation {
+
+using namespace core;
+
+namespace {
+
+/// Two of the vectors that every target has, or one of AVX2's.
+constexpr unsigned blockBytes = 32;
+constexpr unsigned vectorBytes = 16;
+constexpr size_t mostTests = 6;
+constexpr size_t mostInPlaceVersions = 2;
+
+/// Two streams that may overlap.
+struct Doubt {
+  size_t written;
+  size_t other;
+  /// They may well be one buffer, and would then work in step.
+  bool mayCoincide = false;
+  bool equalOrApart = false;
+};
+
+class BlockSplitter {
+public:
+  BlockSplitter(const For &loop, Editor &editor)
+      : editor_(editor), builder_(editor.builder), range_(loop.range),
+        summary_(summarise(loop, editor)),
+        shape_(summary_ ? vectorShapeOf(loop, *summary_, editor) : std::nullopt),
+        turns_(constantTurns(loop)) {}
+
+  bool findDoubts();
+  bool needsHelp() const {
+    return needsWorker_ || !turns_ || *turns_ % (vectorBytes / shape_->narrowest) != 0;
+  }
+  bool isAllowed(BlockOptions options) const;
+  Statements split(For &loop, bool isEntered);
+
+private:
+  Region regionOf(size_t stream, const Linear &end) const {
+    return Region::of(shape_->streams[stream].window, summary_->from, end);
+  }
+  bool addPair(size_t a, size_t b);
+  Expr *wholeTurns(const For &loop);
+  Stmt *inlineBlocks(const For &loop, const Expr *whole);
+  Expr *testsBut(std::optional<size_t> stream, const Linear &end);
+  Stmt *chooseWorker(const For &loop, const Expr *whole, Stmt *onOverlap);
+
+  Editor &editor_;
+  Builder &builder_;
+  Range range_;
+  std::optional<LoopSummary> summary_;
+  std::optional<VectorShape> shape_;
+  std::optional<uint64_t> turns_;
+  llvm::SmallVector<Doubt, 4> doubts_;
+  bool needsWorker_ = false;
+};
+
+bool BlockSplitter::addPair(size_t a, size_t b) {
+  if (!shape_->streams[a].window.isWrite)
+    std::swap(a, b);
+  const Stream &first = shape_->streams[a];
+  const Stream &second = shape_->streams[b];
+  const Region regionA = regionOf(a, *summary_->to);
+  const Region regionB = regionOf(b, *summary_->to);
+  const Separation found = separation(regionA, regionB, editor_);
+  // clang passes a value that two streams read from turn to turn, and then cannot vectorise. It
+  // does not when each has a pointer of its own.
+  const bool neighbours = areNeighbours(first, second);
+  needsWorker_ |= found != Separation::Evident || (neighbours && !regionA.isWritten);
+  if (found <= Separation::Proved)
+    return true;
+  if (found == Separation::Unknown || neighbours)
+    return false;
+  const Expr *baseA = regionA.start.base;
+  const Expr *baseB = regionB.start.base;
+  const bool mayCoincide = !regionB.isWritten && first.stride() == second.stride() &&
+                           baseA->type->element == baseB->type->element && !sameExpr(baseA, baseB);
+  doubts_.push_back({a, b, mayCoincide, mayCoincide && areEqualOrApart(regionA, regionB, editor_)});
+  return true;
+}
+
+bool BlockSplitter::findDoubts() {
+  if (!shape_)
+    return false;
+  for (size_t b = 0; b < shape_->streams.size(); ++b)
+    for (size_t a = 0; a < b; ++a)
+      if (!addPair(a, b))
+        return false;
+  std::stable_partition(doubts_.begin(), doubts_.end(), std::mem_fn(&Doubt::equalOrApart));
+  return doubts_.size() <= mostTests;
+}
+
+bool BlockSplitter::isAllowed(BlockOptions options) const {
+  if (turns_ && *turns_ < vectorBytes / shape_->narrowest)
+    return false;
+  const bool mayTest = options.mayTest || llvm::all_of(doubts_, std::mem_fn(&Doubt::equalOrApart));
+  return !needsWorker_ || (options.mayUseWorkers && mayTest && summary_->carried.size() <= 1);
+}
+
+Expr *BlockSplitter::wholeTurns(const For &loop) {
+  const Type *type = loop.to->type;
+  if (turns_)
+    return builder_.integer(type, *turns_ - *turns_ % (vectorBytes / shape_->narrowest), range_);
+  Expr *block = builder_.integer(type, blockBytes / shape_->narrowest, range_);
+  Expr *blocks = builder_.binary(Operator::Divide, editor_.turnsOf(loop), block, range_);
+  return builder_.binary(Operator::Multiply, blocks, builder_.clone(block), range_);
+}
+
+/// It counts from zero, since that is where gcc sees that the turns are a multiple of the block.
+Stmt *BlockSplitter::inlineBlocks(const For &loop, const Expr *whole) {
+  For &blocks = *editor_.copyLoop(loop);
+  blocks.to = builder_.clone(whole);
+  blocks.unroll = vectorUnroll;
+  if (!loop.from->isInteger(0)) {
+    const LocalId turn = editor_.addLocal("turn", whole->type, range_);
+    Expr *index = builder_.binary(Operator::Add, blocks.from, editor_.use(turn, range_), range_);
+    Statements body{builder_.stmt(Declare{range_, blocks.index, index})};
+    llvm::append_range(body, blocks.body);
+    blocks.index = turn;
+    blocks.from = builder_.integer(whole->type, 0, range_);
+    blocks.body = builder_.block(body);
+  }
+  widenIndices(blocks, editor_);
+  return &blocks;
+}
+
+/// The tests that remain once `stream` is known to coincide with another, whose tests cover it.
+Expr *BlockSplitter::testsBut(std::optional<size_t> stream, const Linear &end) {
+  Expr *tests = nullptr;
+  for (const Doubt &doubt : doubts_) {
+    if (doubt.other == stream)
+      continue;
+    const Region written = regionOf(doubt.written, end);
+    const Region other = regionOf(doubt.other, end);
+    tests = editor_.both(tests, doubt.equalOrApart
+                                    ? builder_.binary(Operator::NotEqual,
+                                                      builder_.clone(written.start.base),
+                                                      builder_.clone(other.start.base), range_)
+                                    : buildOverlapTest(written, other, editor_, range_));
+  }
+  return tests;
+}
+
+Stmt *BlockSplitter::chooseWorker(const For &loop, const Expr *whole, Stmt *onOverlap) {
+  const Linear end = summary_->from->plus(Linear::ofValue(whole));
+  const auto call = [&](std::optional<std::pair<size_t, size_t>> inPlace) {
+    return builder_.block({callNewWorker({loop, whole, inPlace, vectorUnroll}, editor_)});
+  };
+  const auto inPlace = [&](const Doubt &doubt) { return call({{doubt.other, doubt.written}}); };
+  if (doubts_.empty())
+    return call(std::nullopt).front();
+
+  llvm::SmallVector<Branch, 3> branches{{testsBut(std::nullopt, end), call(std::nullopt)}};
+  if (!onOverlap)
+    return builder_.stmt(If{range_, builder_.arena.copy(branches), inPlace(doubts_.front())});
+  for (const Doubt &doubt : doubts_) {
+    // Without a contract to go by, one guess is enough.
+    if (!doubt.mayCoincide || branches.size() > (doubt.equalOrApart ? mostInPlaceVersions : 1))
+      continue;
+    Expr *coincide =
+        builder_.binary(Operator::Equal, regionOf(doubt.written, end).buildStart(builder_, range_),
+                        regionOf(doubt.other, end).buildStart(builder_, range_), range_);
+    branches.push_back({editor_.both(coincide, testsBut(doubt.other, end)), inPlace(doubt)});
+  }
+  return builder_.stmt(If{range_, builder_.arena.copy(branches), builder_.block({onOverlap})});
+}
+
+Statements BlockSplitter::split(For &loop, bool isEntered) {
+  const Type *type = loop.to->type;
+  const bool mayOverlap = doubts_.size() > 1 || (doubts_.size() == 1 && !doubts_[0].equalOrApart);
+  Statements out{editor_.comment(mayOverlap ? "Whole blocks can be vectorised, unless the buffers "
+                                              "overlap."
+                                            : "Whole blocks can be vectorised.",
+                                 range_)};
+  Expr *whole = wholeTurns(loop);
+  const bool hasRest = mayOverlap || !turns_ || !whole->isInteger(*turns_);
+  Expr *done = whole;
+  Stmt *onOverlap = nullptr;
+  if (mayOverlap || !turns_) {
+    const LocalId local = editor_.addLocal("whole", type, range_);
+    editor_.function()[local].isMutable = mayOverlap;
+    out.push_back(builder_.stmt(Declare{range_, local, builder_.clone(whole)}));
+    done = editor_.use(local, range_);
+    whole = turns_ ? whole : done;
+    if (mayOverlap)
+      onOverlap =
+          builder_.stmt(Assign{range_, builder_.clone(done), builder_.integer(type, 0, range_)});
+  }
+
+  Stmt *blocks = needsWorker_ ? chooseWorker(loop, whole, onOverlap) : inlineBlocks(loop, whole);
+  // With no turn to make, the pointers may be null, and C allows no arithmetic on that.
+  if (needsWorker_ && !turns_)
+    blocks = editor_.ifThen(builder_.binary(Operator::Greater, builder_.clone(whole),
+                                            builder_.integer(type, 0, range_), range_),
+                            {blocks});
+  out.push_back(blocks);
+
+  Expr *guard = isEntered || turns_ || loop.from->isInteger(0) ? nullptr : editor_.isEntered(loop);
+  if (hasRest) {
+    if (loop.from->isInteger(0))
+      loop.from = done;
+    else if (done->kind == ExprKind::Integer)
+      loop.from = builder_.integer(type, loop.from->bits() + done->bits(), range_);
+    else
+      loop.from = builder_.binary(Operator::Add, loop.from, done, range_);
+    widenIndices(loop, editor_);
+    out.push_back(&loop);
+  }
+  return guard ? Statements{editor_.ifThen(guard, out)} : out;
+}
+
+} // namespace
+
+std::optional<Statements> splitIntoBlocks(For &loop, BlockOptions options, Editor &editor) {
+  BlockSplitter splitter(loop, editor);
+  if (!splitter.findDoubts() || !splitter.needsHelp() || !splitter.isAllowed(options))
+    return std::nullopt;
+  return splitter.split(loop, options.isEntered);
+}
+
+bool isVectorisedAsItIs(const For &loop, Editor &editor) {
+  BlockSplitter splitter(loop, editor);
+  return splitter.findDoubts() && !splitter.needsHelp();
+}
+
+} // namespace kc::optimisation

@@ -1,0 +1,46 @@
+// Deep copies of straight-line code: declarations, assignments, calls, branches and returns.
+#pragma once
+
+#include "ast/core/builder.h"
+
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/STLFunctionalExtras.h>
+
+namespace kc::optimisation {
+
+using Statements = llvm::SmallVector<core::Stmt *, 8>;
+
+/// What each local of a piece of code becomes in its copy.
+using Renaming = llvm::SmallDenseMap<uint32_t, core::LocalId, 16>;
+
+void renameLocals(core::Expr *expr, const Renaming &renaming);
+
+class Copier {
+public:
+  /// Gives the copy's local for one that the code declares. `value` is already a copy, or null.
+  using Redeclare = llvm::function_ref<core::LocalId(core::LocalId local, const core::Expr *value)>;
+
+  Copier(core::Builder &builder, Redeclare redeclare) : builder_(builder), redeclare_(redeclare) {}
+
+  /// Of null, null.
+  core::Expr *copy(const core::Expr *expr);
+  /// Leaves out formulas, which name the original's locals.
+  core::Block copy(core::Block block);
+
+  /// A local that is not here stays as it is.
+  Renaming renaming;
+
+private:
+  core::Stmt *copy(const core::Stmt &stmt);
+
+  core::Builder &builder_;
+  Redeclare redeclare_;
+};
+
+/// An extent names other locals, which a copy cannot see.
+inline core::Variable withoutExtent(core::Variable local) {
+  local.extent = nullptr;
+  return local;
+}
+
+} // namespace kc::optimisation

@@ -1,0 +1,16 @@
+// Replaces a loop's calls of small functions with their bodies, so that the other transformations
+// see the accesses that those make, such as a `put_byte(writer, x)`.
+//
+// Sound because the arguments are evaluated once, in order, into new locals. A body runs just
+// before the statement that called it, which changes nothing: either the call is all that the
+// statement does, or nothing in the statement writes. A call under a condition stays where it is.
+#pragma once
+
+#include "passes/optimise/editor.h"
+
+namespace kc::optimisation {
+
+/// A copy of the loop. Null if it has no such call, or more than straight-line code.
+core::For *withCallsExpanded(const core::For &loop, Editor &editor);
+
+} // namespace kc::optimisation

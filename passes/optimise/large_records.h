@@ -1,0 +1,16 @@
+// Passes a large record to a private function by address, where that saves copying it.
+//
+// Sound because the callee only reads it, and it cannot change during the call: each argument is a
+// constant, a local to which no pointer exists, or memory while the callee writes none. Nothing can
+// tell the original from a copy, as the callee never lets out its address.
+#pragma once
+
+#include "ast/core/builder.h"
+#include "passes/facts/facts.h"
+
+namespace kc::optimisation {
+
+/// Changes parameters' types, so the pointer analysis no longer describes those functions.
+void passLargeRecordsByAddress(core::Program &program, const Facts &facts, core::Builder &builder);
+
+} // namespace kc::optimisation

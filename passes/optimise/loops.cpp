@@ -1,0 +1,288 @@
+#include "passes/optimise/loops.h"
+
+#include "passes/optimise/blocks.h"
+#include "passes/optimise/cells.h"
+#include "passes/optimise/counted_loops.h"
+#include "passes/optimise/expansion.h"
+#include "passes/optimise/indices.h"
+#include "passes/optimise/periods.h"
+#include "passes/optimise/recursion.h"
+#include "passes/optimise/scalar_loops.h"
+#include "passes/optimise/unrolling.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace kc::optimisation {
+
+using namespace core;
+
+namespace {
+
+/// A loop of fewer turns is not worth a second copy behind a test.
+constexpr uint64_t fewestTestedTurns = 32;
+/// A pointer in a cell can lead to more cells, as in `s->state[0]`.
+constexpr unsigned cellRounds = 2;
+
+/// What runs in place of a loop. Nothing if the loop stays, perhaps with a hint.
+using Replacement = std::optional<Statements>;
+
+bool hasCostlyCall(Block body) {
+  bool found = false;
+  walkExprs(body, [&](const Expr &node) {
+    found |= node.kind == ExprKind::CallIndirect ||
+             (node.kind == ExprKind::Call && !isPureCall(node) && !wordWidth(node));
+  });
+  return found;
+}
+
+size_t countPlaced(const LoopSummary &summary) {
+  return static_cast<size_t>(llvm::count_if(
+      summary.accesses, [](const Access &access) { return access.address.offset.has_value(); }));
+}
+
+class LoopOptimiser {
+public:
+  LoopOptimiser(bool mayUseRestrict, Editor &editor)
+      : editor_(editor), builder_(editor.builder), mayUseRestrict_(mayUseRestrict) {}
+
+  /// Whether the block has a loop.
+  bool visit(Block &block);
+  void optimiseRecursion();
+
+private:
+  template <typename Rewrite>
+  Replacement attempt(Rewrite &&rewrite);
+  template <typename Rewrite>
+  Replacement withSimpleBounds(const For &loop, const LoopSummary &summary, Rewrite &&rewrite);
+
+  Replacement optimiseInnermost(For &loop);
+  Replacement optimiseInnermost(const While &loop, Block before);
+  Replacement widen(For &loop);
+  Replacement restructure(const For &loop, const LoopSummary &summary);
+  Replacement restructureExpanded(const For &loop);
+  Replacement splitByPeriod(For &loop, uint64_t period, const LoopSummary &summary);
+  Replacement improve(For &loop, unsigned rounds, bool isEntered);
+  Replacement improveWithCells(For &loop, unsigned rounds, bool isEntered);
+  Statements assemble(For &original, LoopWithLocals &kept, const Statements &loop, bool isEntered);
+
+  Editor &editor_;
+  Builder &builder_;
+  bool mayUseRestrict_;
+};
+
+bool isWorthTests(const For &loop) {
+  return constantTurns(loop).value_or(fewestTestedTurns) >= fewestTestedTurns;
+}
+
+/// A rewrite works on copies, so one that comes to nothing leaves only their locals behind.
+template <typename Rewrite>
+Replacement LoopOptimiser::attempt(Rewrite &&rewrite) {
+  const size_t locals = editor_.function().locals.size();
+  Replacement replacement = rewrite();
+  if (!replacement)
+    editor_.dropLocalsFrom(locals);
+  return replacement;
+}
+
+/// The new code mentions the bounds several times, and the source evaluates them once.
+template <typename Rewrite>
+Replacement LoopOptimiser::withSimpleBounds(const For &loop, const LoopSummary &summary,
+                                            Rewrite &&rewrite) {
+  return attempt([&]() -> Replacement {
+    Statements out;
+    const auto name = [&](Expr *&bound, llvm::StringRef text) {
+      const bool isStable = bound->kind == ExprKind::Local &&
+                            !livesInMemory(*bound, editor_.function()) &&
+                            !llvm::is_contained(summary.carried, bound->local);
+      if (isStable || bound->kind == ExprKind::Integer)
+        return;
+      const LocalId local = editor_.addLocal(text, bound->type, bound->range);
+      out.push_back(builder_.stmt(Declare{bound->range, local, bound}));
+      bound = editor_.use(local, bound->range);
+    };
+    For &named = *builder_.stmt(loop);
+    name(named.from, "first");
+    name(named.to, "end");
+    const Replacement rewritten = rewrite(named);
+    if (!rewritten)
+      return std::nullopt;
+    llvm::append_range(out, *rewritten);
+    return out;
+  });
+}
+
+Statements LoopOptimiser::assemble(For &original, LoopWithLocals &kept, const Statements &loop,
+                                   bool isEntered) {
+  Statements fast = loop;
+  llvm::append_range(fast, kept.stores);
+  Statements out;
+  if (!kept.loads.empty())
+    out.push_back(editor_.comment(kept.test ? "What each turn would load again is kept in locals, "
+                                              "unless the buffers overlap."
+                                            : "What each turn would load again is kept in locals.",
+                                  original.range));
+  llvm::append_range(out, kept.loads);
+  if (kept.test)
+    out.push_back(editor_.ifThen(kept.test, fast, {&original}));
+  else
+    llvm::append_range(out, fast);
+  if (isEntered || constantTurns(original))
+    return out;
+  return {editor_.ifThen(editor_.isEntered(original), out)};
+}
+
+Replacement LoopOptimiser::improveWithCells(For &loop, unsigned rounds, bool isEntered) {
+  std::optional<LoopWithLocals> kept = keepCellsInLocals(loop, isWorthTests(loop), editor_);
+  if (!kept)
+    return std::nullopt;
+  For &rest = *kept->loop;
+  if (const Replacement inner = improve(rest, rounds - 1, true))
+    return assemble(loop, *kept, *inner, isEntered);
+  if (!kept->savesLoads)
+    return std::nullopt;
+  if (isVectorisedAsItIs(rest, editor_))
+    rest.unroll = vectorUnroll;
+  else if (const std::optional<LoopSummary> summary = summarise(rest, editor_))
+    hintScalarLoop(rest, *summary, editor_);
+  widenIndices(rest, editor_);
+  return assemble(loop, *kept, {&rest}, isEntered);
+}
+
+Replacement LoopOptimiser::improve(For &loop, unsigned rounds, bool isEntered) {
+  Replacement blocks =
+      splitIntoBlocks(loop, {isWorthTests(loop), mayUseRestrict_, isEntered}, editor_);
+  if (blocks || rounds == 0)
+    return blocks;
+  return attempt([&] { return improveWithCells(loop, rounds, isEntered); });
+}
+
+Replacement LoopOptimiser::splitByPeriod(For &loop, uint64_t period, const LoopSummary &summary) {
+  const Periods periods = wholePeriods(loop, period, editor_);
+  const std::optional<LoopSummary> inner = summarise(*periods.inner, editor_);
+  if (!inner || countPlaced(*inner) <= countPlaced(summary))
+    return std::nullopt;
+  if (const Replacement improved = optimiseInnermost(*periods.inner))
+    periods.outer->body = builder_.block(*improved);
+  Statements out{
+      editor_.comment("In each whole period, the repeating index only counts up.", loop.range),
+      periods.outer};
+  loop.from = periods.end;
+  if (constantTurns(loop) != 0U)
+    out.push_back(&loop);
+  return out;
+}
+
+Replacement LoopOptimiser::restructure(const For &loop, const LoopSummary &summary) {
+  if (summary.accesses.empty())
+    return std::nullopt;
+  const bool mayHaveCells =
+      !summary.carried.empty() ||
+      llvm::any_of(summary.accesses, [](const Access &access) { return access.address.isFixed(); });
+  return withSimpleBounds(loop, summary, [&](For &named) {
+    Replacement split;
+    if (const std::optional<uint64_t> period = periodOf(named))
+      split = attempt([&] { return splitByPeriod(named, *period, summary); });
+    return split ? split : improve(named, mayHaveCells ? cellRounds : 0, false);
+  });
+}
+
+Replacement LoopOptimiser::restructureExpanded(const For &loop) {
+  return attempt([&]() -> Replacement {
+    const For *expanded = withCallsExpanded(loop, editor_);
+    const auto summary = expanded ? summarise(*expanded, editor_) : std::nullopt;
+    return summary ? restructure(*expanded, *summary) : std::nullopt;
+  });
+}
+
+Replacement LoopOptimiser::widen(For &loop) {
+  if (!widenIndices(loop, editor_))
+    return std::nullopt;
+  return Statements{editor_.comment("The indices cannot wrap, so they are size_t.", loop.range),
+                    &loop};
+}
+
+Replacement LoopOptimiser::optimiseInnermost(For &loop) {
+  if (constantTurns(loop) == 0U)
+    return std::nullopt;
+  const std::optional<LoopSummary> summary = summarise(loop, editor_);
+  if (summary && constantTurns(loop) && isVectorisedAsItIs(loop, editor_)) {
+    hintVectorUnrolling(loop);
+    return widen(loop);
+  }
+  if (isBestUnrolled(loop, summary, editor_)) {
+    loop.unroll = static_cast<uint8_t>(*constantTurns(loop));
+    return std::nullopt;
+  }
+  if (Replacement restructured = summary ? restructure(loop, *summary) : std::nullopt)
+    return restructured;
+  if (Replacement restructured = restructureExpanded(loop))
+    return restructured;
+  if (summary)
+    hintScalarLoop(loop, *summary, editor_);
+  return summary || !hasCostlyCall(loop.body) ? widen(loop) : std::nullopt;
+}
+
+Replacement LoopOptimiser::optimiseInnermost(const While &loop, Block before) {
+  return attempt([&]() -> Replacement {
+    const std::optional<CountedLoop> counted = asCountedLoop(loop, before, editor_);
+    if (!counted)
+      return std::nullopt;
+    Replacement improved = optimiseInnermost(*counted->loop);
+    if (!improved && counted->loop->unroll != 0)
+      improved = {
+          editor_.comment("The counter is an index, so that the loop can be unrolled.", loop.range),
+          counted->loop};
+    if (improved)
+      improved->push_back(counted->finish);
+    return improved;
+  });
+}
+
+void LoopOptimiser::optimiseRecursion() {
+  std::optional<RestatedRecursion> restated;
+  const Replacement turns = attempt([&] {
+    restated = restateRecursion(editor_);
+    return restated ? optimiseInnermost(*restated->loop, {}) : std::nullopt;
+  });
+  if (turns)
+    restated->finish(*turns, editor_);
+}
+
+bool LoopOptimiser::visit(Block &block) {
+  bool hasLoop = false;
+  std::optional<Statements> changed;
+  for (size_t i = 0; i < block.size(); ++i) {
+    Stmt &stmt = *block[i];
+    bool hasInnerLoop = false;
+    forEachBlock(stmt, [&](Block &inner) { hasInnerLoop |= visit(inner); });
+    hasLoop |= hasInnerLoop || stmt.kind == StmtKind::For || stmt.kind == StmtKind::While;
+
+    Replacement replacement;
+    if (auto *loop = stmt.dynCast<For>(); loop && hasInnerLoop)
+      hintOuterUnrolling(*loop, editor_);
+    else if (loop)
+      replacement = optimiseInnermost(*loop);
+    else if (stmt.kind == StmtKind::While && !hasInnerLoop)
+      replacement = optimiseInnermost(stmt.as<While>(), block.take_front(i));
+    if (replacement && !changed)
+      changed.emplace(block.begin(), block.begin() + i);
+    if (replacement)
+      llvm::append_range(*changed, *replacement);
+    else if (changed)
+      changed->push_back(&stmt);
+  }
+  if (changed)
+    block = builder_.block(*changed);
+  return hasLoop;
+}
+
+} // namespace
+
+void optimiseLoops(Function &function, bool mayUseRestrict, Editor &editor) {
+  editor.begin(function);
+  LoopOptimiser optimiser(mayUseRestrict, editor);
+  if (!optimiser.visit(function.body))
+    optimiser.optimiseRecursion();
+}
+
+} // namespace kc::optimisation

@@ -1,0 +1,74 @@
+#include "passes/optimise/periods.h"
+
+#include "passes/optimise/linear.h"
+
+#include <llvm/Support/MathExtras.h>
+
+namespace kc::optimisation {
+
+using namespace core;
+
+namespace {
+
+constexpr uint64_t longestPeriod = 128;
+
+/// `n` for `counter % n`, however that is written.
+std::optional<uint64_t> modulusOf(const Expr &node, LocalId counter) {
+  if (node.kind != ExprKind::Binary || !node.operand(0)->isLocal(counter) ||
+      node.operand(1)->kind != ExprKind::Integer || node.operand(1)->bits() > Bits{longestPeriod})
+    return std::nullopt;
+  const auto literal = static_cast<uint64_t>(node.operand(1)->narrow);
+  if (node.op == Operator::Remainder)
+    return literal;
+  if (node.op == Operator::BitAnd && llvm::isMask_64(literal))
+    return literal + 1;
+  return std::nullopt;
+}
+
+} // namespace
+
+std::optional<uint64_t> periodOf(const For &loop) {
+  if (!loop.from->isInteger(0) || !isUnsignedWord(*loop.from->type))
+    return std::nullopt;
+  uint64_t period = 0;
+  walkExprs(loop.body, [&](const Expr &node) {
+    period = std::max(period, modulusOf(node, loop.index).value_or(0));
+  });
+  if (period < 2 || constantTurns(loop).value_or(UINT64_MAX) < 2 * period)
+    return std::nullopt;
+  return period;
+}
+
+Periods wholePeriods(const For &loop, uint64_t period, Editor &editor) {
+  Builder &builder = editor.builder;
+  const Range range = loop.range;
+  const Type *type = loop.from->type;
+  const auto literal = [&](uint64_t value) { return builder.integer(type, value, range); };
+  const auto times = [&](Expr *periods) {
+    return builder.binary(Operator::Multiply, periods, literal(period), range);
+  };
+
+  For &inner = *editor.copyLoop(loop);
+  const LocalId counter = inner.index;
+  const LocalId round = editor.addLocal("period", type, range);
+  inner.index = editor.addLocal("phase", type, range);
+  inner.to = literal(period);
+  rewriteExprs(inner.body, [&](Expr *&node) {
+    if (modulusOf(*node, counter) == period)
+      node = editor.use(inner.index, node->range);
+  });
+  Expr *turn = builder.binary(Operator::Add, times(editor.use(round, range)),
+                              editor.use(inner.index, range), range);
+  Statements body{builder.stmt(Declare{range, counter, turn})};
+  body.append(inner.body.begin(), inner.body.end());
+  inner.body = builder.block(body);
+
+  const std::optional<uint64_t> turns = constantTurns(loop);
+  Expr *periods =
+      turns ? literal(*turns / period)
+            : builder.binary(Operator::Divide, builder.clone(loop.to), literal(period), range);
+  return {builder.stmt(For{range, round, literal(0), periods, builder.block({&inner})}), &inner,
+          turns ? literal(*turns / period * period) : times(builder.clone(periods))};
+}
+
+} // namespace kc::optimisation

@@ -1,0 +1,27 @@
+// Splits a loop whose indices repeat, as in `key[i % 16]`, into whole periods and the rest. Within
+// a period the repeating index is a plain counter, so the inner loop can be vectorised or unrolled.
+//
+// Sound because the turns are the same and in the same order, and each period starts at a multiple
+// of its length.
+#pragma once
+
+#include "passes/optimise/editor.h"
+
+namespace kc::optimisation {
+
+/// The literal that some index of the loop takes its counter modulo, if the loop starts at 0 and
+/// may make several periods.
+std::optional<uint64_t> periodOf(const core::For &loop);
+
+struct Periods {
+  /// Its body ends with `inner`.
+  core::For *outer;
+  core::For *inner;
+  /// The first turn that they do not make.
+  core::Expr *end;
+};
+
+/// Made of copies. The loop must have a summary and simple bounds.
+Periods wholePeriods(const core::For &loop, uint64_t period, Editor &editor);
+
+} // namespace kc::optimisation
