@@ -47,9 +47,12 @@ TokenKind keywordOrName(std::string_view word) {
   using enum TokenKind;
   if (word.size() == 1)
     return word.front() == '_' ? Underscore : Name;
-  for (uint8_t slot = hashOf(word); keywords[slot] != Invalid; ++slot)
-    if (tokenSpellings[keywords[slot]] == word)
+  for (uint8_t slot = hashOf(word); keywords[slot] != Invalid; ++slot) {
+    const std::string_view keyword = tokenSpellings[keywords[slot]];
+    // Comparing here spares each name a call of memcmp.
+    if (keyword.size() == word.size() && std::ranges::mismatch(keyword, word).in1 == keyword.end())
       return keywords[slot];
+  }
   return Name;
 }
 

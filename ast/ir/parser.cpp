@@ -18,8 +18,9 @@ constexpr size_t pieceBytes = size_t{1} << 15;
 constexpr size_t piecesWorthThreads = 8;
 constexpr unsigned mostErrors = 100;
 
-bool startsWithAny(llvm::StringRef text, std::initializer_list<llvm::StringRef> prefixes) {
-  return llvm::any_of(prefixes, [&](llvm::StringRef prefix) { return text.startswith(prefix); });
+template <typename... Prefixes>
+bool startsWithAny(std::string_view text, const Prefixes &...prefixes) {
+  return (text.starts_with(prefixes) || ...);
 }
 
 /// The start of a line after `from` at which a function, with its comment and marks, seems to
@@ -28,11 +29,11 @@ size_t likelyBoundary(llvm::StringRef text, size_t from) {
   size_t afterCode = llvm::StringRef::npos;
   for (size_t line = text.find('\n', from) + 1; line != 0;) {
     const llvm::StringRef rest = text.substr(line);
-    if (afterCode != llvm::StringRef::npos && startsWithAny(rest, {"fn ", "private fn ", "@"}))
+    if (afterCode != llvm::StringRef::npos && startsWithAny(rest, "fn ", "private fn ", "@"))
       return afterCode;
     line = text.find('\n', line) + 1;
-    if (!startsWithAny(rest, {"//", "\n", "\r"}))
-      afterCode = startsWithAny(rest, {"@", "private"}) ? llvm::StringRef::npos : line;
+    if (!startsWithAny(rest, "//", "\n", "\r"))
+      afterCode = startsWithAny(rest, "@", "private") ? llvm::StringRef::npos : line;
   }
   return text.size();
 }

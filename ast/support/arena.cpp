@@ -1,7 +1,6 @@
 #include "ast/support/arena.h"
 
-#include <llvm/Support/MemAlloc.h>
-
+#include <new>
 #include <sys/mman.h>
 
 namespace kc {
@@ -9,14 +8,15 @@ namespace {
 
 constexpr size_t hugePage = size_t{2} << 20;
 
-size_t slabAlignment(size_t size, size_t alignment) {
-  return size >= hugePage ? hugePage : alignment;
+/// llvm::allocate_buffer would not do: a build of LLVM as C++14 ignores the alignment.
+std::align_val_t slabAlignment(size_t size, size_t alignment) {
+  return std::align_val_t{size >= hugePage ? hugePage : alignment};
 }
 
 } // namespace
 
 void *SlabSource::Allocate(size_t size, size_t alignment) {
-  void *slab = llvm::allocate_buffer(size, slabAlignment(size, alignment));
+  void *slab = ::operator new(size, slabAlignment(size, alignment));
 #ifdef MADV_HUGEPAGE
   if (size >= hugePage)
     madvise(slab, size, MADV_HUGEPAGE);
@@ -25,7 +25,16 @@ void *SlabSource::Allocate(size_t size, size_t alignment) {
 }
 
 void SlabSource::Deallocate(const void *slab, size_t size, size_t alignment) {
-  llvm::deallocate_buffer(const_cast<void *>(slab), size, slabAlignment(size, alignment));
+  ::operator delete(const_cast<void *>(slab), slabAlignment(size, alignment));
+}
+
+void *Arena::allocateFromNewRun(size_t size, size_t alignment) {
+  constexpr size_t runBytes = 4096;
+  if (size + alignment > runBytes / 8)
+    return slabs_.Allocate(size, alignment);
+  next_ = static_cast<char *>(slabs_.Allocate(runBytes, alignof(std::max_align_t)));
+  end_ = next_ + runBytes;
+  return allocate(size, alignment);
 }
 
 } // namespace kc

@@ -21,7 +21,14 @@ struct SlabSource : llvm::AllocatorBase<SlabSource> {
 /// For one thread at a time. Runs no destructors.
 class Arena {
 public:
-  void *allocate(size_t size, size_t alignment) { return slabs_.Allocate(size, alignment); }
+  void *allocate(size_t size, size_t alignment) {
+    const size_t padding = -reinterpret_cast<uintptr_t>(next_) & (alignment - 1);
+    if (padding + size >= static_cast<size_t>(end_ - next_)) [[unlikely]]
+      return allocateFromNewRun(size, alignment);
+    char *start = next_ + padding;
+    next_ = start + size;
+    return start;
+  }
 
   template <typename T, typename... Args>
   T *make(Args &&...args) {
@@ -32,7 +39,7 @@ public:
   template <typename T>
   llvm::MutableArrayRef<T> array(size_t count) {
     static_assert(std::is_trivially_destructible_v<T>);
-    T *items = slabs_.Allocate<T>(count);
+    auto *items = static_cast<T *>(allocate(count * sizeof(T), alignof(T)));
     std::uninitialized_value_construct_n(items, count);
     return {items, count};
   }
@@ -41,7 +48,7 @@ public:
   auto copy(const Items &items) {
     using T = std::remove_cvref_t<decltype(*items.begin())>;
     static_assert(std::is_trivially_destructible_v<T>);
-    T *copied = slabs_.Allocate<T>(items.size());
+    auto *copied = static_cast<T *>(allocate(items.size() * sizeof(T), alignof(T)));
     std::uninitialized_copy(items.begin(), items.end(), copied);
     return llvm::MutableArrayRef<T>(copied, items.size());
   }
@@ -49,6 +56,11 @@ public:
   llvm::StringRef save(llvm::StringRef text) { return text.copy(slabs_); }
 
 private:
+  void *allocateFromNewRun(size_t size, size_t alignment);
+
+  /// What is left of a run that `slabs_` gave out, whose own Allocate is too large to be inlined.
+  char *next_ = nullptr;
+  char *end_ = nullptr;
   static constexpr size_t firstSlab = size_t{1} << 15;
   llvm::BumpPtrAllocatorImpl<SlabSource, firstSlab, firstSlab, /*GrowthDelay=*/1> slabs_;
 };

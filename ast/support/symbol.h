@@ -7,6 +7,7 @@
 #include <llvm/Support/Allocator.h>
 
 #include <array>
+#include <bit>
 #include <mutex>
 #include <string_view>
 
@@ -54,18 +55,28 @@ public:
   explicit SymbolCache(SymbolTable &table) : table_(table) {}
 
   Symbol intern(llvm::StringRef text) {
-    size_t hash = text.size();
+    // The key holds all of a short text, after its length, so most names need no comparison.
+    uint64_t key = text.size();
     for (const char letter : text)
-      hash = hash * 31 + static_cast<unsigned char>(letter);
-    Symbol &slot = recent_[hash % recent_.size()];
-    if (slot.str() != text)
-      slot = table_.intern(text);
-    return slot;
+      key = std::rotl(key, 8) ^ static_cast<unsigned char>(letter);
+    Slot &slot = recent_[key * 0x9e3779b97f4a7c15 >> (64 - slotBits)];
+    const bool isSame = slot.key == key && slot.size == text.size() &&
+                        (text.size() < sizeof key || slot.symbol.str() == text);
+    if (!isSame)
+      slot = {key, text.size(), table_.intern(text)};
+    return slot.symbol;
   }
 
 private:
+  static constexpr unsigned slotBits = 9;
+  struct Slot {
+    uint64_t key = 0;
+    size_t size = 0;
+    Symbol symbol;
+  };
+
   SymbolTable &table_;
-  std::array<Symbol, 1024> recent_;
+  std::array<Slot, 1 << slotBits> recent_;
 };
 
 } // namespace kc
