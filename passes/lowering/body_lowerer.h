@@ -21,6 +21,8 @@ struct Binding {
   /// A `fun` that is applied where it is called, and the frame that it was written in.
   const surface::Lambda *lambda = nullptr;
   Frame *frame = nullptr;
+
+  const typing::LambdaInfo &info() const;
 };
 
 /// One expansion of a body: the function's own, a substituted callee's, or a `fun`'s.
@@ -42,6 +44,10 @@ struct Frame {
     return entity == &callee || (caller && caller->isInside(callee));
   }
 };
+
+inline const typing::LambdaInfo &Binding::info() const {
+  return frame->body().lambdas[lambda->annotation];
+}
 
 class BodyLowerer {
 public:
@@ -181,6 +187,7 @@ private:
 
   // lower_data.cpp
   Expr *unbox(Expr *value);
+  std::optional<uint32_t> findField(llvm::ArrayRef<core::Variable> fields, Symbol name);
   /// Null if the field is erased.
   Expr *project(Expr *value, uint32_t caseIndex, Symbol field, Range range);
   Expr *lowerConstruction(const Source &source, Range range);

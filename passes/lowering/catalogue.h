@@ -30,6 +30,8 @@ struct Worker {
   typing::Workspace workspace;
   typing::Checker checker;
   core::Builder builder;
+  /// For long lists of fields: by the list, the position of each name.
+  llvm::DenseMap<const core::Variable *, llvm::DenseMap<Symbol, uint32_t>> fieldPositions;
   /// Marked when all threads are done.
   std::vector<core::Function *> addressedFunctions;
   std::vector<core::Global *> addressedGlobals;

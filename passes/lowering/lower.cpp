@@ -15,12 +15,16 @@ using surface::DeclKind;
 using typing::Entity;
 using Decls = llvm::DenseSet<const surface::Decl *>;
 
+bool isMain(const surface::Decl &decl) {
+  return decl.name.name.str() == "main" && decl.placement.prefix.empty();
+}
+
 /// Whether it is checked even if nothing uses it.
 bool isAlwaysChecked(const Entity &entity) {
   const surface::Decl &decl = *entity.decl;
   if (entity.module->builtIn || decl.placement.dropped)
     return false;
-  if (entity.name.name.str() == "main")
+  if (isMain(decl))
     return true;
   // F* has checked its own generics, and some of them mean nothing in C.
   if (entity.module->extracted &&
@@ -140,7 +144,7 @@ Decls excuseErrors(const surface::Program &source, const Diagnostics &errors,
   for (const Diagnostic &error : errors.sorted()) {
     const auto next = std::ranges::upper_bound(decls, error.range.begin, {}, start);
     const surface::Decl *decl = next == decls.begin() ? nullptr : *std::prev(next);
-    if (decl && decl->range.contains(error.range.begin) && decl->name.name.str() != "main" &&
+    if (decl && decl->range.contains(error.range.begin) && !isMain(*decl) &&
         excused.insert(decl).second)
       warnings.warning(error.kind, error.range,
                        error.message + "; nothing needs this declaration, so it is left out");

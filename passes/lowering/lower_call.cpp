@@ -118,7 +118,7 @@ std::optional<BodyLowerer::Inlinee> BodyLowerer::inlineeOf(const surface::Call &
   if (inFormula_)
     return std::nullopt;
   if (const std::optional<Binding> closure = closureOf(*call.callee)) {
-    const typing::LambdaInfo &info = closure->frame->body().lambdas[closure->lambda->annotation];
+    const typing::LambdaInfo &info = closure->info();
     if ((info.returnsEarly && !inTailPosition) ||
         closure->lambda->parameters.size() != call.arguments.size())
       return std::nullopt;
@@ -127,10 +127,18 @@ std::optional<BodyLowerer::Inlinee> BodyLowerer::inlineeOf(const surface::Call &
 
   const auto *name = call.callee->dynCast<surface::Name>();
   const typing::Use *use = name ? frame_->body().useOf(*name) : nullptr;
-  if (!use || !use->entity || !use->entity->is(surface::DeclKind::Function) ||
-      !use->entity->has(AttributeKind::Substitute))
+  if (!use || !use->entity || !use->entity->is(surface::DeclKind::Function))
     return std::nullopt;
   typing::Entity &entity = *use->entity;
+  // C has no closures, so only substitution can give a function a `fun` that captures.
+  const auto captures = [&](const Source *argument) {
+    const std::optional<Binding> closure = closureOf(*argument);
+    return closure && closure->info().captures;
+  };
+  if (!entity.has(AttributeKind::Substitute) &&
+      !(entity.has(AttributeKind::Inline) && entity.isDefinedHere() &&
+        llvm::any_of(call.arguments, captures)))
+    return std::nullopt;
   const typing::TypedBody &body = worker_.checker.bodyOf(entity);
   if (body.failed)
     throw Failure();

@@ -11,15 +11,6 @@ namespace {
 /// The operands of a construction, each with the field that it fills, in the order written.
 using Written = llvm::SmallVector<std::pair<Symbol, const surface::Expr *>, 8>;
 
-std::optional<uint32_t> findField(llvm::ArrayRef<Variable> fields, Symbol name, size_t likely = 0) {
-  if (likely < fields.size() && fields[likely].name == name)
-    return likely;
-  const auto *found =
-      llvm::find_if(fields, [&](const Variable &field) { return field.name == name; });
-  return found == fields.end() ? std::nullopt
-                               : std::optional(static_cast<uint32_t>(found - fields.begin()));
-}
-
 uint32_t caseNamed(const DataType &data, Symbol name) {
   const auto found = llvm::find_if(data.cases, [&](const Case &each) { return each.name == name; });
   return static_cast<uint32_t>(found - data.cases.begin());
@@ -36,6 +27,20 @@ bool isLongArrayPlace(const Expr *value) {
 
 Expr *BodyLowerer::unbox(Expr *value) {
   return value && boxedType(value->type) ? builder_.deref(value, value->range) : value;
+}
+
+std::optional<uint32_t> BodyLowerer::findField(llvm::ArrayRef<Variable> fields, Symbol name) {
+  constexpr size_t mostSearched = 32;
+  if (fields.size() <= mostSearched) {
+    const auto *found = llvm::find_if(fields, [&](const Variable &f) { return f.name == name; });
+    return found == fields.end() ? std::nullopt : std::optional<uint32_t>(found - fields.begin());
+  }
+  auto &positions = worker_.fieldPositions[fields.data()];
+  if (positions.empty())
+    for (uint32_t i = 0; i < fields.size(); ++i)
+      positions[fields[i].name] = i;
+  const auto found = positions.find(name);
+  return found == positions.end() ? std::nullopt : std::optional(found->second);
 }
 
 Expr *BodyLowerer::project(Expr *value, uint32_t caseIndex, Symbol field, Range range) {
@@ -82,8 +87,7 @@ Expr *BodyLowerer::lowerConstruction(const Source &source, Range range) {
   llvm::SmallVector<Expr *, 8> values(written.size());
   llvm::SmallVector<uint32_t, 8> positions;
   operands(values, [&](size_t i) {
-    const std::optional<uint32_t> position =
-        findField(declared, written[i].first, positions.size());
+    const std::optional<uint32_t> position = findField(declared, written[i].first);
     if (position)
       positions.push_back(*position);
     Expr *field =

@@ -156,10 +156,10 @@ Expr *BodyLowerer::read(uint32_t local, Range range) {
          function_.kind == FunctionKind::Initializer
              ? fmt::format("an `ibuf` is computed at compile time, so it cannot depend on `{}`",
                            name)
-             : fmt::format("this `fun` becomes a C function, so it cannot capture `{}`; pass it as "
-                           "a parameter, "
-                           "or mark the function that receives the `fun` as `@substitute`",
-                           name));
+             : fmt::format(
+                   "this `fun` becomes a C function, so it cannot capture `{}`; pass it as a "
+                   "parameter, or mark the function that receives the `fun` as `@substitute`",
+                   name));
   }
   return emitter_.read(binding.local, range);
 }

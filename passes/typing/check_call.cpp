@@ -33,15 +33,14 @@ Term *Checker::inferCall(const Call &call, Term *hint) {
     return apply(call, annotate(call, infer(*call.callee)), call.arguments, hint);
 
   if (const std::optional<Builtin> builtin = environment_.findBuiltin(name->name)) {
-    const auto local = name->name.module.empty() ? scope_.find(name->name.name) : scope_.end();
+    const std::optional<uint32_t> local = findLocal(name->name);
     // A parameter named `offset` or `fill` need not hide the built-in, as it cannot be called.
     const auto callable = [](Term *type) {
       return type->kind == TermKind::Function ||
              (type->kind == TermKind::Unknown && type->bound <= Bound::Unstated);
     };
     const bool hidden =
-        (local != scope_.end() && local->second != unbound &&
-         callable(resolved(locals_[local->second].type))) ||
+        (local && callable(resolved(locals_[*local].type))) ||
         environment_.find(Namespace::Value, name->name, resolver_->writer->name.module);
     if (!hidden)
       return annotate(call, inferBuiltin(call, *builtin, hint));

@@ -162,12 +162,15 @@ Term *Checker::inferLambda(const Lambda &lambda, Term *hint) {
 
   const size_t depth = hidden_.size();
   const auto first = static_cast<uint32_t>(locals_.size());
-  const llvm::SaveAndRestore inside(callable_, Callable{.result = result});
+  const Callable outer = std::exchange(callable_, {.result = result});
   declareParameters(lambda.parameters, parameters);
   check(*lambda.body, result);
   leaveScope(depth);
   lambda.annotation = static_cast<uint32_t>(lambdas_.size());
-  lambdas_.push_back({first, static_cast<uint32_t>(locals_.size()), type, callable_.returnsEarly});
+  const Callable inner = std::exchange(callable_, outer);
+  callable_.firstUsed = std::min(outer.firstUsed, inner.firstUsed);
+  lambdas_.push_back({first, static_cast<uint32_t>(locals_.size()), type, inner.returnsEarly,
+                      inner.firstUsed < first});
   return type;
 }
 

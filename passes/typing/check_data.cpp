@@ -45,11 +45,10 @@ Term *Checker::fieldType(Term *record, const Identifier &field) {
   return type;
 }
 
-void Checker::noteField(const Identifier &field, llvm::SmallVectorImpl<Symbol> &seen) {
-  if (llvm::is_contained(seen, field.name))
+void Checker::noteField(const Identifier &field, FieldSet &seen) {
+  if (!seen.insert(field.name).second)
     report(DiagnosticKind::Name, field.range,
            fmt::format("the field `{}` appears twice", field.name.view()));
-  seen.push_back(field.name);
 }
 
 Term *Checker::inferTuple(const Tuple &tuple, Term *hint) {
@@ -120,7 +119,7 @@ Term *Checker::inferRecord(const Record &record, Term *hint) {
     type = fail(record.type->range, "`{}` is not a record", toString(type));
 
   const unsigned errorsBefore = errors_;
-  llvm::SmallVector<Symbol, 8> seen;
+  FieldSet seen;
   for (const FieldValue &each : record.fields) {
     noteField(each.field, seen);
     check(*each.value, fieldType(type, each.field));
@@ -131,7 +130,7 @@ Term *Checker::inferRecord(const Record &record, Term *hint) {
   if (isRecord && errors_ == errorsBefore &&
       seen.size() != type->entity->decl->cases.front().fields.size())
     for (const FieldDecl &field : type->entity->decl->cases.front().fields)
-      if (!llvm::is_contained(seen, field.name))
+      if (!seen.contains(field.name))
         fail(record.range, "the field `{}` has no value", field.name.view());
   return type;
 }
@@ -141,9 +140,7 @@ void Checker::checkPattern(const Pattern &pattern, Term *type, bool isMutable, s
   case PatternKind::Wildcard: return;
   case PatternKind::Variable: {
     const Symbol name = pattern.name.name;
-    if (locals_.size() != firstLocal && !extracted() &&
-        llvm::any_of(llvm::drop_begin(locals_, firstLocal),
-                     [&](const Local &l) { return l.name == name; }))
+    if (locals_.size() != firstLocal && !extracted() && isBoundSince(name, firstLocal))
       report(DiagnosticKind::Name, pattern.range,
              fmt::format("this pattern binds `{}` twice", name.view()));
     pattern.annotation = declareLocal(name, pattern.range, type, isMutable);
@@ -184,7 +181,7 @@ Term *Checker::inferCompoundPattern(const Pattern &pattern, Term *type,
   }
   if (record->kind != TermKind::Error && !(record->entity && record->entity->is(DeclKind::Record)))
     record = fail(pattern.range, "`{}` is not a record", toString(record));
-  llvm::SmallVector<Symbol, 8> seen;
+  FieldSet seen;
   for (size_t i = 0; i < pattern.parts.size(); ++i) {
     noteField(pattern.fields[i], seen);
     parts.push_back(fieldType(record, pattern.fields[i]));

@@ -1,8 +1,6 @@
 // Whole declarations, and the scopes and tables that their expressions share.
 #include "passes/typing/checker.h"
 
-#include <llvm/ADT/DenseSet.h>
-
 namespace kc::typing {
 
 using surface::DeclKind;
@@ -38,7 +36,7 @@ void Checker::checkMembers(const surface::Decl &type) {
              fmt::format("there are two constructors `{}`", each.name.view()));
     if (type.kind == DeclKind::Variant)
       refer(Reference::Kind::Constructor, each.range, each.range, &type, nullptr);
-    llvm::SmallVector<Symbol, 16> fields;
+    FieldSet fields;
     for (size_t j = 0; j < each.fields.size(); ++j) {
       const surface::FieldDecl &field = each.fields[j];
       noteField({field.name, field.range}, fields);
@@ -87,9 +85,7 @@ void Checker::declareParameters(llvm::ArrayRef<surface::Parameter> parameters, T
         i < parameters.size()
             ? parameters[i]
             : surface::Parameter{environment_.wildcardName, entity_->decl->nameRange};
-    const auto earlier = scope_.find(parameter.name);
-    if (earlier != scope_.end() && earlier->second != unbound && earlier->second >= first &&
-        !extracted())
+    if (!extracted() && isBoundSince(parameter.name, first))
       report(DiagnosticKind::Name, parameter.range,
              fmt::format("there are two parameters `{}`", parameter.name.view()));
     locals_.push_back({parameter.name, parameter.range, types[i], false, true});

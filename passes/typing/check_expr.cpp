@@ -7,6 +7,8 @@ namespace kc::typing {
 using namespace surface;
 
 static bool fits(const Integer &literal, Scalar type) {
+  if (!literal.negative && literal.magnitude() <= INT8_MAX)
+    return true;
   if (!literal.negative)
     return literal.magnitude() <= largestOf(type);
   return literal.magnitude() <= Bits{0} - smallestOf(type);
@@ -184,10 +186,10 @@ void Checker::checkCount(const Expr &expr) {
 Term *Checker::inferName(const Name &name) {
   // If it does not resolve, it passes for the first local, which every declaration has.
   name.annotation = 0;
-  const auto bound = name.name.module.empty() ? scope_.find(name.name.name) : scope_.end();
-  if (bound != scope_.end() && bound->second != unbound) {
-    Local &local = locals_[bound->second];
-    name.annotation = bound->second;
+  if (const std::optional<uint32_t> bound = findLocal(name.name)) {
+    Local &local = locals_[*bound];
+    name.annotation = *bound;
+    callable_.firstUsed = std::min(callable_.firstUsed, *bound);
     ++local.uses;
     refer(local.isParameter ? Reference::Kind::Parameter : Reference::Kind::Local, name.range,
           local.range, nullptr, local.type);
@@ -226,6 +228,11 @@ Term *Checker::reportUnknown(const Name &name) {
     return fail(name.range, "`{}` is built in, and can only be called", name.name.str());
   if (name.name == QualifiedName{{}, environment_.resultName})
     return report(DiagnosticKind::Contract, name.range, "`result` has a meaning only in `ensures`");
+  if (extracted())
+    return report(DiagnosticKind::Name, name.range,
+                  fmt::format("unknown name `{}`: no input defines it, and F* writes nothing for "
+                              "what is `noextract`, or both assumed and polymorphic",
+                              name.name.str()));
   const auto nearby = [&](std::vector<llvm::StringRef> &names) {
     for (const auto &binding : hidden_)
       names.push_back(binding.first.str());

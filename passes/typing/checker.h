@@ -7,6 +7,7 @@
 #include "passes/typing/unify.h"
 
 #include <fmt/format.h>
+#include <llvm/ADT/DenseSet.h>
 
 namespace kc::typing {
 
@@ -21,6 +22,7 @@ public:
 
 private:
   using Expr = surface::Expr;
+  using FieldSet = llvm::SmallDenseSet<Symbol, 16>;
 
   /// Where a formula stands, which decides what it may mention.
   enum class Formula : uint8_t { None, OnEntry, OnExit, Inside };
@@ -30,6 +32,8 @@ private:
     Term *result = nullptr;
     bool returnsEarly = false;
     bool inLoop = false;
+    /// The earliest local that it names.
+    uint32_t firstUsed = UINT32_MAX;
   };
 
   // check_declaration.cpp
@@ -41,6 +45,15 @@ private:
 
   uint32_t declareLocal(Symbol name, Range range, Term *type, bool isMutable = false);
   void bindName(Symbol name, uint32_t local);
+  /// The local that the name stands for here.
+  std::optional<uint32_t> findLocal(QualifiedName name) const {
+    const auto found = name.module.empty() ? scope_.find(name.name) : scope_.end();
+    return found != scope_.end() && found->second != unbound ? std::optional(found->second)
+                                                             : std::nullopt;
+  }
+  bool isBoundSince(Symbol name, size_t firstLocal) const {
+    return findLocal({{}, name}) >= firstLocal;
+  }
   void leaveScope(size_t depth);
   Term *unknown(Bound bound = Bound::Anything);
   Term *resolve(const surface::Type &type);
@@ -128,7 +141,7 @@ private:
                     llvm::SmallVectorImpl<Term *> &fields);
   Term *fieldType(Term *record, const surface::Identifier &field);
   /// Reports a field that is given twice.
-  void noteField(const surface::Identifier &field, llvm::SmallVectorImpl<Symbol> &seen);
+  void noteField(const surface::Identifier &field, FieldSet &seen);
   void checkPattern(const surface::Pattern &pattern, Term *type, bool isMutable, size_t firstLocal);
   Term *inferCompoundPattern(const surface::Pattern &pattern, Term *type,
                              llvm::SmallVectorImpl<Term *> &parts);

@@ -30,6 +30,7 @@ struct LambdaInfo {
   uint32_t endLocal = 0;
   Term *type = nullptr;
   bool returnsEarly = false;
+  bool captures = false;
 };
 
 /// The annotation of
