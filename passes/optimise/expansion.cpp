@@ -150,7 +150,7 @@ For *withCallsExpanded(const For &loop, Editor &editor) {
   bool hasSmallCall = false;
   walkExprs(loop.body,
             [&](const Expr &node) { hasSmallCall = hasSmallCall || isExpandable(node, editor); });
-  if (!hasSmallCall || !isStraightTurn(loop.body, editor))
+  if (!hasSmallCall || !isUnsignedWord(*loop.to->type) || !isStraightTurn(loop.body, editor))
     return nullptr;
   For *expanded = editor.copyLoop(loop);
   expanded->body = Expander(editor).expand(expanded->body);

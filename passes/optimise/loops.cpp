@@ -20,6 +20,7 @@ namespace {
 
 /// A loop of fewer turns is not worth a second copy behind a test.
 constexpr uint64_t fewestTestedTurns = 32;
+constexpr uint64_t fewestExpandedTurns = 8;
 /// A pointer in a cell can lead to more cells, as in `s->state[0]`.
 constexpr unsigned cellRounds = 2;
 
@@ -58,8 +59,9 @@ private:
   Replacement optimiseInnermost(For &loop);
   Replacement optimiseInnermost(const While &loop, Block before);
   Replacement widen(For &loop);
-  Replacement restructure(const For &loop, const LoopSummary &summary);
+  Replacement restructure(For &loop, const LoopSummary &summary, bool isEntered);
   Replacement restructureExpanded(const For &loop);
+  Expr *makesManyTurns(const For &loop);
   Replacement splitByPeriod(For &loop, uint64_t period, const LoopSummary &summary);
   Replacement improve(For &loop, unsigned rounds, bool isEntered);
   Replacement improveWithCells(For &loop, unsigned rounds, bool isEntered);
@@ -172,26 +174,44 @@ Replacement LoopOptimiser::splitByPeriod(For &loop, uint64_t period, const LoopS
   return out;
 }
 
-Replacement LoopOptimiser::restructure(const For &loop, const LoopSummary &summary) {
+/// From here on, the loop's bounds are simple.
+Replacement LoopOptimiser::restructure(For &loop, const LoopSummary &summary, bool isEntered) {
   if (summary.accesses.empty())
     return std::nullopt;
+  if (const std::optional<uint64_t> period = periodOf(loop))
+    if (Replacement split = attempt([&] { return splitByPeriod(loop, *period, summary); }))
+      return split;
   const bool mayHaveCells =
       !summary.carried.empty() ||
       llvm::any_of(summary.accesses, [](const Access &access) { return access.address.isFixed(); });
-  return withSimpleBounds(loop, summary, [&](For &named) {
-    Replacement split;
-    if (const std::optional<uint64_t> period = periodOf(named))
-      split = attempt([&] { return splitByPeriod(named, *period, summary); });
-    return split ? split : improve(named, mayHaveCells ? cellRounds : 0, false);
-  });
+  return improve(loop, mayHaveCells ? cellRounds : 0, isEntered);
 }
 
 Replacement LoopOptimiser::restructureExpanded(const For &loop) {
-  return attempt([&]() -> Replacement {
-    const For *expanded = withCallsExpanded(loop, editor_);
-    const auto summary = expanded ? summarise(*expanded, editor_) : std::nullopt;
-    return summary ? restructure(*expanded, *summary) : std::nullopt;
+  For *expanded = withCallsExpanded(loop, editor_);
+  const auto summary = expanded ? summarise(*expanded, editor_) : std::nullopt;
+  if (!summary)
+    return std::nullopt;
+  return withSimpleBounds(*expanded, *summary, [&](For &named) -> Replacement {
+    if (constantTurns(named))
+      return restructure(named, *summary, true);
+    For &asWritten = *builder_.stmt(loop);
+    asWritten.from = builder_.clone(named.from);
+    asWritten.to = builder_.clone(named.to);
+    const Replacement fast = restructure(named, *summary, true);
+    if (!fast)
+      return std::nullopt;
+    return Statements{
+        editor_.comment("A long run has the bodies of its calls in their place.", loop.range),
+        editor_.ifThen(makesManyTurns(asWritten), *fast, {&asWritten})};
   });
+}
+
+Expr *LoopOptimiser::makesManyTurns(const For &loop) {
+  Expr *many =
+      builder_.binary(Operator::GreaterEqual, editor_.turnsOf(loop),
+                      builder_.integer(loop.to->type, fewestExpandedTurns, loop.range), loop.range);
+  return editor_.both(loop.from->isInteger(0) ? nullptr : editor_.isEntered(loop), many);
 }
 
 Replacement LoopOptimiser::widen(For &loop) {
@@ -213,9 +233,10 @@ Replacement LoopOptimiser::optimiseInnermost(For &loop) {
     loop.unroll = static_cast<uint8_t>(*constantTurns(loop));
     return std::nullopt;
   }
-  if (Replacement restructured = summary ? restructure(loop, *summary) : std::nullopt)
+  const auto asItIs = [&](For &named) { return restructure(named, *summary, false); };
+  if (Replacement restructured = summary ? withSimpleBounds(loop, *summary, asItIs) : std::nullopt)
     return restructured;
-  if (Replacement restructured = restructureExpanded(loop))
+  if (Replacement restructured = attempt([&] { return restructureExpanded(loop); }))
     return restructured;
   if (summary)
     hintScalarLoop(loop, *summary, editor_);
@@ -240,12 +261,14 @@ Replacement LoopOptimiser::optimiseInnermost(const While &loop, Block before) {
 
 void LoopOptimiser::optimiseRecursion() {
   std::optional<RestatedRecursion> restated;
-  const Replacement turns = attempt([&] {
+  Replacement body = attempt([&] {
     restated = restateRecursion(editor_);
     return restated ? optimiseInnermost(*restated->loop, {}) : std::nullopt;
   });
-  if (turns)
-    restated->finish(*turns, editor_);
+  if (!body)
+    return;
+  llvm::append_range(*body, restated->exit);
+  editor_.function().body = builder_.block(*body);
 }
 
 bool LoopOptimiser::visit(Block &block) {
