@@ -28,8 +28,9 @@ include(cmake/dependencies.cmake)
 if(NOT DEFINED CMAKE_UNITY_BUILD AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   set(CMAKE_UNITY_BUILD ON)
 endif()
-# g++ takes the files of such a unit for headers.
-add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
+# g++ takes the files of such a unit for headers, and the unions in LLVM's maps for uninitialised.
+add_compile_options(
+  "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage;-Wno-maybe-uninitialized>")
 
 function(kc_group_by_folder target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
