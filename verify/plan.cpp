@@ -51,6 +51,22 @@ void forEachComponent(const std::vector<std::vector<uint32_t>> &edges,
   }
 }
 
+std::optional<uint32_t> onEveryCycle(const std::vector<std::vector<uint32_t>> &edges,
+                                     llvm::ArrayRef<uint32_t> members) {
+  for (const uint32_t removed : members) {
+    std::vector<std::vector<uint32_t>> rest(members.size());
+    for (size_t from = 0; from < members.size(); ++from)
+      for (uint32_t to = 0; to < members.size(); ++to)
+        if (members[to] != removed && llvm::is_contained(edges[members[from]], members[to]))
+          rest[from].push_back(to);
+    bool anyCycle = false;
+    forEachComponent(rest, [&](llvm::ArrayRef<uint32_t>, bool hasCycle) { anyCycle |= hasCycle; });
+    if (!anyCycle)
+      return removed;
+  }
+  return std::nullopt;
+}
+
 /// Adds the type, and every type that it holds or points to.
 void addParts(const Type *type, llvm::DenseSet<const Type *> &parts) {
   if (!type || !parts.insert(type).second)
@@ -271,6 +287,10 @@ void Plan::propagate(const Program &program, const Callees &callees) {
       all.overwritesOwnRecords = functions_[member].overwritesOwnRecords;
       functions_[member] = all;
     }
+    if (members.size() > 1 && program.functions[members.front()]->kind == FunctionKind::Spec)
+      if (const std::optional<uint32_t> head = onEveryCycle(callees, members))
+        for (const uint32_t member : members)
+          functions_[member].isRecursive = member == *head;
   });
 }
 

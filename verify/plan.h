@@ -16,6 +16,7 @@ struct FunctionPlan {
   bool isInlined = false;
   /// Functions that can call each other have the same.
   uint32_t component = 0;
+  /// Of specs that call each other, only one is, if it lies on all their cycles.
   bool isRecursive = false;
   bool isUsedInFormulas = false;
   /// As `overwritesRecords`, of its own variables in memory.

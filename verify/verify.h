@@ -11,10 +11,12 @@ namespace kc::verify {
 struct Options {
   /// Turns to check of a loop with no invariant; 0 asks for a full proof.
   unsigned unroll = 0;
+  /// Otherwise a loop that may run for more turns than that is an error.
+  bool acceptsBounded = true;
   /// The solver's work on one question, in Z3's units, which are the same on every run.
-  unsigned resourceLimit = 20'000'000;
-  /// Seconds for one obligation, behind the resource limit, which does not bound everything.
-  unsigned timeLimit = 20;
+  unsigned resourceLimit = 10'000'000;
+  /// Processor seconds for one obligation. The resource limit does not bound nonlinear arithmetic.
+  unsigned timeLimit = 10;
   /// Which functions to prove; empty for all.
   std::function<bool(const core::Function &)> only;
   /// Called as each function's proof starts, from any thread but never from two at once.

@@ -23,6 +23,12 @@ void Diagnostics::report(Diagnostic diagnostic) {
   all_.push_back(std::move(diagnostic));
 }
 
+void Diagnostics::withdraw(llvm::function_ref<bool(const Diagnostic &)> matches) {
+  const std::lock_guard lock(mutex_);
+  std::erase_if(all_, matches);
+  hasErrors_ = std::ranges::count(all_, Severity::Error, &Diagnostic::severity) > 0;
+}
+
 bool Diagnostics::hasErrors() const {
   const std::lock_guard lock(mutex_);
   return hasErrors_;

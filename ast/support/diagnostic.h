@@ -3,6 +3,8 @@
 
 #include "ast/support/source.h"
 
+#include <llvm/ADT/STLFunctionalExtras.h>
+
 #include <mutex>
 #include <string>
 #include <string_view>
@@ -70,6 +72,9 @@ public:
                std::vector<Note> notes = {}) {
     report({Severity::Warning, kind, range, std::move(message), std::move(notes)});
   }
+
+  /// Takes back those that match, for a stage that has more to say of the same faults.
+  void withdraw(llvm::function_ref<bool(const Diagnostic &)> matches);
 
   bool hasErrors() const;
   /// In source order, whichever thread came first, and without the repeats of generic instances.

@@ -19,6 +19,9 @@ struct Node;
 using Term = const Node *;
 using TermList = llvm::SmallVector<Term, 4>;
 
+/// What the recursive calls of a function do to one of its arguments.
+enum class Trend : uint8_t { Same, Falls, Rises, Varies };
+
 /// Where `guard` holds, a function of `parameters` equals `body`.
 struct Definition {
   TermList parameters;
@@ -26,6 +29,12 @@ struct Definition {
   Term body = nullptr;
   /// Whether `body` applies the function again.
   Term recurses = nullptr;
+  /// For each parameter.
+  std::vector<Trend> trends;
+  /// `body`, with each recursive call replaced by an arbitrary function of `tag` and the arguments
+  /// that change. Definitions of one spec share that function and their `tag`.
+  Term step = nullptr;
+  Term tag = nullptr;
 };
 
 /// An uninterpreted function; with no arguments, a variable.
@@ -108,6 +117,12 @@ struct Node {
   bool isFalse() const { return is(0); }
   Term operator[](size_t i) const { return arguments[i]; }
 };
+
+/// Division by zero counts, since a solver has its own idea of it.
+inline bool dividesByVariable(const Node &node) {
+  return (node.op == Op::Quotient || node.op == Op::Modulo) &&
+         (!node[1]->isConstant() || node[1]->is(0));
+}
 
 /// A sum that is being worked on. No atom is a Sum or a Constant, and they are in order of id.
 struct Linear {

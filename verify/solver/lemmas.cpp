@@ -1,6 +1,7 @@
 #include "verify/solver/lemmas.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 #include <algorithm>
 
@@ -10,7 +11,8 @@ namespace {
 constexpr unsigned eagerGenerations = 2;
 constexpr size_t eagerInstances = 150;
 constexpr size_t eagerUnfoldings = 400;
-constexpr size_t relatedProducts = 16;
+
+constexpr size_t mostRelations = 24;
 constexpr unsigned instancesPerRound = 8;
 /// A range this short is instantiated whole, which saves the solver a round for each member.
 constexpr unsigned shortRange = 300;
@@ -26,8 +28,13 @@ void Lemmas::start(Term question) {
 void Lemmas::add(Term formula, unsigned generation) {
   if (formula->isTrue())
     return;
-  formulas_.push_back(formula);
+  formulas_.push_back({formula, isInLaw_});
   visit(formula, Positive, generation);
+}
+
+void Lemmas::addLaw(Term law, unsigned generation) {
+  const llvm::SaveAndRestore inLaw(isInLaw_, true);
+  add(law, generation);
 }
 
 void Lemmas::visit(Term term, unsigned polarity, unsigned generation) {
@@ -51,15 +58,15 @@ void Lemmas::note(Term term, unsigned generation) {
   generations_[term] = generation;
   isBounded_ &= term->isBoolean || term->range.isBounded();
   divides_ |= term->op == Op::Quotient || term->op == Op::Modulo;
-  const bool isOperation = isBitwise(term->op) || isFloating(term->op);
-  if (!term->isBoolean && (isOperation || term->op == Op::Apply))
+  multiplies_ |= term->op == Op::Product;
+  const bool isOperation = isBitwise(term->op) || isFloating(term->op) || term->op == Op::Product;
+  if (!term->isBoolean && (isOperation || dividesByVariable(*term) || term->op == Op::Apply))
     uninterpreted_.push_back(term);
   if (isOperation)
     operations_.push_back(term);
-  if (isBitwise(term->op))
-    addBitwiseLaws(term);
-  if (term->op == Op::Product)
-    addProductLaws(term);
+  // The comparisons in laws would bring laws without end.
+  if (!term->isBoolean || !isInLaw_)
+    addLaw(laws_.of(term), generation);
   if (term->op != Op::Apply)
     return;
   for (const Term argument : term->arguments)
@@ -124,54 +131,6 @@ void Lemmas::addTriggers(Quantifier &quantifier, Term application, size_t positi
   }
 }
 
-void Lemmas::addBitwiseLaws(Term term) {
-  Terms &t = terms_;
-  const Term a = (*term)[0];
-  const Term b = (*term)[1];
-  const Term natural = t.all({t.isNatural(a), t.isNatural(b)});
-  const Term same = t.equal(a, b);
-  TermList laws;
-  if (term->op == Op::BitXor)
-    laws = {t.equal(same, t.isZero(term))};
-  else
-    laws = {t.implies(same, t.equal(term, a))};
-  for (const auto &[one, other] : {std::pair(a, b), std::pair(b, a)}) {
-    if (term->op == Op::BitAnd)
-      laws.push_back(t.implies(t.isNatural(one), t.all({t.isNatural(term), t.atMost(term, one)})));
-    else
-      laws.push_back(t.implies(t.isZero(one), t.equal(term, other)));
-    if (term->op == Op::BitOr)
-      laws.push_back(t.implies(natural, t.atMost(one, term)));
-  }
-  laws.push_back(t.implies(natural, t.atMost(term, t.add(a, b))));
-  add(t.all(laws), generations_[term]);
-}
-
-/// Two products with a common factor compare as their other factors do. With that, most indexing of
-/// rows and columns is linear.
-void Lemmas::addProductLaws(Term term) {
-  Terms &t = terms_;
-  products_.push_back(term);
-  if (products_.size() > relatedProducts)
-    return;
-  TermList laws;
-  for (const Term other : llvm::ArrayRef<Term>(products_).drop_back())
-    for (const size_t mine : {0, 1})
-      for (const size_t theirs : {0, 1}) {
-        const Term factor = (*term)[mine];
-        if (factor != (*other)[theirs])
-          continue;
-        const Term x = (*term)[1 - mine];
-        const Term y = (*other)[1 - theirs];
-        laws.push_back(t.implies(t.equal(x, y), t.equal(term, other)));
-        laws.push_back(t.implies(t.all({t.isNatural(factor), t.less(x, y)}),
-                                 t.atMost(t.add(term, factor), other)));
-        laws.push_back(t.implies(t.all({t.isNatural(factor), t.less(y, x)}),
-                                 t.atMost(t.add(other, factor), term)));
-      }
-  add(t.all(laws), generations_[term]);
-}
-
 llvm::MapVector<Term, unsigned> Lemmas::candidates(const Quantifier &quantifier, bool likelyOnly) {
   llvm::MapVector<Term, unsigned> found;
   for (const Term witness : witnesses_)
@@ -216,25 +175,100 @@ bool Lemmas::instantiate(Term quantifier, Term value, unsigned generation) {
   return true;
 }
 
+/// A definition was simplified for the ranges of its parameters, which an argument keeps only on
+/// its own path.
+Term Lemmas::fitsParameters(Term application) {
+  TermList conditions;
+  for (const auto &[parameter, argument] :
+       llvm::zip(application->unknown->definition->parameters, application->arguments))
+    conditions.push_back(terms_.within(argument, parameter->range));
+  return terms_.all(conditions);
+}
+
 bool Lemmas::unfold(Term application) {
   if (!unfolded_.insert(application).second)
     return false;
   const Definition &definition = *application->unknown->definition;
   Terms::Substitution arguments;
-  TermList conditions;
-  for (const auto &[parameter, argument] :
-       llvm::zip(definition.parameters, application->arguments)) {
-    arguments[parameter] = argument;
-    // The body was simplified for these ranges, which an argument keeps only on its own path.
-    conditions.push_back(terms_.within(argument, parameter->range));
-  }
-  conditions.push_back(terms_.substitute(definition.guard, arguments));
+  for (size_t i = 0; i < definition.parameters.size(); ++i)
+    arguments[definition.parameters[i]] = (*application)[i];
   // Where the arguments decide whether it recurses, unfolding is just computing.
   const bool computes = terms_.substitute(definition.recurses, arguments)->isConstant();
-  add(terms_.implies(terms_.all(conditions),
-                     terms_.equal(application, terms_.substitute(definition.body, arguments))),
+  add(terms_.implies(
+          terms_.all({fitsParameters(application), terms_.substitute(definition.guard, arguments)}),
+          terms_.equal(application, terms_.substitute(definition.body, arguments))),
       generations_.lookup(application) + (computes ? 0 : 1));
   return true;
+}
+
+/// At numbers, a definition that multiplies is linear.
+bool Lemmas::unfoldAtValues(Term application, const Solver &solver) {
+  TermList arguments = application->arguments;
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    const Number value = solver.valueOf(arguments[i]);
+    if (application->unknown->definition->trends[i] == Trend::Same)
+      continue;
+    if (value.magnitude() > shortRange)
+      return false;
+    arguments[i] = terms_.number(value);
+  }
+  return unfold(terms_.apply(*application->unknown, arguments));
+}
+
+/// Two applications of one spec, in other memory or to other buffers, are equal unless one step of
+/// the recursion differs somewhere on the way. That is an induction, which no unfolding can make.
+bool Lemmas::relate(Term a, Term b) {
+  if (!related_.insert({a, b}).second)
+    return false;
+  const Definition &first = *a->unknown->definition;
+  const Definition &second = *b->unknown->definition;
+  const Term tag = terms_.number(related_.size());
+  Terms::Substitution inFirst{{first.tag, tag}}, inSecond{{first.tag, tag}};
+  TermList alike{fitsParameters(a), fitsParameters(b)}, differs;
+  for (size_t i = 0; i < first.parameters.size(); ++i) {
+    const Term parameter = first.parameters[i];
+    inFirst[parameter] = (*a)[i];
+    inSecond[parameter] = (*b)[i];
+    if (first.trends[i] == Trend::Same)
+      continue;
+    const Term where = terms_.apply(terms_.declare(Unknown::Role::Hidden, parameter->range));
+    inFirst[parameter] = inSecond[parameter] = where;
+    alike.push_back(terms_.equal((*a)[i], (*b)[i]));
+    if (first.trends[i] != Trend::Varies)
+      differs.push_back(first.trends[i] == Trend::Falls ? terms_.atMost(where, (*a)[i])
+                                                        : terms_.atMost((*a)[i], where));
+  }
+  differs.push_back(terms_.differ(terms_.substitute(first.step, inFirst),
+                                  terms_.substitute(second.step, inSecond)));
+  add(terms_.implies(terms_.all(alike), terms_.any({terms_.equal(a, b), terms_.all(differs)})),
+      eagerGenerations - 1);
+  return true;
+}
+
+bool Lemmas::refineDefinitions(const Solver &solver, Model &model) {
+  bool added = false;
+  /// By spec, and the values of the arguments that change.
+  std::map<std::pair<uint32_t, std::vector<Number>>, TermList> alike;
+  for (const Term application : std::vector(defined_)) {
+    const Definition &definition = *application->unknown->definition;
+    const Number value = solver.valueOf(application);
+    if (generations_.lookup(application) <= eagerGenerations) {
+      std::vector<Number> changing;
+      for (const auto &[argument, trend] : llvm::zip(application->arguments, definition.trends))
+        if (trend != Trend::Same)
+          changing.push_back(solver.valueOf(argument));
+      TermList &others = alike[{definition.tag->id, changing}];
+      for (const Term other : others)
+        if (related_.size() < mostRelations && solver.valueOf(other) != value)
+          added |= relate(other, application);
+      others.push_back(application);
+    }
+    if (unfolded_.count(application) || model.evaluate(application) == value)
+      continue;
+    const bool isDeep = generations_.lookup(application) > 0 && multiplies_;
+    added |= (isDeep && unfoldAtValues(application, solver)) || unfold(application);
+  }
+  return added;
 }
 
 void Lemmas::addEagerLemmas() {
@@ -251,10 +285,7 @@ void Lemmas::addEagerLemmas() {
 }
 
 bool Lemmas::refineSymbolically(const Solver &solver, Model &model) {
-  bool added = false;
-  for (const Term application : std::vector(defined_))
-    if (!unfolded_.count(application) && model.evaluate(application) != solver.valueOf(application))
-      added |= unfold(application);
+  bool added = refineDefinitions(solver, model);
   for (size_t i = 0, count = quantifiers_.size(); i < count; ++i) {
     const Term quantifier = quantifiers_[i].term;
     const Model::Result from = model.evaluate((*quantifier)[1]);
@@ -290,23 +321,18 @@ bool Lemmas::refineConcretely(const Solver &solver, Model &model) {
   return added;
 }
 
-bool Lemmas::refineOperations(const Solver &solver) {
-  bool added = false;
+Lemmas::Mistakes Lemmas::refineOperations(const Solver &solver) {
+  Mistakes mistakes;
   for (const Term operation : std::vector(operations_)) {
     llvm::SmallVector<Number, 2> operands;
-    TermList matches;
-    for (const Term argument : operation->arguments) {
+    for (const Term argument : operation->arguments)
       operands.push_back(solver.valueOf(argument));
-      matches.push_back(terms_.equal(argument, terms_.number(operands.back())));
-    }
-    const Number truth = compute(*operation, operands);
-    if (truth == solver.valueOf(operation))
+    if (compute(*operation, operands) == solver.valueOf(operation))
       continue;
-    const Term value = operation->isBoolean ? terms_.boolean(truth == 1) : terms_.number(truth);
-    add(terms_.implies(terms_.all(matches), terms_.equal(operation, value)), eagerGenerations);
-    added = true;
+    addLaw(laws_.at(operation, operands), eagerGenerations);
+    (operation->op == Op::Product ? mistakes.inProducts : mistakes.inBits) = true;
   }
-  return added;
+  return mistakes;
 }
 
 } // namespace kc::verify

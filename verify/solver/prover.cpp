@@ -13,6 +13,9 @@ namespace {
 constexpr unsigned mostRounds = 48;
 /// Most proofs end within these rounds, which do not spend time on small values.
 constexpr unsigned hopefulRounds = 3;
+/// Rounds in which linear arithmetic may get an operation wrong, before it is given up.
+constexpr unsigned toleratedBitMistakes = 1;
+constexpr unsigned toleratedProductMistakes = 16;
 constexpr unsigned mostShrinkingChecks = 48;
 constexpr size_t mostLemmas = 12'000;
 /// The magnitudes that a value is held to, in turn, until there is a model.
@@ -25,7 +28,7 @@ public:
       : terms_(terms), context_(context), alarm_(alarm), resourceLimit_(resourceLimit),
         question_(question), lemmas_(terms) {
     lemmas_.start(question);
-    use(Encoding::Integers);
+    use(Encoding::Linear);
   }
 
   Verdict run(Prover::Want want) {
@@ -38,10 +41,12 @@ public:
       if (answer == Answer::Unknown) {
         if (alarm_.hasRung())
           return {Verdict::Kind::TimedOut};
-        if (wantsModel && switchToBitVectors())
+        if (wantsModel && (switchTo(Encoding::BitVectors) || switchTo(Encoding::Nonlinear)))
           continue;
         return {Verdict::Kind::TooHard};
       }
+      if (isOverBudget())
+        return {Verdict::Kind::TooHard};
       if (round < hopefulRounds || !wantsModel) {
         Model model(solver_);
         if (lemmas_.refineSymbolically(*solver_, model))
@@ -66,21 +71,38 @@ private:
     sentFormulas_ = sentRanges_ = 0;
   }
 
-  bool switchToBitVectors() {
-    if (triedBitVectors_ || !lemmas_.isBounded() || !lemmas_.wantsBitVectors())
+  /// Each encoding gets one try.
+  bool switchTo(Encoding encoding) {
+    const bool isUseful = encoding == Encoding::BitVectors
+                              ? lemmas_.isBounded() && lemmas_.wantsBitVectors()
+                              : lemmas_.multiplies();
+    if (!isUseful || llvm::is_contained(tried_, encoding))
       return false;
-    triedBitVectors_ = true;
-    use(Encoding::BitVectors);
+    tried_.push_back(encoding);
+    use(encoding);
     return true;
+  }
+
+  /// The limit holds for each check by itself, so many rounds need a limit too.
+  bool isOverBudget() {
+    if (++checks_ < hopefulRounds)
+      return false;
+    const uint64_t work = solver_->work();
+    if (!firstWork_)
+      firstWork_ = work;
+    return work - *firstWork_ > uint64_t{2} * resourceLimit_;
   }
 
   Answer check() {
     if (encoding_ == Encoding::BitVectors && !lemmas_.isBounded())
-      use(Encoding::Integers);
-    for (const Term formula : lemmas_.formulas().drop_front(sentFormulas_))
-      solver_->add(formula);
+      use(Encoding::Linear);
+    const bool isExact = encoding_ == Encoding::BitVectors;
+    for (const Lemmas::Formula &formula : lemmas_.formulas().drop_front(sentFormulas_))
+      if (!formula.isLaw || !isExact)
+        solver_->add(formula.term);
     for (const Term term : lemmas_.uninterpreted().drop_front(sentRanges_))
-      solver_->restrictToRange(term);
+      if (term->op == Op::Apply || !isExact)
+        solver_->restrictToRange(term);
     sentFormulas_ = lemmas_.formulas().size();
     sentRanges_ = lemmas_.uninterpreted().size();
     return solver_->check({}, alarm_);
@@ -89,13 +111,15 @@ private:
   bool refine(Model &model) {
     bool added = lemmas_.refineSymbolically(*solver_, model);
     added |= lemmas_.refineConcretely(*solver_, model);
-    if (encoding_ == Encoding::Integers && lemmas_.refineOperations(*solver_)) {
-      // A few true results often give a real counterexample; they never give a proof.
-      if (++wrongOperations_ > 1)
-        switchToBitVectors();
-      added = true;
-    }
-    return added;
+    if (encoding_ == Encoding::BitVectors)
+      return added;
+    // A few true results often give a real counterexample, but seldom a proof.
+    const Lemmas::Mistakes mistakes = lemmas_.refineOperations(*solver_);
+    if (mistakes.inBits && ++bitMistakes_ > toleratedBitMistakes)
+      switchTo(Encoding::BitVectors);
+    else if (mistakes.inProducts && ++productMistakes_ > toleratedProductMistakes)
+      switchTo(Encoding::Nonlinear);
+    return added || mistakes.inBits || mistakes.inProducts;
   }
 
   /// Asks for every value to be small, and relaxes those that the solver says cannot be. The last
@@ -145,11 +169,12 @@ private:
   unsigned resourceLimit_;
   Term question_;
   Lemmas lemmas_;
-  Encoding encoding_ = Encoding::Integers;
+  Encoding encoding_ = Encoding::Linear;
   std::shared_ptr<Solver> solver_;
   size_t sentFormulas_ = 0, sentRanges_ = 0;
-  unsigned wrongOperations_ = 0;
-  bool triedBitVectors_ = false;
+  unsigned checks_ = 0, bitMistakes_ = 0, productMistakes_ = 0;
+  std::optional<uint64_t> firstWork_;
+  llvm::SmallVector<Encoding, 2> tried_;
   /// For each value, its index in smallLimits.
   llvm::DenseMap<Term, unsigned> levels_;
 };

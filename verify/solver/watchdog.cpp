@@ -1,6 +1,19 @@
 #include "verify/solver/watchdog.h"
 
+#include <pthread.h>
+
 namespace kc::verify {
+
+Watchdog::Alarm::Alarm(Watchdog &watchdog, unsigned seconds) : watchdog_(watchdog) {
+  pthread_getcpuclockid(pthread_self(), &clock_);
+  deadline_ = now() + std::chrono::seconds(seconds);
+}
+
+std::chrono::nanoseconds Watchdog::Alarm::now() const {
+  timespec time{};
+  clock_gettime(clock_, &time);
+  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+}
 
 void Watchdog::Alarm::guard(llvm::function_ref<void()> work, llvm::function_ref<void()> interrupt) {
   std::unique_lock lock(watchdog_.mutex_);

@@ -6,6 +6,7 @@
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
+#include <ctime>
 #include <mutex>
 #include <thread>
 #include <vector>
@@ -14,22 +15,23 @@ namespace kc::verify {
 
 class Watchdog {
 public:
-  /// The time that one obligation has.
+  /// The time that one obligation has. It is the processor time of the thread that makes it, so
+  /// that a busy machine changes no verdict.
   class Alarm {
   public:
-    Alarm(Watchdog &watchdog, unsigned seconds)
-        : watchdog_(watchdog), deadline_(Clock::now() + std::chrono::seconds(seconds)) {}
+    Alarm(Watchdog &watchdog, unsigned seconds);
 
-    bool hasRung() const { return watchdog_.isCancelled() || Clock::now() > deadline_; }
+    bool hasRung() const { return watchdog_.isCancelled() || now() > deadline_; }
     /// Runs `work`. Once the alarm has rung, another thread calls `interrupt` until `work` returns.
     void guard(llvm::function_ref<void()> work, llvm::function_ref<void()> interrupt);
 
   private:
     friend class Watchdog;
-    using Clock = std::chrono::steady_clock;
+    std::chrono::nanoseconds now() const;
 
     Watchdog &watchdog_;
-    Clock::time_point deadline_;
+    clockid_t clock_ = CLOCK_MONOTONIC;
+    std::chrono::nanoseconds deadline_;
     llvm::function_ref<void()> interrupt_;
   };
 

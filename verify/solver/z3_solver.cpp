@@ -4,6 +4,7 @@
 #include <z3.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 
 namespace kc::verify {
@@ -75,7 +76,7 @@ private:
 
 class IntegerTranslator final : public Translator {
 public:
-  using Translator::Translator;
+  IntegerTranslator(Z3_context z3, bool multiplies) : Translator(z3), multiplies_(multiplies) {}
 
   Z3_ast atMost(Z3_ast a, Z3_ast b) override { return Z3_mk_le(z3, a, b); }
   Z3_ast numeral(const Number &value) override {
@@ -97,16 +98,13 @@ private:
               Z3_mk_mul(z3, 2, Asts{numeral(term->coefficients[i]), arguments[i]}.data());
       arguments.push_back(numeral(term->number));
       return Z3_mk_add(z3, arguments.size(), arguments.data());
-    case Op::Product: return Z3_mk_mul(z3, 2, arguments.data());
+    case Op::Product:
+      return multiplies_ ? Z3_mk_mul(z3, 2, arguments.data()) : uninterpreted(term, arguments);
     case Op::Quotient:
-    case Op::Modulo: {
-      const bool isQuotient = term->op == Op::Quotient;
-      Z3_ast result = (isQuotient ? Z3_mk_div : Z3_mk_mod)(z3, arguments[0], arguments[1]);
-      if (!(*term)[1]->range.contains(0))
-        return result;
-      return Z3_mk_ite(z3, Z3_mk_eq(z3, arguments[1], numeral(0)),
-                       isQuotient ? numeral(0) : arguments[0], result);
-    }
+    case Op::Modulo:
+      if (dividesByVariable(*term))
+        return uninterpreted(term, arguments);
+      return (term->op == Op::Quotient ? Z3_mk_div : Z3_mk_mod)(z3, arguments[0], arguments[1]);
     case Op::Choice: return Z3_mk_ite(z3, arguments[0], arguments[1], arguments[2]);
     case Op::AtMostZero: return atMost(arguments[0], numeral(0));
     case Op::IsZero: return Z3_mk_eq(z3, arguments[0], numeral(0));
@@ -126,6 +124,7 @@ private:
     return apply(operation, arguments);
   }
 
+  bool multiplies_;
   std::map<std::pair<Op, Number>, Unknown> operations_;
 };
 
@@ -260,7 +259,7 @@ struct SolverContext::Implementation {
   ~Implementation() { Z3_del_context(z3); }
 
   Z3_context z3 = makeContext();
-  IntegerTranslator integers{z3};
+  IntegerTranslator linear{z3, false}, nonlinear{z3, true};
   BitVectorTranslator bitVectors{z3};
 };
 
@@ -268,13 +267,15 @@ SolverContext::SolverContext() : implementation_(std::make_unique<Implementation
 SolverContext::~SolverContext() = default;
 
 struct Solver::Implementation {
+  Implementation(Z3_context z3, Translator &translator) : z3(z3), translator(translator) {}
+
   Z3_context z3;
   Translator &translator;
   Z3_solver solver = nullptr;
   Z3_model model = nullptr;
   bool failed = false;
   /// Each wish, with the literal that turns it on.
-  llvm::DenseMap<Term, Z3_ast> switches = llvm::DenseMap<Term, Z3_ast>();
+  llvm::DenseMap<Term, Z3_ast> switches;
   TermList lastWishes;
 
   void add(Z3_ast fact) {
@@ -307,9 +308,10 @@ struct Solver::Implementation {
 Solver::Solver(SolverContext &context, Encoding encoding, unsigned resourceLimit) {
   SolverContext::Implementation &shared = *context.implementation_;
   Z3_context z3 = shared.z3;
-  Translator &integers = shared.integers;
-  implementation_.reset(
-      new Implementation{z3, encoding == Encoding::Integers ? integers : shared.bitVectors});
+  const std::array<Translator *, 3> translators{&shared.linear, &shared.nonlinear,
+                                                &shared.bitVectors};
+  implementation_ =
+      std::make_unique<Implementation>(z3, *translators[static_cast<size_t>(encoding)]);
   Z3_solver solver = implementation_->solver = Z3_mk_simple_solver(z3);
   Z3_solver_inc_ref(z3, solver);
   Z3_params parameters = Z3_mk_params(z3);
@@ -370,6 +372,20 @@ Answer Solver::check(llvm::ArrayRef<Term> wishes, Watchdog::Alarm &alarm) {
   if (Z3_model earlier = std::exchange(self.model, model))
     Z3_model_dec_ref(self.z3, earlier);
   return Answer::Satisfiable;
+}
+
+uint64_t Solver::work() const {
+  Z3_context z3 = implementation_->z3;
+  Z3_stats statistics = Z3_solver_get_statistics(z3, implementation_->solver);
+  Z3_stats_inc_ref(z3, statistics);
+  uint64_t count = 0;
+  for (unsigned i = 0; i < Z3_stats_size(z3, statistics); ++i)
+    if (std::string_view(Z3_stats_get_key(z3, statistics, i)) == "rlimit count")
+      count = Z3_stats_is_uint(z3, statistics, i)
+                  ? Z3_stats_get_uint_value(z3, statistics, i)
+                  : static_cast<uint64_t>(Z3_stats_get_double_value(z3, statistics, i));
+  Z3_stats_dec_ref(z3, statistics);
+  return count;
 }
 
 TermList Solver::conflict() const {

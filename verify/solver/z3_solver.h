@@ -8,8 +8,10 @@
 namespace kc::verify {
 
 enum class Encoding : uint8_t {
-  /// Fast for indices, but bit and float operations are uninterpreted.
-  Integers,
+  /// Fast, but products, division by a variable, and bit and float operations are uninterpreted.
+  Linear,
+  /// The same, but Z3 multiplies. It may then overrun its resource limit.
+  Nonlinear,
   /// Exact, with each term as wide as its range needs. Every range must be bounded, and an
   /// unknown's arguments must fit `widestArgument` bits.
   BitVectors,
@@ -42,6 +44,8 @@ public:
   void restrictToRange(Term term);
   /// Whether the facts can hold together with `wishes`.
   Answer check(llvm::ArrayRef<Term> wishes, Watchdog::Alarm &alarm);
+  /// Z3's work in the whole context so far, in the units of the resource limit.
+  uint64_t work() const;
   /// After Unsatisfiable: wishes that cannot all hold.
   TermList conflict() const;
 

@@ -168,15 +168,20 @@ private:
   struct Loop;
   struct Recursion;
   struct SpecShape {
-    enum class Trend : uint8_t { Same, Falls, Rises, Varies };
+
     /// For each leaf of the parameters, what the recursive calls do to it.
     std::vector<Trend> trends;
     TermList parameters;
     std::vector<bool> isBlock;
+    /// The leaves that its value can depend on.
+    std::vector<size_t> arguments;
     /// Of `parameters`: falls at each recursive call, for as long as it is not negative.
     Term measure = nullptr;
     /// A Boolean that never denies itself, and so has a least solution.
     bool isMonotone = false;
+    /// For Definition::step.
+    const Unknown *anyFunction = nullptr;
+    Term tag = nullptr;
   };
   using Conjuncts = llvm::function_ref<void(const Expr &conjunct, Term guard)>;
 
@@ -279,6 +284,7 @@ private:
   // loops.cpp
   void executeLoop(const core::Stmt &stmt);
   void unroll(Loop &loop, unsigned turns);
+  void cutOff(const Loop &loop);
   void setIndex(Loop &loop, Term index);
   void permitListedWrites(Loop &loop);
   void checkInvariants(const Loop &loop, std::string_view when);

@@ -25,7 +25,7 @@ Report proveFunction(const Function &function, const Job &job) {
         {Severity::Error, DiagnosticKind::Unknown, function.nameRange,
          fmt::format("cannot verify `{}`: {}", function.name.name.view(), giveUp.reason)});
   }
-  report.isFinished = !job.watchdog.isCancelled();
+  report.function = job.watchdog.isCancelled() ? nullptr : &function;
   return report;
 }
 
@@ -74,8 +74,11 @@ void Executor::enter() {
                                 terms_.isNatural(part.region.block)));
   narrowToStatedExtents();
   assumeWholeElements();
-  if (const std::optional<Range> clause = function_.contract.modifiesClause)
-    permissions_.push_back({interface_.footprint, blocks_.mark(), *clause});
+  // What was inferred in place of a clause is proved too, since callers rely on it alike.
+  if (interface_.footprint.beyond == Footprint::Beyond::Nothing &&
+      function_.kind == FunctionKind::Defined)
+    permissions_.push_back({interface_.footprint, blocks_.mark(),
+                            function_.contract.modifiesClause.value_or(Range())});
   warnIfContradictory();
 }
 

@@ -3,6 +3,7 @@
 #include "ast/core/walk.h"
 #include "verify/symbolic/loop.h"
 
+#include <fmt/format.h>
 #include <llvm/Support/SaveAndRestore.h>
 
 namespace kc::verify {
@@ -151,6 +152,19 @@ void Executor::runTurn(Loop &loop, Junction &done) {
     checkDescent(loop.contract.decreases.front(), before, measure(), "in a turn of the loop");
 }
 
+void Executor::cutOff(const Loop &loop) {
+  report_.isBounded = true;
+  if (!job_.options.acceptsBounded)
+    report_.diagnostics.push_back(
+        {Severity::Error,
+         DiagnosticKind::Unknown,
+         visibleSite(loop.stmt.range),
+         fmt::format("this loop was checked only up to --unroll {}, and C needs a full proof",
+                     job_.options.unroll),
+         {{{},
+           "give the loop an invariant, raise --unroll above its turns, or leave --unroll out"}}});
+}
+
 void Executor::unroll(Loop &loop, unsigned turns) {
   Junction done{path_.mark(), true};
   for (unsigned turn = 0; turn < turns && !path_.isImpossible(); ++turn) {
@@ -163,7 +177,7 @@ void Executor::unroll(Loop &loop, unsigned turns) {
     const llvm::SaveAndRestore continues(frame_->continues, &next);
     inScope([&] { testCondition(loop, done); });
     if (!trial_ && (!next.arrivals.empty() || !establishes(terms_.boolean(false))))
-      report_.isBounded = true;
+      cutOff(loop);
   }
   join(done);
 }

@@ -254,7 +254,11 @@ void Executor::claimWritable(Claims &claims, const Footprint &written, const std
     for (const Footprint::Part &part : written.parts)
       claims.push_back(
           {DiagnosticKind::Modifies, covers(permission.footprint, permission.since, part.region),
-           subject + " may write memory that `modifies` does not list", permission.clause});
+           subject +
+               (permission.clause.known()
+                    ? " may write memory that `modifies` does not list"
+                    : " may write more than kc infers; give the function a `modifies` clause"),
+           permission.clause});
   }
 }
 

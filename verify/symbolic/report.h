@@ -17,7 +17,8 @@ struct Job {
 };
 
 struct Report {
-  bool isFinished = false;
+  /// Null if its proof was cancelled.
+  const core::Function *function = nullptr;
   std::vector<Diagnostic> diagnostics;
   /// Some loop was cut off by `--unroll`.
   bool isBounded = false;

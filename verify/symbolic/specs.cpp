@@ -16,8 +16,6 @@ struct Executor::Recursion {
   llvm::function_ref<Term(llvm::ArrayRef<Term> leaves)> recur;
   /// Reading::present, at the start.
   const Memory *present;
-  /// The other members of its cycle that are being expanded.
-  std::vector<const Function *> expanding = {};
 };
 
 Executor::Frame Executor::frameForSpec(const Expr &call) {
@@ -86,26 +84,23 @@ Value Executor::callSpec(const Expr &expr) {
   }
   if (reading_.present != recursion_->present)
     throw refuse("calls itself inside `old`");
-  if (&recursion_->spec == &spec)
-    return single(recursion_->recur(leaves));
-  if (llvm::is_contained(recursion_->expanding, &spec))
-    throw refuse("lies on more than one cycle of calls");
-  recursion_->expanding.push_back(&spec);
-  const Value result = evaluateSpec(std::move(frame));
-  recursion_->expanding.pop_back();
-  return result;
+  if (&recursion_->spec != &spec)
+    throw refuse("is one of several that call each other, and none of them lies on every cycle");
+  return single(recursion_->recur(leaves));
 }
 
 const Executor::SpecShape &Executor::shapeOf(const Function &spec) {
   if (const auto found = specShapes_.find(&spec); found != specShapes_.end())
     return found->second;
-  using Trend = SpecShape::Trend;
+
   SpecShape shape{.isMonotone = spec.result().type->is(Scalar::Bool)};
   TermList counters;
   for (const Variable &parameter : spec.parameters())
     for (const Leaf &leaf : shapes_.of(*parameter.type).leaves) {
       const Type &type = *leaf.cell.type;
       const Interval range = type.kind == TypeKind::Scalar ? Interval::of(type.scalar) : Interval{};
+      if (leaf.cell.part != Cell::Part::End || plan_[spec].describesPointers)
+        shape.arguments.push_back(shape.parameters.size());
       shape.parameters.push_back(terms_.apply(terms_.declare(Unknown::Role::Hidden, range)));
       shape.isBlock.push_back(type.isArray() || leaf.cell.part == Cell::Part::Block);
       if (type.isInteger())
@@ -148,6 +143,8 @@ const Executor::SpecShape &Executor::shapeOf(const Function &spec) {
   const llvm::SaveAndRestore unobserved(youngestRead_, static_cast<const Memory **>(nullptr));
   Recursion recursion{spec, observe, reading_.present};
   evaluateSpec(spec, shape.parameters, recursion);
+  shape.anyFunction = &memories_.declare({spec.result().type}, {});
+  shape.tag = terms_.apply(terms_.declare(Unknown::Role::Hidden, {}));
   shape.measure = measures.empty() ? nullptr : measures.front();
   return specShapes_[&spec] = std::move(shape);
 }
@@ -160,7 +157,7 @@ void Executor::noteRead(const Memory *memory) {
 /// The oldest memory in which the application has the same value: no later change touches what the
 /// spec reads at any arguments that its recursion can reach.
 const Memory *Executor::memoryUnder(const Function &spec, llvm::ArrayRef<Term> leaves) {
-  using Trend = SpecShape::Trend;
+
   const SpecShape &shape = shapeOf(spec);
   if (plan_[spec].looksBack)
     return memory_;
@@ -184,15 +181,10 @@ const Memory *Executor::memoryUnder(const Function &spec, llvm::ArrayRef<Term> l
   return youngest;
 }
 
-/// The leaves that the spec's value can depend on.
 TermList Executor::argumentsOf(const Function &spec, llvm::ArrayRef<Term> leaves) {
   TermList arguments;
-  for (const Variable &parameter : spec.parameters())
-    for (const Leaf &leaf : shapes_.of(*parameter.type).leaves) {
-      if (leaf.cell.part != Cell::Part::End || plan_[spec].describesPointers)
-        arguments.push_back(leaves.front());
-      leaves = leaves.drop_front();
-    }
+  for (const size_t i : shapeOf(spec).arguments)
+    arguments.push_back(leaves[i]);
   return arguments;
 }
 
@@ -203,8 +195,7 @@ Term Executor::applyRecursive(const Function &spec, llvm::ArrayRef<Term> leaves)
   const SpecShape &shape = shapeOf(spec);
   TermList parameters = shape.parameters;
   for (size_t i = 0; i < leaves.size(); ++i)
-    if (shape.trends[i] == SpecShape::Trend::Same && shape.isBlock[i] &&
-        memories_.isFixed(leaves[i]))
+    if (shape.trends[i] == Trend::Same && shape.isBlock[i] && memories_.isFixed(leaves[i]))
       parameters[i] = leaves[i];
   const size_t endings = plan_[spec].describesPointers
                              ? (reading_.present ? reading_.before->blocks : blocks_.mark()).endings
@@ -238,7 +229,24 @@ void Executor::define(Unknown &function, const Function &spec, llvm::ArrayRef<Te
   const Term recurses = terms_.any(conditions);
   const Term guard = shape.measure ? terms_.implies(recurses, terms_.isNatural(shape.measure))
                                    : terms_.boolean(true);
-  function.definition = Definition{argumentsOf(spec, shape.parameters), guard, body, recurses};
+  const auto recurAnyhow = [&](llvm::ArrayRef<Term> leaves) {
+    TermList changing{shape.tag};
+    for (const size_t i : shape.arguments)
+      if (shape.trends[i] != Trend::Same)
+        changing.push_back(leaves[i]);
+    return terms_.apply(*shape.anyFunction, changing);
+  };
+  Recursion arbitrary{spec, recurAnyhow, reading_.present};
+  Definition definition{.guard = guard,
+                        .body = body,
+                        .recurses = recurses,
+                        .step = evaluateSpec(spec, parameters, arbitrary),
+                        .tag = shape.tag};
+  for (const size_t i : shape.arguments) {
+    definition.parameters.push_back(shape.parameters[i]);
+    definition.trends.push_back(shape.trends[i]);
+  }
+  function.definition = std::move(definition);
 }
 
 } // namespace kc::verify
