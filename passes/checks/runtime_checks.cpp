@@ -1,7 +1,94 @@
 #include "passes/checks/runtime_checks.h"
 
+#include "passes/checks/checks.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Path.h>
+
+namespace kc::checks {
+
+using namespace core;
+
+Checks::Checks(Program &program, const Facts &facts, Context &context)
+    : facts(facts), builder(program.types, program.arenas.add()), program_(program),
+      context_(context) {
+  const Type *bytes = program.types.pointer(PointerKind::ReadOnly, program.types.any());
+  const Type *u64 = scalar(Scalar::U64);
+  overlap_ = &declare("kc_overlap", {bytes, u64, bytes, u64}, program.types.boolean());
+  checkedIndex_ =
+      &declare("kc_checked_index", {u64, u64, u64, program.types.string()}, scalar(Scalar::USize));
+}
+
+Function &Checks::declare(llvm::StringRef name, llvm::ArrayRef<const Type *> parameters,
+                          const Type *result) {
+  Function &helper = program_.addFunction();
+  helper.kind = FunctionKind::External;
+  helper.generated = true;
+  helper.name.name = context_.symbols.intern(name);
+  helper.placement.visibility = Visibility::Private;
+  helper.attributes.all = *builder.arena.make<Attribute>(
+      Attribute{.kind = AttributeKind::Runtime, .text = "kc_checks.h"});
+  helper.contract.modifiesClause = Range{};
+  helper.effects = {.reads = false, .writes = false, .allocates = false, .keepsPointers = false};
+  helper.parameterCount = static_cast<uint32_t>(parameters.size());
+  for (const Type *type : parameters)
+    helper.addLocal({.type = type});
+  helper.addLocal({.type = result});
+  return helper;
+}
+
+Expr *Checks::overlap(Expr *a, Expr *bytesOfA, Expr *b, Expr *bytesOfB) {
+  return builder.call(*overlap_, {asBytes(a), bytesOfA, asBytes(b), bytesOfB}, {});
+}
+
+Expr *Checks::asBytes(Expr *pointer) { return builder.cast(pointer, overlap_->locals[0].type, {}); }
+
+Expr *Checks::checkedIndex(Expr *index, Expr *length, Expr *count, const std::string &failure) {
+  const Type *u64 = scalar(Scalar::U64);
+  Expr *text = builder.expr(ExprKind::String, builder.types.string(), {});
+  text->text = context_.symbols.intern(failure);
+  return builder.call(
+      *checkedIndex_,
+      {builder.cast(index, u64, index->range), builder.cast(length, u64, {}), count, text},
+      index->range);
+}
+
+std::string Checks::placeOf(Range range) const {
+  const SourceFile *file = context_.sources.fileOf(range);
+  if (!file)
+    return {};
+  // Without its folder, so that the C is the same wherever it is made.
+  const size_t folder = file->path().size() - llvm::sys::path::filename(file->path()).size();
+  return context_.sources.describe(range).substr(folder);
+}
+
+std::string Checks::textOf(Range range) const {
+  constexpr size_t mostWords = 40;
+  llvm::SmallVector<llvm::StringRef> words;
+  llvm::SplitString(context_.sources.textOf(range), words);
+  if (words.size() > mostWords) {
+    words.resize(mostWords);
+    words.push_back("...");
+  }
+  return llvm::join(words, " ");
+}
+
+} // namespace kc::checks
+
 namespace kc {
 
-void addRuntimeChecks(core::Program &, const Facts &, Context &) {}
+void addRuntimeChecks(core::Program &program, const Facts &facts, Context &context) {
+  checks::Checks checks(program, facts, context);
+  for (const auto &function : program.functions) {
+    if (function->kind != core::FunctionKind::Defined || !function->placement.needed)
+      continue;
+    // Any function may now come to a check, which no later pass may drop or move.
+    function->effects.reads = function->effects.mayNotReturn = true;
+    checks::checkAccesses(*function, checks);
+    if (facts.hasUnknownCallers(*function))
+      checks::checkOnEntry(*function, checks);
+  }
+}
 
 } // namespace kc

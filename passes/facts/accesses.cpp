@@ -103,7 +103,23 @@ Value Interpreter::read(const Expr *place) {
   access(at, layouts.sizeOf(*place->type), *root->type, reading, root->range);
   if (place->type->kind == TypeKind::Data)
     settleFields();
-  return isFollowed(place, at) ? memory.load(at, *place->type, place) : Value();
+  if (!isFollowed(place, at))
+    return {};
+  const Value value = memory.load(at, *place->type, place);
+  if (readsBufferField(place)) {
+    DataType &record = *place->operand(0)->type->data;
+    fields_.noteRead(record, place->member, value, !changedRecords_.empty(), [&](uint32_t sibling) {
+      const int64_t distance =
+          layouts.positionOf(record, sibling) - layouts.positionOf(record, place->member);
+      return memory.load(moved(at, distance), *record.fields[sibling].type, place).number;
+    });
+  }
+  return value;
+}
+
+bool Interpreter::readsBufferField(const Expr *expr) const {
+  return expr->kind == ExprKind::Field && expr->type->isPointer() && !inFormula_ &&
+         layouts.describesBuffers(*expr->operand(0)->type);
 }
 
 Value Interpreter::withField(const Value &record, llvm::ArrayRef<const Expr *> path,
@@ -132,7 +148,11 @@ void Interpreter::runAssign(const Assign &stmt) {
   const Expr *place = stmt.place;
   const Expr *root = rootOf(place);
   const auto assigned = [&] {
-    return place->kind == ExprKind::Field ? operandValue(stmt.value) : evaluate(stmt.value);
+    const Value value =
+        place->kind == ExprKind::Field ? operandValue(stmt.value) : evaluate(stmt.value);
+    if (place->kind == ExprKind::Global && place->type->isPointer())
+      fields_.noteGlobal(*place->global, value, stmt.range);
+    return value;
   };
   if (isInMemory(place)) {
     const Value at = address(place, true);
@@ -161,7 +181,7 @@ void Interpreter::runAssign(const Assign &stmt) {
 }
 
 void Interpreter::noteFieldChange(const Expr *place, const Value *at) {
-  if (place->kind != ExprKind::Field || !FieldWatcher::describesBuffers(*place->operand(0)->type))
+  if (place->kind != ExprKind::Field || !layouts.describesBuffers(*place->operand(0)->type))
     return;
   const Expr *record = place->operand(0);
   ChangedRecord changed{record, std::nullopt, FieldWatcher::bitOf(place->member)};
@@ -241,13 +261,9 @@ void Interpreter::widenFootprint(const Value &pointer, Span span, Range range) {
   if (!atEntry.start.isConstant() && !prover.nonNegative(atEntry.start, nullptr) &&
       flow.atMost(0, span.start))
     atEntry.start = 0;
-  for (Source *source : pointer.sources) {
-    if (!hasFootprint(source))
-      continue;
-    if (!source->footprint)
-      source->footprint = arena.make<Footprint>();
-    source->footprint->include(atEntry, flow.path, range, prover);
-  }
+  for (Source *source : pointer.sources)
+    if (hasFootprint(source))
+      footprintOf(*source).include(atEntry, flow.path, range, prover);
 }
 
 void Interpreter::noteReached(const Value &at, Term size) {

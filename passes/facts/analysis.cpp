@@ -5,7 +5,7 @@
 #include "passes/facts/apartness.h"
 #include "passes/facts/binding.h"
 #include "passes/facts/interpreter.h"
-#include "passes/qualifiers/raw_c.h"
+#include "passes/facts/passed_extents.h"
 
 #include <deque>
 
@@ -14,6 +14,8 @@ namespace kc::facts {
 using namespace core;
 
 namespace {
+
+using Recursion = Interpreter::Recursion;
 
 /// A cycle may cost this many times one pass over it.
 constexpr size_t passesPerCycle = 12;
@@ -42,7 +44,7 @@ bool settleCycle(ProgramFacts &tables, const CallGraph &graph, llvm::ArrayRef<ui
       return false;
     budget -= graph.sizeOf(id);
     summarySignature(tables.functions[id], before);
-    interpreter.analyse(*tables.program.functions[id], false);
+    interpreter.analyse(*tables.program.functions[id], Recursion::BySummary);
     summarySignature(tables.functions[id], after);
     Member &member = byId[id];
     member.isPending = false;
@@ -63,7 +65,8 @@ void summariseComponent(ProgramFacts &tables, const CallGraph &graph,
     Function &function = *tables.program.functions[id];
     tables.unknownCallers[id] |= component.isRecursive;
     if (function.kind != FunctionKind::Spec)
-      interpreter.analyse(function, true);
+      interpreter.analyse(function,
+                          component.isRecursive ? Recursion::AsUnknownCode : Recursion::None);
   }
 }
 
@@ -83,11 +86,20 @@ void summariseFunctions(ProgramFacts &tables, const CallGraph &graph) {
 }
 
 void findUnknownCallers(ProgramFacts &tables) {
-  const qualifiers::RawC rawC(tables.program);
+
   for (const auto &function : tables.program.functions)
     tables.unknownCallers.push_back(function->isExported() || function->addressTaken ||
                                     function->kind != FunctionKind::Defined ||
-                                    rawC.mayName(*function));
+                                    tables.rawC.mayName(*function));
+}
+
+std::vector<CountEvidence> evidenceOfConstants(ProgramFacts &tables, Arena &arena) {
+  Interpreter interpreter(tables, arena);
+  std::vector<CountEvidence> evidence;
+  for (const auto &global : tables.program.globals)
+    if (global->value && tables.layouts.carriesPointers(*global->value->type))
+      llvm::append_range(evidence, interpreter.evidenceOf(*global));
+  return evidence;
 }
 
 /// Arrays have their length, and a `ref` has one element wherever it is.
@@ -135,7 +147,11 @@ Facts analysePointers(core::Program &program, Context &context, const FactsOptio
   facts::inheritApartness(*tables, graph);
 
   Arena &arena = program.arenas.add();
-  facts::inferFieldExtents(*tables, arena);
+  facts::inferStoredExtents(*tables, facts::evidenceOfConstants(*tables, arena), arena);
+  if (options.localExtents) {
+    facts::inheritExtents(*tables, graph, arena);
+    facts::boundLocalsByParameters(*tables, arena);
+  }
   facts::giveDeclaredExtents(*tables, arena);
   for (facts::FunctionFacts &function : tables->functions)
     for (Diagnostic &diagnostic : std::exchange(function.diagnostics, {}))

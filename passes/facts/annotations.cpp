@@ -23,6 +23,7 @@ const Extent *keepExtent(Arena &arena, std::optional<Extent> extent, const Windo
 void Annotations::beginWalk() {
   locals_.clear();
   bounds_.clear();
+  counts_.clear();
   buffers_.clear();
   unknownFreeSeen_ = false;
 }
@@ -34,15 +35,15 @@ void Annotations::noteDeclaration(LocalId id, const Value &pointer) {
   if (!pointer.window)
     return;
   Window &window = *pointer.window;
-  if (!local.isMutable && pointer.number.sameAs(window.span.start) &&
+  if (!local.isMutable && !window.isShared && pointer.number.sameAs(window.span.start) &&
       !walk_.scopes.isVisible(window.base))
     window.base = id;
   if (!options_.localExtents || walk_.function->isParameter(id) || local.addressTaken)
     return;
   Speller speller(walk_, Speller::At::Here);
   const Type &element = *local.type->element;
-  locals_.push_back(
-      {id, speller.extent(walk_.remaining(pointer), element), speller.bounds(window, element)});
+  locals_.push_back({id, &window, speller.extent(walk_.remaining(pointer), element),
+                     speller.bounds(window, element)});
 }
 
 void Annotations::noteReallocation(Reallocate &statement, const Value &pointer) {
@@ -67,7 +68,7 @@ void Annotations::recordBound(const Expr *operand, const Value &pointer, Term in
   if (startsInside && flow.atMost(end, window.span.end))
     return;
   // A count says nothing of the elements before the pointer, which a negative index may reach.
-  Speller speller(walk_, Speller::At::Here);
+  Speller speller(walk_, Speller::At::HereWithMemory);
   std::optional<Extent> extent;
   if (pointer.number.sameAs(window.span.start) || (startsInside && flow.atMost(0, index)))
     extent = speller.extent(walk_.remaining(pointer), element);
@@ -75,6 +76,40 @@ void Annotations::recordBound(const Expr *operand, const Value &pointer, Term in
     extent = speller.bounds(window, element);
   if (extent)
     bounds_.push_back({operand, keepExtent(walk_.arena, extent, window)});
+}
+
+void Annotations::recordArgumentBound(const Expr *operand, const Value &pointer, Term bytes) {
+  Flow &flow = walk_.flow;
+  const Window &window = *pointer.window;
+  if (!flow.atMost(1, bytes) || (flow.atMost(window.span.start, pointer.number) &&
+                                 flow.atMost(bytes, walk_.remaining(pointer))))
+    return;
+  Speller speller(walk_, Speller::At::Here);
+  const Type &element = *operand->type->element;
+  const std::optional<Extent> needed = speller.extent(bytes, element);
+  const std::optional<Extent> extent = speller.bounds(window, element);
+  if (extent && needed && needed->kind == Extent::Kind::Count)
+    bounds_.push_back({operand, keepExtent(walk_.arena, extent, window), needed->size});
+}
+
+void Annotations::recordCounts(const Expr &call, llvm::ArrayRef<Value> arguments) {
+  const auto integers = walk_.arena.array<Term>(arguments.size());
+  for (uint32_t i = 0; i < arguments.size(); ++i) {
+    const Type &type = *call.function->locals[i].type;
+    const Value &value = arguments[i];
+    if (type.isInteger())
+      integers[i] = value.number;
+    // Null has any count.
+    if (!type.isPointer() || value.sources.empty())
+      continue;
+    const Source *source = value.number.is(0) && !value.window ? value.definite() : nullptr;
+    const bool isForwarded =
+        source && source->isPointerParameter() && source->element == type.element;
+    counts_.push_back(
+        {&call, LocalId{i},
+         walk_.algebra.exactQuotient(walk_.remaining(value), walk_.layouts.sizeOf(*type.element)),
+         isForwarded ? std::optional(source->parameter) : std::nullopt, integers});
+  }
 }
 
 BufferState::Life Annotations::lifeOf(const Source &source) {
@@ -109,15 +144,17 @@ void Annotations::finish(FunctionFacts &facts) {
     const Value &always = llvm::partition_point(facts.locals, [&](const LocalFacts &local) {
                             return local.local < candidates.local;
                           })->value;
-    const bool hasCount = always.number.known() && candidates.count;
-    (*walk_.function)[candidates.local].extent =
-        always.window ? keepExtent(walk_.arena, hasCount ? candidates.count : candidates.bounds,
-                                   *always.window)
-                      : nullptr;
+    const Extent *&extent = (*walk_.function)[candidates.local].extent;
+    extent = nullptr;
+    if (always.window && always.number.known() && candidates.count)
+      extent = keepExtent(walk_.arena, candidates.count, *always.window);
+    else if (always.window == candidates.window)
+      extent = keepExtent(walk_.arena, candidates.bounds, *always.window);
   }
   llvm::sort(bounds_,
              [](const AccessBound &a, const AccessBound &b) { return a.pointer < b.pointer; });
   facts.accessBounds = walk_.arena.copy(bounds_);
+  facts.passedCounts = walk_.arena.copy(counts_);
   facts.buffers = std::move(buffers_);
 }
 

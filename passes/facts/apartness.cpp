@@ -1,7 +1,6 @@
 #include "passes/facts/apartness.h"
 
 #include "ast/core/walk.h"
-#include "passes/qualifiers/raw_c.h"
 
 #include <deque>
 
@@ -69,12 +68,9 @@ Overlap overlapAt(const ProgramFacts &tables, const CallSite &site, const Source
 namespace {
 
 void findGlobalFacts(ProgramFacts &tables) {
-  const qualifiers::RawC rawC(tables.program);
+
   for (const auto &global : tables.program.globals) {
-    const Placement &placement = global->placement;
-    tables.globals[global->id].escapes |= placement.visibility != Visibility::Private ||
-                                          placement.staticHeader || global->isExternal ||
-                                          rawC.mayName(*global);
+    tables.globals[global->id].escapes |= tables.isNamedByC(*global);
     const Type &type = *global->variable.type;
     if (global->value && tables.layouts.carriesPointers(global->isArray ? *type.element : type))
       walkExpr(global->value, [&](const Expr &node) {

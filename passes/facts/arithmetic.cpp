@@ -79,15 +79,16 @@ Term Arithmetic::divide(Operator op, const Type &type, Term a, Term b) {
 }
 
 Term Arithmetic::shiftRight(const Type &type, Term a, Term count) {
-  const Term divisor = powerOfTwo(count);
-  if (!divisor.known() || !isUnsigned(type.scalar))
+  if (!count.isConstant() || count.constant() < 0 || count.constant() >= widthOf(type.scalar) ||
+      !isUnsigned(type.scalar))
     return {};
-  if (isCounting(a))
+  if (const Term divisor = powerOfTwo(count); isCounting(a) && divisor.known())
     return algebra_.quotient(a, divisor);
-  const int64_t high = std::min(a.interval().high, Interval::of(type).high);
-  if (high == INT64_MAX || high / divisor.constant() > UINT16_MAX)
-    return {};
-  return algebra_.opaque({0, high / divisor.constant()});
+  const int64_t known = a.interval().high;
+  const Bits largest = largestOf(type.scalar);
+  const Bits high = (known >= 0 && known < INT64_MAX ? std::min<Bits>(known, largest) : largest) >>
+                    count.constant();
+  return high <= UINT16_MAX ? algebra_.opaque({0, static_cast<int64_t>(high)}) : Term();
 }
 
 Term Arithmetic::mask(const Type &type, Term a, Term b) {

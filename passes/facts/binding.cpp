@@ -68,14 +68,18 @@ Term Binding::term(Term term) {
   return sum;
 }
 
-/// What the callee allocates is new memory at each call site. The callee has exposed the pointers
-/// in it, so Unknown stands for them.
+/// What the callee allocates is new memory at each call site. Unless the callee hands over the
+/// pointers in it, it has exposed them, so Unknown stands for them.
 Source &Binding::fresh(const Source &source) {
   PointsTo &pointsTo = walk_.pointsTo;
   Source &made = pointsTo.own(&call_, isRecursive_ ? 0 : source.index, Origin::Kind::Heap,
                               isRecursive_ ? nullptr : source.element, call_.range);
   made.isMany |= isRecursive_ || source.inLoop || source.isMany;
-  if (!made.element || walk_.layouts.carriesPointers(*made.element))
+  if (!isRecursive_ && !fresh_.insert(&source).second)
+    return made;
+  if (source.isHandedOver)
+    pointsTo.write(made, sources(source.contents));
+  else if (!made.element || walk_.layouts.carriesPointers(*made.element))
     pointsTo.write(made, pointsTo.unknown().alone());
   if (isRecursive_ || source.punned)
     pointsTo.pun(made.alone());
@@ -104,6 +108,12 @@ Sources Binding::sources(Sources sources) {
   return all;
 }
 
+Window *Binding::windowAt(Term base, const Window &window) {
+  const Span span{walk_.algebra.add(base, term(window.span.start)),
+                  walk_.algebra.add(base, term(window.span.end))};
+  return walk_.arena.make<Window>(Window{span, window.basis, window.range});
+}
+
 Value Binding::pointerInto(const Source &source, const Value &value) {
   Value pointer = start(source);
   Term base = pointer.number;
@@ -112,12 +122,8 @@ Value Binding::pointerInto(const Source &source, const Value &value) {
   if (narrows && !base.known())
     base = walk_.algebra.opaque({});
   pointer.number = walk_.algebra.add(base, term(value.number));
-  if (narrows) {
-    const Span span{walk_.algebra.add(base, term(value.window->span.start)),
-                    walk_.algebra.add(base, term(value.window->span.end))};
-    pointer.window =
-        walk_.arena.make<Window>(Window{span, value.window->basis, value.window->range});
-  }
+  if (narrows)
+    pointer.window = windowAt(base, *value.window);
   return pointer;
 }
 
@@ -142,6 +148,13 @@ Value Binding::value(const Value &value) {
     bound.number = term(value.number);
   for (const Source *source : value.sources)
     bound = walk_.pointsTo.join(bound, pointerInto(*source, value));
+  // Whichever source it is, it has the same room before and after it.
+  if (!bound.window && value.window && value.sources.size() > 1) {
+    if (!bound.number.known())
+      bound.number = walk_.algebra.opaque({});
+    bound.window =
+        windowAt(walk_.algebra.subtract(bound.number, term(value.number)), *value.window);
+  }
   bound.mayBeNull |= value.mayBeNull;
   bound.vague |= value.vague;
   return bound;

@@ -4,6 +4,8 @@
 
 #include "passes/facts/walk.h"
 
+#include <llvm/ADT/SmallPtrSet.h>
+
 namespace kc::facts {
 
 class Binding {
@@ -15,6 +17,8 @@ public:
 
   /// What the callee's way points to.
   const Value &pointer(const Source &way) const { return pointers_[way.way]; }
+  /// The same for any source of the callee.
+  Value start(const Source &source);
   Term term(Term term);
   Value value(const Value &value);
   Sources sources(Sources sources);
@@ -23,8 +27,9 @@ private:
   Value bind(const Source &way);
   Value valueIn(const Source &holder, int64_t position, const core::Type &type);
   Term atom(const Atom &atom);
-  Value start(const Source &source);
+
   Source &fresh(const Source &source);
+  Window *windowAt(Term base, const Window &window);
   Value pointerInto(const Source &source, const Value &value);
 
   Walk &walk_;
@@ -33,6 +38,7 @@ private:
   bool isRecursive_;
   llvm::SmallVector<Value, 6> pointers_;
   llvm::SmallDenseMap<const Atom *, Term, 4> atoms_;
+  llvm::SmallPtrSet<const Source *, 4> fresh_;
 };
 
 /// Equal for two summaries of a function if a recursive call cannot tell them apart.

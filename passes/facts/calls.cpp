@@ -36,6 +36,10 @@ bool isForeign(const Type &type) {
          (type.data->kind == DataKind::Foreign || type.data->kind == DataKind::Opaque);
 }
 
+bool mayHidePointers(const Source *source) {
+  return source->punned || !source->element || source->element->kind == TypeKind::Any;
+}
+
 } // namespace
 
 Value Interpreter::call(const Expr *expr) {
@@ -48,6 +52,7 @@ Value Interpreter::call(const Expr *expr) {
   for (const Expr *operand : expr->operands())
     arguments.push_back(operand->type->is(Scalar::U64) ? evaluate(operand) : operandValue(operand));
 
+  annotations_.noteCall(*expr, arguments);
   if (&callee == function) {
     Sources passed;
     for (const Value &argument : arguments)
@@ -56,7 +61,7 @@ Value Interpreter::call(const Expr *expr) {
   }
   if (tables.component[callee.id] == tables.component[function->id]) {
     effects_.mayNotReturn = true;
-    if (distrustRecursion_)
+    if (recursion_ == Recursion::AsUnknownCode)
       return callUnknown(arguments, *expr->type, Exposure::Kept, expr->range);
   }
   // In a cycle, the callee may have no summary yet. This function is analysed again once it has.
@@ -106,10 +111,10 @@ Value Interpreter::callSummarised(const Expr &call, const FunctionFacts &callee,
   for (const Source *way : callee.ways)
     reaches.push_back(reachOf(*way, callee, binding, isRecursive));
   const Value result = binding.value(callee.result);
-  llvm::SmallVector<Value, 2> stored;
+  llvm::SmallVector<std::pair<Value, Value>, 2> stored;
   if (!isRecursive) {
     for (const Stored &one : callee.stored)
-      stored.push_back(binding.value(one.value));
+      stored.emplace_back(binding.start(*one.source), binding.value(one.value));
     checkPromises(call, callee, binding);
   }
   for (const Source *way : callee.ways)
@@ -125,14 +130,16 @@ Value Interpreter::callSummarised(const Expr &call, const FunctionFacts &callee,
       applyWay(call, *way, binding.pointer(*way), reaches[way->way], isRecursive);
   for (size_t i = 0; i < stored.size(); ++i) {
     const Stored &one = callee.stored[i];
-    if (const Value &target = binding.pointer(*one.source); target.definite())
-      memory.store(moved(target, one.position), *one.type, stored[i], &call, call.range);
+    if (const auto &[target, value] = stored[i]; target.definite())
+      memory.store(moved(target, one.position), *one.type, value, &call, call.range);
   }
 
   effects_.allocates |= callee.effects.allocates;
   effects_.external |= callee.effects.external;
   effects_.mayNotReturn |= callee.effects.mayNotReturn;
   mayAbort_ |= callee.mayAbort;
+  if (!unknownCode_)
+    unknownCode_ = callee.unknownCode;
   if (callee.mayAbort)
     flow.sweeps = nullptr;
   flow.reachable &= callee.returns || isRecursive;
@@ -170,6 +177,8 @@ void Interpreter::checkWay(const Expr &call, const Source &way, const Value &poi
                         : way.footprint    ? way.footprint->reason()
                                            : Range();
     findings_.checkAccess(pointer, reach.demanded, *way.element, {call.range, &callee, where});
+    if (way.isPointerParameter())
+      annotations_.noteArgument(call.operand(indexOf(way.parameter)), pointer, reach.demanded);
   }
   // A clause is the callee's interface. A body that breaks it is reported there, and not again
   // here.
@@ -204,6 +213,10 @@ void Interpreter::checkPromises(const Expr &call, const FunctionFacts &callee, B
 void Interpreter::applyWay(const Expr &call, const Source &way, const Value &pointer,
                            const Reach &reach, bool isRecursive) {
   markUse(pointer.sources, {way.use.reads, way.use.writes}, call.range);
+  // An external may follow the pointers that hide behind an `any`.
+  if (!call.function->hasBody() && way.isArgument() && way.element &&
+      way.element->kind == TypeKind::Any && llvm::any_of(pointer.sources, mayHidePointers))
+    markUse(pointsTo.unknown().alone(), reading, call.range);
   if (way.footprint)
     for (const Term end : reach.ends)
       widenFootprint(pointer, {reach.start, end}, call.range);
@@ -320,7 +333,7 @@ void Interpreter::runExternal() {
       readString();
     if (leadsTo(resultType, false, isForeign))
       pointsTo.expose(reached, Exposure::Lent);
-    for (Source *way : llvm::to_vector<8>(pointsTo.ways())) {
+    for (Source *way : llvm::to_vector<8>(pointsTo.all())) {
       const bool pointers = !way->element || layouts.carriesPointers(*way->element);
       markUse(way->alone(), {false, way->listedInModifies, way->listedInFrees}, range);
       if (way->listedInModifies || way->listedInFrees)
@@ -340,7 +353,16 @@ void Interpreter::runExternal() {
     effects_.allocates = effects_.external = effects_.mayNotReturn = !isPure;
   } else {
     result = callUnknown(arguments, resultType, Exposure::Lent, range);
+    unknownCode_ = function;
   }
+  const auto mayMake = [&](const Type &type) {
+    fields_.noteUnseenChange(type, FieldWatcher::allFields, range);
+    return false;
+  };
+  leadsTo(resultType, true, mayMake);
+  for (const Source *way : pointsTo.ways())
+    if (way->isArgument() && way->use.writes && way->element)
+      leadsTo(*way->element, !isConfined, mayMake);
   if (attributes.has(AttributeKind::NoReturn)) {
     mayAbort_ = true;
     flow.reachable = false;

@@ -12,8 +12,8 @@ using namespace core;
 
 namespace {
 
-/// Expansions of `spec` functions, which may recurse, in one contract.
-constexpr unsigned specExpansions = 48;
+/// Expansions of `spec` functions in one contract.
+constexpr unsigned specExpansions = 200;
 /// Each pair of a `disjoint` or `separate` is kept, so only this many take part.
 constexpr size_t mostLocations = 64;
 
@@ -92,14 +92,16 @@ template <typename Body>
 bool Interpreter::inSpec(const Expr *call, Body &&body) {
   const Function &spec = *call->function;
   if (spec.kind != FunctionKind::Spec || specBudget_ == 0 || spec.body.size() != 1 ||
-      spec.body[0]->kind != StmtKind::Return)
+      spec.body[0]->kind != StmtKind::Return || llvm::is_contained(openSpecs_, &spec))
     return false;
   --specBudget_;
   std::vector<Value> locals(spec.locals.size());
   for (size_t i = 0; i < call->operandCount; ++i)
     locals[i] = evaluate(call->operand(i));
   const llvm::SaveAndRestore<std::vector<Value> *> frame(specLocals_, &locals);
+  openSpecs_.push_back(&spec);
   body(spec.body[0]->as<Return>().value);
+  openSpecs_.pop_back();
   return true;
 }
 
@@ -279,9 +281,7 @@ void Interpreter::demandStatedExtents() {
     Source &source = *stated.source;
     if (!source.isArgument() || !source.window)
       continue;
-    if (!source.footprint)
-      source.footprint = arena.make<Footprint>();
-    source.footprint->include(source.window->span, nullptr, source.window->range, prover);
+    footprintOf(source).include(source.window->span, nullptr, source.window->range, prover);
   }
 }
 
@@ -292,8 +292,9 @@ void Interpreter::applyResultContract() {
   const bool isOwn =
       llvm::all_of(result_.sources, [](const Source *source) { return source->isOwn(); });
   if (resultIsFresh_ && !isOwn) {
-    // Unknown code that made it may have kept a pointer to it.
-    if (pointsTo.unknown().use.touches())
+    // Unknown code that made it may have kept a pointer to it, or stored one in an argument.
+    if (pointsTo.unknown().use.touches() ||
+        llvm::any_of(pointsTo.ways(), [](const Source *way) { return way->writesPointers; }))
       promisedResult_->exposure = Exposure::Kept;
     result_ = memory.pointerTo(*promisedResult_);
   } else if (window && !(result_.window && result_.window->basis == Window::Basis::Allocation &&

@@ -13,6 +13,11 @@ bool isIndexType(const Type &type) {
   return type.isInteger() && !type.is(Scalar::U64) && !type.is(Scalar::U128);
 }
 
+/// Its values are followed as the numbers of their cases.
+bool isEnumeration(const Type &type) {
+  return type.kind == TypeKind::Data && type.data->fields.empty();
+}
+
 Term literal(const Expr &expr) {
   const auto value = static_cast<SignedBits>(expr.bits());
   const Interval fits = Interval::portable(*expr.type);
@@ -35,7 +40,7 @@ Value Interpreter::evaluate(const Expr *expr) {
   case ExprKind::Local: return local(expr);
   case ExprKind::Global: return global(expr);
   case ExprKind::Index: return read(expr);
-  case ExprKind::Field: return isInMemory(expr) ? read(expr) : field(expr);
+  case ExprKind::Field: return mentioned(expr, isInMemory(expr) ? read(expr) : field(expr));
   case ExprKind::Unary: {
     const Value operand = evaluate(expr->operand(0));
     noteCheckedArithmetic(*expr->type);
@@ -62,8 +67,12 @@ Value Interpreter::evaluate(const Expr *expr) {
   case ExprKind::Construct:
   case ExprKind::ArrayValue:
   case ExprKind::ArrayRepeat: return construct(expr);
+  case ExprKind::IsCase: {
+    const Term tag = evaluate(expr->operand(0)).number;
+    return isEnumeration(*expr->operand(0)->type) && tag.isConstant() ? Term(tag.is(expr->member))
+                                                                      : Term();
+  }
   case ExprKind::Difference:
-  case ExprKind::IsCase:
     for (const Expr *operand : expr->operands())
       evaluate(operand);
     return {};
@@ -96,7 +105,11 @@ Value Interpreter::local(const Expr *expr) {
   const Value value = isInMemory(expr) ? read(expr) : flow[expr->local];
   if (expr->type->kind == TypeKind::Data)
     settleFields();
-  else if (expr->type->isPointer() && !inFormula_)
+  return mentioned(expr, value);
+}
+
+const Value &Interpreter::mentioned(const Expr *expr, const Value &value) {
+  if (expr->type->isPointer() && !inFormula_)
     annotations_.noteMention(expr->range, *expr->type, value);
   return value;
 }
@@ -113,6 +126,7 @@ Value Interpreter::global(const Expr *expr) {
     return memory.pointerTo(pointsTo.global(named));
   const auto isPlain = [](const Expr *node) {
     return node->kind == ExprKind::Integer ||
+           (node->kind == ExprKind::Construct && isEnumeration(*node->type)) ||
            (node->kind == ExprKind::Global && node->global->isArray);
   };
   if (value && (isPlain(value) ||
@@ -126,10 +140,17 @@ Value Interpreter::field(const Expr *expr) {
   // Reading one field of a local does not let the record as a whole be seen.
   const Value record =
       holder->kind == ExprKind::Local && !specLocals_ ? flow[holder->local] : evaluate(holder);
-  if (!Layouts::isUnion(*holder->type))
-    return fieldOf(record, expr->member, *expr->type);
-  pointsTo.expose(pointsTo.sourcesIn(record), Exposure::Kept);
-  return pointsTo.unknownValue(*expr->type);
+  if (Layouts::isUnion(*holder->type)) {
+    pointsTo.expose(pointsTo.sourcesIn(record), Exposure::Kept);
+    return pointsTo.unknownValue(*expr->type);
+  }
+  const Value value = fieldOf(record, expr->member, *expr->type);
+  if (readsBufferField(expr))
+    fields_.noteRead(*holder->type->data, expr->member, value, !changedRecords_.empty(),
+                     [&](uint32_t sibling) {
+                       return record.parts ? record.parts->fields[sibling].number : Term();
+                     });
+  return value;
 }
 
 void Interpreter::noteCheckedArithmetic(const Type &type) {
@@ -249,6 +270,8 @@ Value Interpreter::castPointer(const Expr *expr) {
 
 Value Interpreter::construct(const Expr *expr) {
   const Type &type = *expr->type;
+  if (isEnumeration(type))
+    return Term(expr->member);
   Value made;
   if (layouts.isSmall(type) && !Layouts::isUnion(type)) {
     const auto fields = arena.array<Value>(expr->operandCount);
@@ -263,7 +286,7 @@ Value Interpreter::construct(const Expr *expr) {
       pointsTo.expose(made.sources, Exposure::Kept);
     made = blurred(made);
   }
-  if (!inFormula_ && FieldWatcher::describesBuffers(type))
+  if (!inFormula_ && layouts.describesBuffers(type))
     fields_.noteRecord(*type.data, made, FieldWatcher::allFields, expr->range);
   return made;
 }

@@ -20,17 +20,33 @@ bool readsMemory(Term term) {
          });
 }
 
+/// Terms round down and formulas towards zero, so the formula for such a term may be too large.
+bool mayRoundUp(Term term) {
+  return llvm::any_of(term.monomials(), [](const Monomial &monomial) {
+    return llvm::any_of(std::array{monomial.newer, monomial.older}, [](const Atom *atom) {
+      return atom && atom->kind == Atom::Kind::Quotient &&
+             (atom->dividend().interval().low < 0 || mayRoundUp(atom->dividend()));
+    });
+  });
+}
+
 } // namespace
 
 void Interpreter::inferExtents(FunctionFacts &facts) {
-  llvm::SmallVector<LoadedExtent> loaded;
+  llvm::SmallVector<LeastExtent> least;
   for (const Source *way : pointsTo.ways()) {
-    if (way->isPointerParameter())
-      (*function)[way->parameter].extent = parameterExtent(*way);
-    else if (const Extent *stated = statedExtent(*way))
-      loaded.push_back({way, stated});
+    if (way->isPointerParameter()) {
+      const Extent *extent = (*function)[way->parameter].extent = parameterExtent(*way);
+      if (extent && extent->required)
+        continue;
+    } else if (const Extent *stated = statedExtent(*way)) {
+      least.push_back({way, stated});
+      continue;
+    }
+    if (const Extent *reached = tables.options.accessBounds ? reachedExtent(*way) : nullptr)
+      least.push_back({way, reached});
   }
-  facts.loadedExtents = arena.copy(loaded);
+  facts.leastExtents = arena.copy(least);
   if (function->result().type->isPointer())
     function->result().extent = resultExtent();
 }
@@ -100,7 +116,8 @@ const Extent *Interpreter::extentFromUses(const Source &source) {
     return nullptr;
   extent->basis = Extent::Basis::Uses;
   extent->reason = footprint->reason();
-  extent->required = footprint->ends().size() == 1 && source.atExit.reached.atEntry() &&
+  extent->required = footprint->ends().size() == 1 && !mayRoundUp(needed) &&
+                     source.atExit.reached.atEntry() &&
                      prover.atMost(needed, roundedUp(source.atExit.reached), nullptr);
   extent->mayBeNull = !extent->required;
   if (footprint->ends().size() == 2) {
@@ -113,6 +130,18 @@ const Extent *Interpreter::extentFromUses(const Source &source) {
     extent->size = builder.expr(ExprKind::Conditional, extent->size->type, {},
                                 {isLarger, extent->size, other->size});
   }
+  return arena.make<Extent>(*extent);
+}
+
+const Extent *Interpreter::reachedExtent(const Source &source) {
+  const Term reached = source.atExit.reached;
+  if (!source.isArgument() || !reached.atEntry() || reached.is(0) || mayRoundUp(reached))
+    return nullptr;
+  std::optional<Extent> extent =
+      Speller(*this, Speller::At::Entry).extent(reached, *source.element);
+  if (!extent)
+    return nullptr;
+  extent->basis = Extent::Basis::Uses;
   return arena.make<Extent>(*extent);
 }
 

@@ -145,16 +145,15 @@ private:
     Found found;
     for (const Origin *origin : address.origins) {
       const Source &holder = sourceOf(origin);
-      if (&holder == &tables_.anything || holder.punned)
+      if (holder.punned || holder.isExposed() || (!holder.isArgument() && !holder.isOwn()))
         return anything();
-      if (!holder.isArgument() && !holder.isOwn())
-        found.add(facts_.ways[0]);
       for (const Source *stored : holder.isOwn() ? holder.contents : facts_.storedInArguments)
         found.add(stored);
       if (holder.isArgument() && !addEntryValues(holder, address.position, type, found))
         return anything();
     }
-    return found;
+    // The walk may have known which pointer was stored there, and filed its accesses under that.
+    return llvm::is_contained(found.origins, facts_.ways[0]) ? anything() : found;
   }
 
   /// Returns false where the function never loads what the place held at entry.
@@ -170,8 +169,7 @@ private:
       found.add(way);
       isLoaded = true;
     }
-    if (holder.isExposed())
-      found.add(facts_.ways[0]);
+
     return isLoaded;
   }
 
@@ -179,26 +177,32 @@ private:
   const FunctionFacts &facts_;
 };
 
-std::string describe(const Function &function, const Extent &extent) {
+std::string describeSize(const Function &function, const Extent &extent) {
   if (extent.kind == Extent::Kind::Single)
     return "one element";
-  const std::string size = facts::textOf(function, extent.size);
+  std::string size = facts::textOf(function, extent.size);
+  if (extent.size->kind != ExprKind::Integer)
+    size = "`" + size + "`";
   if (extent.kind == Extent::Kind::Bounds)
-    return fmt::format("within the `{}` elements at `{}`", size,
+    return fmt::format("within the {} elements at `{}`", size,
                        facts::textOf(function, extent.base));
-  return fmt::format("`{}` {}{}", size, extent.kind == Extent::Kind::Count ? "element" : "byte",
+  return fmt::format("{} {}{}", size, extent.kind == Extent::Kind::Count ? "element" : "byte",
                      size == "1" ? "" : "s");
 }
 
-std::string_view describeBasis(const Extent &extent) {
+std::string describeExtent(const Function &function, LocalId variable) {
+  const Extent &extent = *function[variable].extent;
+  const std::string size = describeSize(function, extent);
   switch (extent.basis) {
-  case Extent::Basis::Contract: return "by the contract";
-  case Extent::Basis::Type: return "by its type";
-  case Extent::Basis::Allocation: return "by its allocation";
+  case Extent::Basis::Contract: return size + ", by the contract";
+  case Extent::Basis::Type: return size + ", by its type";
+  case Extent::Basis::Allocation:
+    return size + (function.isParameter(variable) ? ", which is what every call passes"
+                                                  : ", by its allocation");
   case Extent::Basis::Uses: break;
   }
-  return extent.required ? "since every call reaches that far"
-                         : "at most, since no access goes further";
+  return extent.required ? size + ", since every call reaches that far"
+                         : "at most " + size + ", since no access goes further";
 }
 
 } // namespace
@@ -302,22 +306,34 @@ bool Facts::hasUnknownCallers(const Function &function) const {
   return !tables->find(function) || tables->unknownCallers[function.id];
 }
 
-const Extent *Facts::boundToCheck(const Function &function, const Expr *pointer) const {
+const AccessBound *Facts::boundToCheck(const Function &function, const Expr *pointer) const {
   const FunctionFacts *facts = tables->find(function);
   if (!facts)
     return nullptr;
-  const auto *found =
-      llvm::partition_point(facts->accessBounds, [&](const facts::AccessBound &bound) {
-        return bound.pointer < pointer;
-      });
-  return found != facts->accessBounds.end() && found->pointer == pointer ? found->extent : nullptr;
+  const auto *found = llvm::partition_point(
+      facts->accessBounds, [&](const AccessBound &bound) { return bound.pointer < pointer; });
+  return found != facts->accessBounds.end() && found->pointer == pointer ? found : nullptr;
+}
+
+const Extent *Facts::leastExtent(const Function &function, const Expr *pointer) const {
+  const Extent *declared = pointer->kind == ExprKind::Local    ? function[pointer->local].extent
+                           : pointer->kind == ExprKind::Global ? pointer->global->variable.extent
+                                                               : nullptr;
+  const FunctionFacts *facts = tables->find(function);
+  if (!facts || (declared && declared->required))
+    return declared;
+  Arena arena;
+  Builder builder(tables->program.types, arena);
+  for (const auto &[source, extent] : facts->leastExtents)
+    if (const Expr *spelled = facts::pointerExpr(builder, tables->layouts, function, *source);
+        spelled && sameExpr(spelled, pointer))
+      return extent;
+  return nullptr;
 }
 
 Reason Facts::explainExtent(const Function &function, LocalId variable) const {
   if (const Extent *extent = function[variable].extent)
-    return {fmt::format("{}, {}", describe(function, *extent), describeBasis(*extent)),
-            extent->reason,
-            {}};
+    return {describeExtent(function, variable), extent->reason};
   if (variable == function.resultId())
     return {"the lengths of what it returns are not known, or do not agree", function.nameRange,
             "ensures valid(result, ...)"};

@@ -123,6 +123,8 @@ struct Reason {
   Range range;
   /// A clause that would settle it, such as `requires disjoint(out, a)`. May be empty.
   std::string remedy;
+  /// What the remedy sets the pointer apart from, as a contract spells each.
+  std::vector<std::string> overlapping;
 };
 
 /// What is known of a pointer variable at one mention of it.
@@ -144,10 +146,19 @@ struct BufferState {
   Range end;
 };
 
+/// An access that may be out of bounds. The formulas can be evaluated where it stands.
+struct AccessBound {
+  const core::Expr *pointer;
+  /// Count or Bounds.
+  const core::Extent *extent;
+  /// For the argument of a call, the elements that the callee needs: one or more.
+  const core::Expr *needed = nullptr;
+};
+
 struct FactsOptions {
-  /// Sets Variable::extent on locals too.
+  /// Sets Variable::extent on locals too, and on private functions' parameters from their calls.
   bool localExtents = false;
-  /// Makes Facts::boundToCheck answer.
+  /// Makes Facts::boundToCheck and Facts::leastExtent answer.
   bool accessBounds = false;
   /// Makes Facts::buffers answer.
   bool references = false;
@@ -190,14 +201,15 @@ public:
   /// C code may call it: it is exported, its address is taken, or a prologue or epilogue names it.
   bool hasUnknownCallers(const core::Function &function) const;
 
-  /// For the pointer operand of an Index, Blit, Fill or Wipe: its extent (Count or Bounds) in
-  /// immutable locals that are in scope there. Null if that is unknown, or the access is shown
-  /// safe.
-  const core::Extent *boundToCheck(const core::Function &function, const core::Expr *pointer) const;
+  /// For the pointer operand of an Index, Blit, Fill, Wipe or Call. Null if its extent is unknown,
+  /// or the access is shown safe.
+  const AccessBound *boundToCheck(const core::Function &function, const core::Expr *pointer) const;
+  /// How much of a pointer at entry, such as `p` or `s->data`, every call is certain to need.
+  const core::Extent *leastExtent(const core::Function &function, const core::Expr *pointer) const;
 
   /// Why a pointer parameter, or the result, has its extent or has none.
   Reason explainExtent(const core::Function &function, core::LocalId variable) const;
-  /// Each declaration and mention of a pointer variable in the function.
+  /// Each declaration and mention of a pointer local or field in the function.
   llvm::ArrayRef<BufferState> buffers(const core::Function &function) const;
 
   /// The analysis's own tables, for the passes that are part of it.

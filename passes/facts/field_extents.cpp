@@ -4,15 +4,11 @@
 
 #include <llvm/ADT/MapVector.h>
 
+#include <bit>
+
 namespace kc::facts {
 
 using namespace core;
-
-bool FieldWatcher::describesBuffers(const Type &type) {
-  return type.kind == TypeKind::Data && type.data->kind == DataKind::Record &&
-         llvm::any_of(type.data->fields,
-                      [](const Variable &field) { return field.type->isPointer(); });
-}
 
 FieldWatcher::FieldPlace FieldWatcher::placeOf(const Source &pointer) const {
   FieldPlace place;
@@ -35,6 +31,11 @@ Term FieldWatcher::siblingAtEntry(const Source &pointer, FieldPlace place, uint3
       .number;
 }
 
+Term FieldWatcher::countOf(const Value &pointer, const Variable &variable) {
+  return walk_.algebra.exactQuotient(walk_.remaining(pointer),
+                                     walk_.layouts.sizeOf(*variable.type->element));
+}
+
 void FieldWatcher::noteRecord(DataType &type, const Value &record, uint64_t changed, Range range) {
   if (!walk_.flow.reachable)
     return;
@@ -46,16 +47,14 @@ void FieldWatcher::noteRecord(DataType &type, const Value &record, uint64_t chan
     // Null has any count.
     if (!type.fields[field].type->isPointer() || pointer.sources.empty())
       continue;
-    const int64_t size = walk_.layouts.sizeOf(*type.fields[field].type->element);
-    const Term count = walk_.algebra.exactQuotient(walk_.remaining(pointer), size);
+    const Term count = countOf(pointer, type.fields[field]);
     // By induction, a pointer from the same field of another record has that record's count.
     const Source *source = pointer.number.is(0) ? pointer.definite() : nullptr;
     const FieldPlace from = source ? placeOf(*source) : FieldPlace();
     const bool isInherited = from.record == &type && from.field == field;
     const bool pointerChanged = (changed & bitOf(field)) != 0;
 
-    FieldEvidence found{&type, field};
-    found.range = range;
+    CountEvidence found{&type.fields[field], &type, range};
     if (pointerChanged && !isInherited)
       found.constant = count.isConstant() ? count.constant() : 0;
     for (uint32_t sibling = 0; sibling < fields.size(); ++sibling) {
@@ -63,96 +62,144 @@ void FieldWatcher::noteRecord(DataType &type, const Value &record, uint64_t chan
           (!pointerChanged && !(changed & bitOf(sibling))))
         continue;
       const Term value = fields[sibling].number;
+      const Term inherited = isInherited ? siblingAtEntry(*source, from, sibling) : Term();
       if (value.sameAs(count))
-        found.exact |= bitOf(sibling);
-      else if (!value.is(0) && !walk_.flow.atMost(value, count) &&
-               !(isInherited && walk_.flow.atMost(value, siblingAtEntry(*source, from, sibling))))
+        found.suggested |= bitOf(sibling);
+      else if (!value.sameAs(inherited))
+        found.exactWhenSet &= ~bitOf(sibling);
+      if (!value.is(0) && !walk_.flow.atMost(value, count) && !walk_.flow.atMost(value, inherited))
         found.enough &= ~bitOf(sibling);
     }
     evidence.push_back(found);
   }
 }
 
+void FieldWatcher::noteRead(DataType &type, uint32_t field, const Value &pointer, bool isChanging,
+                            llvm::function_ref<Term(uint32_t)> sibling) {
+  if (!walk_.flow.reachable || pointer.sources.empty() || !walk_.layouts.isSmall(*type.type))
+    return;
+  const Term count = countOf(pointer, type.fields[field]);
+  CountEvidence found{&type.fields[field], &type};
+  found.exactWhenRead = 0;
+  for (uint32_t i = 0; count.known() && i < type.fields.size(); ++i)
+    if (type.fields[i].type->isInteger() && sibling(i).sameAs(count))
+      found.exactWhenRead |= bitOf(i);
+  if (isChanging)
+    found.exactWhenSet = found.exactWhenRead;
+  evidence.push_back(found);
+}
+
 void FieldWatcher::noteContract(const Source &pointer) {
   const FieldPlace place = placeOf(pointer);
   if (!place.record || !pointer.window || !walk_.layouts.isSmall(*place.record->type))
     return;
-  const Term count =
-      walk_.algebra.exactQuotient(pointer.window->span.end, walk_.layouts.sizeOf(*pointer.element));
-  FieldEvidence found{
-      place.record, place.field,          0, 0, count.isConstant() ? count.constant() : 0,
-      true,         pointer.window->range};
+  Variable &field = place.record->fields[place.field];
+  const Term count = countOf(walk_.memory.pointerTo(*pointer.self), field);
+  CountEvidence found{
+      &field, place.record, pointer.window->range, count.isConstant() ? count.constant() : 0, true,
+      0};
   for (uint32_t sibling = 0; sibling < place.record->fields.size(); ++sibling) {
     if (!place.record->fields[sibling].type->isInteger())
       continue;
     const Term value = siblingAtEntry(pointer, place, sibling);
-    found.exact |= value.sameAs(count) ? bitOf(sibling) : 0;
+    found.suggested |= value.sameAs(count) ? bitOf(sibling) : 0;
     found.enough |= walk_.flow.atMost(value, count) ? bitOf(sibling) : 0;
   }
+  found.exactWhenStated = found.exactWhenSet = found.suggested;
   evidence.push_back(found);
 }
 
 void FieldWatcher::noteUnseenChange(const Type &type, uint64_t changed, Range range) {
-  if (!describesBuffers(type))
+  // The fields of a large record get no other evidence, and so no count.
+  if (!walk_.layouts.describesBuffers(type) || !walk_.layouts.isSmall(type))
     return;
   for (uint32_t field = 0; field < type.data->fields.size(); ++field) {
-    if (!type.data->fields[field].type->isPointer())
+    Variable &pointer = type.data->fields[field];
+    if (!pointer.type->isPointer())
       continue;
     if (changed & bitOf(field))
-      evidence.push_back({type.data, field, 0, 0, 0, false, range});
+      evidence.push_back({&pointer, type.data, range, 0, false, 0});
     else
-      evidence.push_back({type.data, field, ~changed, 0, std::nullopt, false, range});
+      evidence.push_back({&pointer, type.data, range, std::nullopt, false, ~changed});
   }
+}
+
+void FieldWatcher::noteGlobal(Global &global, const Value &pointer, Range range) {
+  if (!walk_.flow.reachable || pointer.sources.empty())
+    return;
+  const Term count = countOf(pointer, global.variable);
+  evidence.push_back({&global.variable, nullptr, range, count.isConstant() ? count.constant() : 0});
 }
 
 namespace {
 
-void combine(FieldEvidence &all, const FieldEvidence &one) {
-  if ((one.fromContract && !all.fromContract) || (one.exact != 0 && all.exact == 0))
+void combine(CountEvidence &all, const CountEvidence &one) {
+  if (!all.range.known() || (one.fromContract && !all.fromContract) ||
+      (one.suggested != 0 && all.suggested == 0))
     all.range = one.range;
-  all.enough &= one.enough;
-  all.exact |= one.exact;
-  all.fromContract |= one.fromContract;
   if (one.constant)
     all.constant = !all.constant || all.constant == one.constant ? *one.constant : 0;
+  all.fromContract |= one.fromContract;
+  all.enough &= one.enough;
+  all.suggested |= one.suggested;
+  all.exactWhenSet &= one.exactWhenSet;
+  all.exactWhenRead &= one.exactWhenRead;
+  all.exactWhenStated &= one.exactWhenStated;
 }
 
-Expr *sizeFrom(const FieldEvidence &all, Builder &builder) {
+/// A C compiler takes a field's count as a limit on accesses too, so a sibling that is merely
+/// small enough does not do. One that the contracts state is given, but not as required.
+std::optional<Extent> extentFrom(const CountEvidence &all, bool isHidden, Builder &builder) {
   const Type *formula = builder.types.scalar(Scalar::Int);
-  if (const uint64_t siblings = all.enough & all.exact) {
+  Extent extent;
+  extent.kind = all.pointer->type->element->kind == TypeKind::Any ? Extent::Kind::ByteCount
+                                                                  : Extent::Kind::Count;
+  extent.basis = all.fromContract ? Extent::Basis::Contract : Extent::Basis::Allocation;
+  extent.reason = all.range;
+  const uint64_t candidates = all.enough & all.suggested;
+  uint64_t siblings = candidates & (all.exactWhenSet | all.exactWhenRead);
+  extent.required = siblings != 0 || !all.fromContract;
+  if (!extent.required)
+    siblings = candidates & all.exactWhenStated;
+  if (siblings != 0) {
     Expr *self = builder.expr(ExprKind::Self, all.record->type, {});
-    return builder.cast(builder.field(self, static_cast<uint32_t>(__builtin_ctzll(siblings)), {}),
-                        formula, {});
+    const auto first = static_cast<uint32_t>(std::countr_zero(siblings));
+    extent.size = builder.cast(builder.field(self, first, {}), formula, {});
+  } else if (isHidden && all.constant.value_or(0) > 0) {
+    extent.size = builder.integer(formula, *all.constant, {});
+    extent.required = true;
   }
-  // C code that can see the fields may make a record around a buffer of any length.
-  const bool isHidden = all.record->placement.visibility == Visibility::Private ||
-                        all.record->attributes.has(AttributeKind::Abstract);
-  if (isHidden && all.constant.value_or(0) > 0)
-    return builder.integer(formula, *all.constant, {});
-  return nullptr;
+  return extent.size ? std::optional(extent) : std::nullopt;
 }
 
 } // namespace
 
-void inferFieldExtents(ProgramFacts &tables, Arena &arena) {
-  llvm::MapVector<Variable *, FieldEvidence> byField;
-  const auto add = [&](const FieldEvidence &one) {
-    combine(byField.insert({&one.record->fields[one.field], one}).first->second, one);
+void inferStoredExtents(ProgramFacts &tables, llvm::ArrayRef<CountEvidence> ofConstants,
+                        Arena &arena) {
+  llvm::MapVector<const Variable *, CountEvidence> byPointer;
+  const auto add = [&](const CountEvidence &one) {
+    combine(byPointer.insert({one.pointer, one}).first->second, one);
   };
+  llvm::for_each(ofConstants, add);
   for (const FunctionFacts &facts : tables.functions)
-    llvm::for_each(facts.fieldEvidence, add);
+    llvm::for_each(facts.countEvidence, add);
 
+  // C code that can set the pointer may give it a buffer of any length.
   Builder builder(tables.program.types, arena);
-  for (auto &[field, all] : byField)
-    if (Expr *size = sizeFrom(all, builder)) {
-      Extent &extent = *arena.make<Extent>();
-      extent.kind = field->type->element->kind == TypeKind::Any ? Extent::Kind::ByteCount
-                                                                : Extent::Kind::Count;
-      extent.basis = all.fromContract ? Extent::Basis::Contract : Extent::Basis::Allocation;
-      extent.size = size;
-      extent.reason = all.range;
-      field->extent = &extent;
-    }
+  const auto give = [&](const CountEvidence &all, bool isHidden) {
+    if (const std::optional<Extent> extent = extentFrom(all, isHidden, builder))
+      all.pointer->extent = arena.make<Extent>(*extent);
+  };
+  for (const auto &[pointer, all] : byPointer)
+    if (all.record)
+      give(all, (all.record->placement.visibility == Visibility::Private ||
+                 all.record->attributes.has(AttributeKind::Abstract)) &&
+                    !tables.rawC.mayName(*all.record));
+  for (const auto &global : tables.program.globals)
+    if (const auto found = byPointer.find(&global->variable); found != byPointer.end())
+      give(found->second,
+           !global->isExternal && (!global->variable.isMutable ||
+                                   !(tables.isNamedByC(*global) || global->variable.addressTaken)));
 }
 
 } // namespace kc::facts

@@ -1,5 +1,5 @@
-// The count of a pointer field, as a sibling field or a constant. Each place that makes or changes
-// a record says which counts it keeps true, and a count is given only if all places agree.
+// The count of a pointer field, as a sibling field or a constant, and that of a pointer global.
+// Each place that sets one says which counts it keeps true, and a count is given only if all agree.
 #pragma once
 
 #include "passes/facts/walk.h"
@@ -11,16 +11,17 @@ class FieldWatcher {
 public:
   explicit FieldWatcher(Walk &walk) : walk_(walk) {}
 
-  std::vector<FieldEvidence> evidence;
-
-  /// A record with a pointer field of its own.
-  static bool describesBuffers(const core::Type &type);
+  std::vector<CountEvidence> evidence;
 
   static constexpr uint64_t allFields = ~uint64_t{0};
   static uint64_t bitOf(uint32_t field) { return field < 64 ? uint64_t{1} << field : allFields; }
 
   /// `record` is the value after the fields in `changed` were set.
   void noteRecord(core::DataType &type, const Value &record, uint64_t changed, Range range);
+  /// The pointer is read from its field. `isChanging` if some record is yet to be judged.
+  void noteRead(core::DataType &type, uint32_t field, const Value &pointer, bool isChanging,
+                llvm::function_ref<Term(uint32_t)> sibling);
+  void noteGlobal(core::Global &global, const Value &pointer, Range range);
   /// `valid` holds of the pointer that an argument has in a field.
   void noteContract(const Source &pointer);
   /// These fields may change unseen.
@@ -31,13 +32,15 @@ private:
     core::DataType *record = nullptr;
     uint32_t field = 0;
   };
+  Term countOf(const Value &pointer, const core::Variable &variable);
   FieldPlace placeOf(const Source &pointer) const;
   Term siblingAtEntry(const Source &pointer, FieldPlace place, uint32_t sibling);
 
   Walk &walk_;
 };
 
-/// Sets Variable::extent on fields, from the evidence of all functions.
-void inferFieldExtents(ProgramFacts &tables, Arena &arena);
+/// Sets Variable::extent on fields and globals, from the evidence of all functions and constants.
+void inferStoredExtents(ProgramFacts &tables, llvm::ArrayRef<CountEvidence> ofConstants,
+                        Arena &arena);
 
 } // namespace kc::facts

@@ -76,15 +76,16 @@ Value Flow::join(const On<Value> &a, const On<Value> &b) {
   const Term y = b.known.number;
   if (both.number.known() || !both.sources.empty() || !x.known() || !y.known())
     return both;
-  const Interval hull{std::min(x.interval().low, y.interval().low),
-                      std::max(x.interval().high, y.interval().high)};
-  both.number = algebra_.opaque(hull);
-  // As in `if x < y then x else y`. Only values at entry mean the same on both paths.
+  both.number = algebra_.either(x, y);
   if (x.isConstant() && y.isConstant())
     return both;
-  if (x.atEntry() && prover_.atMost(y, x, b.path))
+  // As in `if x < y then x else y`.
+  const auto isShared = [&](Term term) {
+    return term.atEntry() || term.newest().age <= sharedAge_;
+  };
+  if (isShared(x) && prover_.atMost(y, x, b.path))
     assumeNonNegative(algebra_.subtract(x, both.number));
-  if (y.atEntry() && prover_.atMost(x, y, a.path))
+  if (isShared(y) && prover_.atMost(x, y, a.path))
     assumeNonNegative(algebra_.subtract(y, both.number));
   return both;
 }
@@ -112,7 +113,7 @@ Status Flow::join(const On<Status> &a, const On<Status> &b) {
 Fork::Fork(Flow &flow)
     : flow_(flow), start_(here()), sweeps_(flow.sweeps),
       firstLocalChange_(flow.locals_.changes.size()),
-      firstStatusChange_(flow.statuses_.changes.size()) {
+      firstStatusChange_(flow.statuses_.changes.size()), newestAtom_(flow.algebra_.newestAge()) {
   ++flow.forks_;
   flow.sweeps = nullptr;
 }
@@ -158,7 +159,10 @@ void Fork::leaveBranch(const Point &before) {
 
 void Fork::join() {
   returnTo(start_);
+  if (rest_)
+    flow_.memory_.closeRegion(*rest_);
   --flow_.forks_;
+  flow_.sharedAge_ = newestAtom_;
   flow_.reachable = !outcomes_.empty();
   flow_.sweeps = pathLeft_ ? nullptr : sweeps_;
   if (outcomes_.size() == 1) {

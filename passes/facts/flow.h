@@ -78,7 +78,7 @@ public:
     T known;
     Path path;
   };
-  /// What holds after two paths meet. Joining integers may add to `path`.
+  /// What holds after two paths of the last Fork meet. Joining integers may add to `path`.
   Value join(const On<Value> &a, const On<Value> &b);
   Status join(const On<Status> &a, const On<Status> &b);
 
@@ -94,6 +94,8 @@ private:
   Versioned<Value> locals_;
   Versioned<Status> statuses_;
   unsigned forks_ = 0;
+  /// Atoms up to this age were made before the paths that are being joined parted.
+  uint32_t sharedAge_ = 0;
 };
 
 /// Alternatives, of which one runs. Call `branch` for each that has a condition, then `finish`.
@@ -107,6 +109,8 @@ public:
     const Point before = enterBranch(condition);
     body();
     leaveBranch(before);
+    if (!rest_)
+      rest_ = flow_.memory_.openRegion();
     flow_.assume(condition, false);
   }
   /// Runs the last alternative, and joins all that reach their end.
@@ -143,6 +147,9 @@ private:
   Point start_;
   const Sweep *sweeps_;
   size_t firstLocalChange_, firstStatusChange_;
+  /// The later conditions run only on some paths, and may write too.
+  std::optional<Memory::Region> rest_;
+  uint32_t newestAtom_;
   bool branchIsTaken_ = false;
   /// Some branch that can be taken does not reach its end.
   bool pathLeft_ = false;

@@ -26,8 +26,9 @@ public:
     for (const Source *way : facts_.ways)
       if (way->isArgument() && way->immutable)
         addImmutable(*way);
-    for (const auto &[source, extent] : facts_.loadedExtents)
-      if (const Expr *pointer = pointerTo(*source))
+    for (const auto &[source, extent] : facts_.leastExtents)
+      if (const Expr *pointer = pointerTo(*source);
+          pointer && extent->basis == Extent::Basis::Contract)
         interface_.fieldExtents.push_back(
             {pointer, extent->size, extent->kind == Extent::Kind::ByteCount});
   }

@@ -9,12 +9,30 @@ namespace {
 
 /// After this many, the next walk is the last resort, which always settles.
 constexpr unsigned preciseWalks = 5;
+constexpr size_t mostReturnedSources = 12;
 
 } // namespace
 
-void Interpreter::analyse(Function &analysed, bool distrustRecursion) {
-  function = &analysed;
-  distrustRecursion_ = distrustRecursion;
+void Interpreter::analyse(Function &analysed, Recursion recursion) {
+  recursion_ = recursion;
+  walk(analysed);
+  summarise();
+}
+
+std::vector<CountEvidence> Interpreter::evidenceOf(Global &global) {
+  Function initializer;
+  initializer.locals.push_back({.type = builder.types.unit()});
+  Stmt *stmt = builder.stmt(Evaluate{global.range, global.value});
+  if (!global.isArray)
+    stmt = builder.stmt(Assign{global.range, builder.global(global, global.range), global.value});
+  initializer.body = builder.block(stmt);
+  walk(initializer);
+  function = nullptr;
+  return std::move(fields_.evidence);
+}
+
+void Interpreter::walk(Function &walked) {
+  function = &walked;
   algebra.beginFunction();
   pointsTo.beginFunction();
   memory.beginFunction();
@@ -24,7 +42,6 @@ void Interpreter::analyse(Function &analysed, bool distrustRecursion) {
     pointsTo.blunt = walks == preciseWalks;
     walkOnce();
   }
-  summarise();
 }
 
 void Interpreter::walkOnce() {
@@ -41,7 +58,10 @@ void Interpreter::walkOnce() {
   selfCalls_.clear();
   stored_.clear();
   effects_.allocates = effects_.external = effects_.mayNotReturn = mayAbort_ = false;
+  unknownCode_ = nullptr;
   exits_ = 0;
+  returned_.clear();
+  returnsInLoop_ = false;
   result_ = {};
   for (Source *source : pointsTo.all()) {
     source->footprint = nullptr;
@@ -74,26 +94,47 @@ void Interpreter::leave(const Value &result, Range range) {
   if (!std::exchange(flow.reachable, false))
     return;
   findings_.checkEscape(result, true, range);
-  keepCommonStores();
+  keepCommonStores(result);
   for (Source *way : pointsTo.ways().take_front(64)) {
     const Status now = flow.status(*way);
     way->atExit = exits_ == 0 ? now : flow.join({way->atExit, exitPath_}, {now, flow.path});
   }
-  const Path path = flow.path;
-  result_ = exits_ == 0 ? result : flow.join({result_, exitPath_}, {result, path});
-  exitPath_ = exits_++ == 0 ? path : commonPath(exitPath_, path);
+  const Term earlier = result_.sources.empty() ? result_.number : Term();
+  result_ = exits_ == 0 ? result : pointsTo.join(result_, result);
+  if (exits_ != 0 && result.sources.empty() && earlier.known() && result.number.known() &&
+      !result_.number.known())
+    result_.number = algebra.either(earlier, result.number);
+  exitPath_ = exits_++ == 0 ? flow.path : commonPath(exitPath_, flow.path);
 }
 
-void Interpreter::keepCommonStores() {
+/// The sources of the value, and those that its own memory leads to while that is followed. It
+/// stops soon after there are too many.
+llvm::SmallVector<Source *, 4> Interpreter::reachedFrom(const Value &value) {
+  llvm::SmallVector<Source *, 4> reached = llvm::to_vector<4>(pointsTo.sourcesIn(value));
+  for (size_t i = 0; i < reached.size() && reached.size() <= mostReturnedSources; ++i)
+    if (reached[i]->isOwn() && !reached[i]->isExposed())
+      for (Source *inside : reached[i]->contents)
+        if (!llvm::is_contained(reached, inside))
+          reached.push_back(inside);
+  return reached;
+}
+
+/// What is in memory at one return counts only if it is there at each where the caller can see it.
+void Interpreter::keepCommonStores(const Value &result) {
   llvm::SmallVector<Stored, 4> now;
-  memory.collectStored(now);
+  for (Source *way : pointsTo.ways().take_front(64))
+    memory.collectStored(*way, now);
+  const llvm::SmallVector<Source *, 4> reached = reachedFrom(result);
+  for (Source *source : reached)
+    if (source->kind == Origin::Kind::Heap && !source->inLoop)
+      memory.collectStored(*source, now);
+  returnsInLoop_ |= !loops_.empty() && !reached.empty();
   for (const Stored &stored : now)
     findings_.checkEscape(stored.value, false, stored.range);
-  if (exits_ == 0) {
-    stored_ = std::move(now);
-    return;
-  }
+
   llvm::erase_if(stored_, [&](Stored &old) {
+    if (old.source->isOwn() && !llvm::is_contained(reached, old.source))
+      return false;
     const Stored *same = llvm::find_if(now, [&](const Stored &stored) {
       return stored.source == old.source && stored.position == old.position &&
              stored.type == old.type;
@@ -102,17 +143,41 @@ void Interpreter::keepCommonStores() {
       old.value = pointsTo.join(old.value, same->value);
     return same == now.end();
   });
+  if (returned_.size() > mostReturnedSources)
+    return;
+  for (const Stored &stored : now)
+    if (stored.source->isOwn() ? !llvm::is_contained(returned_, stored.source) : exits_ == 0)
+      stored_.push_back(stored);
+  for (const Source *source : reached)
+    if (!llvm::is_contained(returned_, source))
+      returned_.push_back(source);
+}
+
+/// A caller follows a small structure that it gets back. Inside any other it sees only Unknown.
+void Interpreter::handOverResult() {
+  const llvm::SmallVector<Source *, 4> reached = reachedFrom(result_);
+
+  const bool isFollowed = reached.size() <= mostReturnedSources && recursion_ == Recursion::None;
+  for (Source *source : reached) {
+    source->use.keeps = true;
+    if (!source->isOwn())
+      continue;
+    if (!isFollowed || source->isExposed())
+      pointsTo.expose(source->contents, Exposure::Kept);
+    else
+      source->isHandedOver = true;
+    for (Source *inside : source->contents)
+      inside->untracked = true;
+  }
+  llvm::erase_if(stored_, [&](const Stored &stored) {
+    return stored.source->isOwn() && (!isFollowed || returnsInLoop_ || stored.source->isExposed());
+  });
 }
 
 void Interpreter::summarise() {
   FunctionFacts facts;
   facts.function = function;
-  // A caller sees only Unknown inside the memory that it gets back.
-  for (Source *source : pointsTo.sourcesIn(result_)) {
-    source->use.keeps = true;
-    if (source->isOwn())
-      pointsTo.expose(source->contents, Exposure::Kept);
-  }
+  handOverResult();
   for (const Source *global : pointsTo.globals())
     if (global->way == Source::noWay) {
       Source &standIn = global->immutable ? pointsTo.constants() : pointsTo.unknown();
@@ -134,7 +199,7 @@ void Interpreter::summarise() {
   facts.stored = arena.copy(stored_);
   facts.promises = arena.copy(promises_);
   facts.calls = arena.copy(calls_);
-  facts.fieldEvidence = arena.copy(fields_.evidence);
+  facts.countEvidence = arena.copy(fields_.evidence);
   llvm::sort(locals_, [](const LocalFacts &a, const LocalFacts &b) { return a.local < b.local; });
   facts.locals = arena.copy(locals_);
   facts.diagnostics = std::move(findings_.diagnostics);
@@ -151,10 +216,12 @@ void Interpreter::summariseEffects(FunctionFacts &facts) {
   for (const Source *way : pointsTo.ways()) {
     effects.reads |= way->use.reads && !(way->global && way->immutable);
     effects.writes |= way->use.changes();
-    effects.keepsPointers |= way->isArgument() && way->exposure != Exposure::None;
+    effects.keepsPointers |=
+        way->isArgument() && (way->untracked || way->exposure != Exposure::None);
   }
   function->effects = effects;
   facts.mayAbort = mayAbort_;
+  facts.unknownCode = unknownCode_;
   facts.returns = exits_ != 0;
 }
 

@@ -29,9 +29,12 @@ public:
       : Walk(tables, arena), arithmetic_(*this), findings_(*this), annotations_(*this),
         fields_(*this) {}
 
-  /// Replaces the function's facts. With `distrustRecursion`, a call within the function's own
-  /// component counts as a call of unknown code.
-  void analyse(core::Function &analysed, bool distrustRecursion);
+  /// What a call within the function's own component does.
+  enum class Recursion : uint8_t { None, BySummary, AsUnknownCode };
+  /// Replaces the function's facts.
+  void analyse(core::Function &analysed, Recursion recursion);
+  /// What a global's constant value says about the counts of pointers.
+  std::vector<CountEvidence> evidenceOf(core::Global &global);
 
 private:
   using Expr = core::Expr;
@@ -40,10 +43,13 @@ private:
   using Site = Findings::Site;
 
   // interpreter.cpp
+  void walk(core::Function &walked);
   void walkOnce();
   void enter();
   void leave(const Value &result, Range range);
-  void keepCommonStores();
+  void keepCommonStores(const Value &result);
+  llvm::SmallVector<Source *, 4> reachedFrom(const Value &value);
+  void handOverResult();
   void summarise();
   void summariseEffects(FunctionFacts &facts);
   void findCallsLeavingFrame(FunctionFacts &facts);
@@ -69,6 +75,8 @@ private:
     LocalId local;
     /// Every assignment in the loop adds to it, or every one subtracts.
     bool rises, falls;
+    /// What each turn adds to it, if that is always the same. For a pointer, in bytes.
+    Term step;
     Value before, atHead;
   };
   struct Loop {
@@ -79,11 +87,13 @@ private:
   };
   void runFor(const core::For &stmt);
   void runWhile(const core::While &stmt);
-  void scanLoop(core::Block block, Loop &loop, bool isNested);
-  void scanAssignment(const core::Assign &assign, Loop &loop);
-  void enterLoop(Loop &loop);
+  enum class Nesting : uint8_t { None, InBranch, InLoop };
+  void scanLoop(core::Block block, Loop &loop, Nesting nesting);
+  void scanAssignment(const core::Assign &assign, Loop &loop, Nesting nesting);
+  Term stepOf(const core::Assign &assign);
+  void enterLoop(Loop &loop, Term turnsDone);
   void leaveLoop(Loop &loop);
-  void forgetCarried(Loop &loop);
+  void forgetCarried(Loop &loop, Term turnsDone);
   void noteCarried(LocalId id, const Value &value);
   void advanceToLastTurn(const Atom &index);
   template <typename Body>
@@ -98,6 +108,7 @@ private:
     return expr->type->isInteger() ? Value(integer(expr)) : evaluate(expr);
   }
   Value local(const Expr *expr);
+  const Value &mentioned(const Expr *expr, const Value &value);
   Value global(const Expr *expr);
   Value field(const Expr *expr);
   Value binary(const Expr *expr);
@@ -117,6 +128,7 @@ private:
   Value narrowed(Value pointer, Term size, Window::Basis basis, Range range);
   Value slice(const Expr *expr);
   Value read(const Expr *place);
+  bool readsBufferField(const Expr *expr) const;
   void runAssign(const core::Assign &stmt);
   Value withField(const Value &record, llvm::ArrayRef<const Expr *> path, const Value &value);
   bool isFollowed(const Expr *place, const Value &at) const;
@@ -194,6 +206,7 @@ private:
   const core::Extent *statedExtent(const Source &source);
   const core::Extent *parameterExtent(const Source &source);
   const core::Extent *extentFromUses(const Source &source);
+  const core::Extent *reachedExtent(const Source &source);
   const core::Extent *resultExtent();
   const core::Extent *single(core::Extent extent);
 
@@ -203,13 +216,14 @@ private:
   FieldWatcher fields_;
 
   // For the whole function.
-  bool distrustRecursion_ = false;
+  Recursion recursion_ = Recursion::None;
   /// What the loops assign to each local that they carry, beyond what it held before.
   llvm::DenseMap<uint32_t, Value> carriedValues_;
 
   // For one walk.
   core::Effects effects_;
   bool mayAbort_ = false;
+  const core::Function *unknownCode_ = nullptr;
   std::vector<LocalFacts> locals_;
   /// By local: one more than its index in `locals_`, or 0.
   std::vector<uint32_t> localIndex_;
@@ -232,11 +246,15 @@ private:
   Path exitPath_ = nullptr;
   Value result_;
   llvm::SmallVector<Stored, 4> stored_;
+  /// The function's own memory that a result has led to.
+  llvm::SmallVector<const Source *, 4> returned_;
+  bool returnsInLoop_ = false;
 
   bool inFormula_ = false;
   bool inPostcondition_ = false;
   /// The locals of the `spec` that is being expanded.
   std::vector<Value> *specLocals_ = nullptr;
+  llvm::SmallVector<const core::Function *, 4> openSpecs_;
   unsigned specBudget_ = 0;
   std::vector<StatedExtent> stated_;
   std::vector<Promise> promises_;

@@ -45,11 +45,13 @@ void Layouts::measure(const Type &type) {
       size = limited(SignedBits{size} + inner.size);
       leaves = limited(SignedBits{leaves} + inner.leaves);
       layout.pointers |= inner.pointers;
+      layout.pointerFields |= data.kind == DataKind::Record && field.type->isPointer();
     }
     layout.size = std::max(layout.size, size);
     layout.leaves = std::max(layout.leaves, leaves);
   }
-  data_[data.id] = {limited(layout.size), limited(layout.leaves), layout.pointers};
+  data_[data.id] = {limited(layout.size), limited(layout.leaves), layout.pointers,
+                    layout.pointerFields};
 }
 
 Layouts::Layout Layouts::layoutOf(const Type &type) const {

@@ -30,6 +30,11 @@ public:
   bool isSmall(const core::Type &type) const;
   bool isSmallRecord(const core::Type &type) const { return isRecord(type) && isSmall(type); }
 
+  /// A record with a pointer field of its own.
+  bool describesBuffers(const core::Type &type) const {
+    return type.kind == core::TypeKind::Data && layoutOf(type).pointerFields;
+  }
+
   static bool isRecord(const core::Type &type) {
     return type.kind == core::TypeKind::Data && type.data->kind <= core::DataKind::Tuple;
   }
@@ -44,6 +49,7 @@ private:
     int64_t size = 0;
     int64_t leaves = 1;
     bool pointers = false;
+    bool pointerFields = false;
   };
   Layout layoutOf(const core::Type &type) const;
   void measure(const core::Type &type);

@@ -30,14 +30,34 @@ bool covers(const Value &wide, const Value &value) {
     return wide.mayBeNull || !value.mayBeNull;
   return isSubset(value.sources, wide.sources) &&
          (!wide.number.known() || wide.number.sameAs(value.number)) &&
-         (!wide.window || wide.window == value.window) &&
+         (!wide.window || wide.window == value.window ||
+          (wide.window->isShared && value.window && wide.window->hasSameSpan(*value.window))) &&
          (wide.sources.empty() ||
           ((wide.mayBeNull || !value.mayBeNull) && (wide.stale || !value.stale)));
 }
 
 } // namespace
 
-void Interpreter::scanAssignment(const Assign &assign, Loop &loop) {
+/// Of `x <- x + k`, `x <- x - k` or `p <- offset(p, k)`, where no turn changes `k`.
+Term Interpreter::stepOf(const Assign &assign) {
+  const Expr *value = assign.value;
+  const bool subtracts = value->isBinary(Operator::Subtract);
+  const bool isOffset = value->kind == ExprKind::Offset;
+  if (assign.place->kind != ExprKind::Local ||
+      !(isOffset || (value->type->isInteger() && (subtracts || value->isBinary(Operator::Add)))) ||
+      !value->operand(0)->isLocal(assign.place->local))
+    return {};
+  const Expr *by = value->operand(1);
+  const auto isFixed = [&](LocalId id) {
+    return scopes.isVisible(id) && !(*function)[id].isMutable && !(*function)[id].addressTaken;
+  };
+  if (by->kind != ExprKind::Integer && !(by->kind == ExprKind::Local && isFixed(by->local)))
+    return {};
+  return algebra.scale(evaluate(by).number,
+                       isOffset ? layouts.sizeOf(*value->type->element) : (subtracts ? -1 : 1));
+}
+
+void Interpreter::scanAssignment(const Assign &assign, Loop &loop, Nesting nesting) {
   const Expr *root = rootOfPlace(assign.place);
   if (root->kind != ExprKind::Local || !scopes.isVisible(root->local) ||
       (*function)[root->local].addressTaken)
@@ -45,8 +65,9 @@ void Interpreter::scanAssignment(const Assign &assign, Loop &loop) {
   const auto [found, isNew] =
       loop.indexOfLocal.try_emplace(indexOf(root->local), loop.carried.size());
   if (isNew)
-    loop.carried.push_back({root->local, true, true, flow[root->local], {}});
+    loop.carried.push_back({root->local, true, true, 0, flow[root->local], {}});
   Carried &carried = loop.carried[found->second];
+  carried.step = nesting == Nesting::None ? algebra.add(carried.step, stepOf(assign)) : Term();
   const Expr *value = assign.value;
   const bool isStep = root == assign.place && value->kind == ExprKind::Binary &&
                       value->type->isInteger() && value->operand(0)->isLocal(root->local) &&
@@ -57,10 +78,11 @@ void Interpreter::scanAssignment(const Assign &assign, Loop &loop) {
   carried.falls &= isStep && value->op == Operator::Subtract;
 }
 
-void Interpreter::scanLoop(Block block, Loop &loop, bool isNested) {
+void Interpreter::scanLoop(Block block, Loop &loop, Nesting nesting) {
+  const bool isNested = nesting == Nesting::InLoop;
   for (Stmt *stmt : block) {
     switch (stmt->kind) {
-    case StmtKind::Assign: scanAssignment(stmt->as<Assign>(), loop); break;
+    case StmtKind::Assign: scanAssignment(stmt->as<Assign>(), loop, nesting); break;
     case StmtKind::Break: loop.breaks |= !isNested; break;
     case StmtKind::Continue: loop.continues |= !isNested; break;
     case StmtKind::Return:
@@ -73,8 +95,10 @@ void Interpreter::scanLoop(Block block, Loop &loop, bool isNested) {
     }
     default: break;
     }
-    const bool isLoop = stmt->kind == StmtKind::For || stmt->kind == StmtKind::While;
-    forEachBlock(*stmt, [&](Block inner) { scanLoop(inner, loop, isNested || isLoop); });
+    const Nesting inside = stmt->kind == StmtKind::Scope ? Nesting::None
+                           : stmt->kind == StmtKind::If  ? Nesting::InBranch
+                                                         : Nesting::InLoop;
+    forEachBlock(*stmt, [&](Block inner) { scanLoop(inner, loop, std::max(nesting, inside)); });
   }
 }
 
@@ -89,13 +113,21 @@ Value Interpreter::stale(Value value) {
   return value;
 }
 
-/// Gives each carried local a value that it may have in any turn, and after any.
-void Interpreter::forgetCarried(Loop &loop) {
+/// Gives each carried local the value that it has after so many turns, or else one that it may have
+/// in any turn, and after any.
+void Interpreter::forgetCarried(Loop &loop, Term turnsDone) {
   for (Carried &carried : loop.carried) {
     const Type &type = *(*function)[carried.local].type;
     const Term before = carried.before.number;
     Value value;
-    if (type.isInteger() && before.known() && (carried.rises || carried.falls)) {
+    if (carried.step.known()) {
+      value = carried.before;
+      value.number = algebra.add(before, algebra.multiply(carried.step, turnsDone));
+    }
+    if (value.number.known() || (carried.step.known() && type.isPointer())) {
+      if (type.isInteger() && isUnsigned(type.scalar) && !carried.rises)
+        flow.assumeNonNegative(value.number);
+    } else if (type.isInteger() && before.known() && (carried.rises || carried.falls)) {
       value = algebra.opaque(Interval::of(type), carried.rises ? before : Term(),
                              carried.falls ? before : Term());
     } else if (pointsTo.blunt) {
@@ -118,7 +150,7 @@ void Interpreter::noteCarried(LocalId id, const Value &value) {
     return;
   const Loop &loop = *loops_.back();
   const auto found = loop.indexOfLocal.find(indexOf(id));
-  if (found == loop.indexOfLocal.end())
+  if (found == loop.indexOfLocal.end() || loop.carried[found->second].step.known())
     return;
   const Value &atHead = loop.carried[found->second].atHead;
   if (pointsTo.blunt)
@@ -132,9 +164,9 @@ void Interpreter::noteCarried(LocalId id, const Value &value) {
   pointsTo.unsettled = true;
 }
 
-void Interpreter::enterLoop(Loop &loop) {
+void Interpreter::enterLoop(Loop &loop, Term turnsDone) {
   settleFields();
-  forgetCarried(loop);
+  forgetCarried(loop, loop.continues ? Term() : turnsDone);
   // The enclosing loop must cover what this one starts from, and so all that it leaves.
   for (const Carried &carried : loop.carried)
     noteCarried(carried.local, carried.atHead);
@@ -182,7 +214,7 @@ void Interpreter::runFor(const For &stmt) {
   const Term to = integer(stmt.to);
   const Value runs = arithmetic_.compare(Operator::Less, from, to);
   Loop loop;
-  scanLoop(stmt.body, loop, false);
+  scanLoop(stmt.body, loop, Nesting::None);
   const bool jumps = loop.breaks || loop.continues;
   const Sweep *outer = runs.number.is(1) ? flow.sweeps : nullptr;
   const Term index = algebra.index(from, algebra.add(to, -1), *(*function)[stmt.index].type);
@@ -198,7 +230,8 @@ void Interpreter::runFor(const For &stmt) {
     });
   };
 
-  enterLoop(loop);
+  const Path before = flow.path;
+  enterLoop(loop, algebra.subtract(index, from));
   if (jumps) {
     runAside(runs, turn);
   } else {
@@ -211,15 +244,16 @@ void Interpreter::runFor(const For &stmt) {
     fork.finish([] {});
   }
   leaveLoop(loop);
-  forgetCarried(loop);
+  const bool isCounted = !jumps && prover.atMost(from, to, before);
+  forgetCarried(loop, isCounted ? algebra.subtract(to, from) : Term());
 }
 
 void Interpreter::runWhile(const While &stmt) {
   effects_.mayNotReturn = true;
   Loop loop;
-  scanLoop(stmt.header, loop, false);
+  scanLoop(stmt.header, loop, Nesting::None);
   const bool headerJumps = loop.breaks || loop.continues;
-  scanLoop(stmt.body, loop, false);
+  scanLoop(stmt.body, loop, Nesting::None);
   const auto turns = [&] {
     scopes.inBlock([&] {
       if (stmt.contract)
@@ -233,12 +267,12 @@ void Interpreter::runWhile(const While &stmt) {
     });
   };
 
-  enterLoop(loop);
+  enterLoop(loop, algebra.opaque({0, INT64_MAX}));
   flow.sweeps = nullptr;
   if (loop.breaks || headerJumps) {
     runAside({}, turns);
     leaveLoop(loop);
-    forgetCarried(loop);
+    forgetCarried(loop, {});
   } else {
     // The loop ends in the one turn whose test fails, and what is known there stays true.
     turns();

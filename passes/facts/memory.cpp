@@ -315,17 +315,15 @@ void Memory::store(const Value &address, const Type &type, const Value &value, c
     clobber(address.sources, {address.number, end}, pointers);
 }
 
-void Memory::collectStored(llvm::SmallVectorImpl<Stored> &stored) {
-  for (Source *source : pointsTo_.ways().take_front(64))
-    for (const Write &write : logOf(*source).writes) {
-      if (!write.type)
-        continue;
-      const std::optional<Lookup> found = lookUp({source, write.start, write.type});
-      // In a loop, a later statement of an earlier turn may have changed it.
-      if (found && found->write == &write &&
-          (loops_.empty() || write.time > loops_.back().startTime))
-        stored.push_back({source, write.start, write.type, write.value, write.range});
-    }
+void Memory::collectStored(Source &source, llvm::SmallVectorImpl<Stored> &stored) {
+  for (const Write &write : logOf(source).writes) {
+    if (!write.type)
+      continue;
+    const std::optional<Lookup> found = lookUp({&source, write.start, write.type});
+    // In a loop, a later statement of an earlier turn may have changed it.
+    if (found && found->write == &write && (loops_.empty() || write.time > loops_.back().startTime))
+      stored.push_back({&source, write.start, write.type, write.value, write.range});
+  }
 }
 
 } // namespace kc::facts

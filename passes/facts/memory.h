@@ -39,8 +39,8 @@ public:
              Range range);
   /// A write of unknown values, which are no pointers unless `pointers`.
   void clobber(Sources sources, Span span, bool pointers);
-  /// The values that the function has put in arguments and globals, and that are still there.
-  void collectStored(llvm::SmallVectorImpl<Stored> &stored);
+  /// The values that the function has put in the source, and that are still there.
+  void collectStored(Source &source, llvm::SmallVectorImpl<Stored> &stored);
 
   /// Code that only some paths run is a region.
   struct Region {
@@ -48,8 +48,8 @@ public:
   };
   Region openRegion();
   void closeRegion(Region region);
-  /// Every path that goes on has run the closed region.
-  void adoptRegion(Region region) { regionOwner_[region.id] = region.outer; }
+  /// Every path that goes on from here has run the closed region.
+  void adoptRegion(Region region) { regionOwner_[region.id] = region_; }
 
   /// A load in a loop first assumes that the loop leaves its place alone. Where that proves wrong,
   /// leaveLoop makes the walk unsettled, and the next walk does not assume it.

@@ -27,11 +27,6 @@ bool isTooDeep(const Source &parent, const Type *element) {
   return false;
 }
 
-bool sameWindow(const Window *a, const Window *b) {
-  return a == b || (a && b && a->basis == b->basis && a->span.start.sameAs(b->span.start) &&
-                    a->span.end.sameAs(b->span.end));
-}
-
 } // namespace
 
 void PointsTo::beginFunction() {
@@ -174,6 +169,14 @@ Sources PointsTo::sourcesIn(const Value &value) {
   return found;
 }
 
+Window *PointsTo::joinWindows(Window *a, Window *b) {
+  if (!a || !b || (a != b && !a->hasSameSpan(*b)))
+    return nullptr;
+  if (a == b || a->isShared)
+    return a;
+  return arena_.make<Window>(Window{a->span, a->basis, a->range, std::nullopt, true});
+}
+
 Value PointsTo::join(const Value &a, const Value &b) {
   Value both;
   if (a.parts && b.parts) {
@@ -198,7 +201,7 @@ Value PointsTo::join(const Value &a, const Value &b) {
   } else {
     both.sources = unite(a.sources, b.sources);
     both.number = a.number.sameAs(b.number) ? a.number : Term();
-    both.window = sameWindow(a.window, b.window) ? a.window : nullptr;
+    both.window = joinWindows(a.window, b.window);
     both.stale = a.stale || b.stale;
     both.vague = a.vague || b.vague;
   }

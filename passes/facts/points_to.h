@@ -63,6 +63,7 @@ public:
 private:
   Source &add(Origin::Kind kind, const core::Type *element, Range range, bool isWay);
   void applyType(Source &source, const core::Type &pointer);
+  Window *joinWindows(Window *a, Window *b);
   void grow(Sources &set, Sources more, uint32_t readInLoop);
 
   const Layouts &layouts_;

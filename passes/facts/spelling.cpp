@@ -77,6 +77,12 @@ std::string textOf(const Function &function, const Expr *expr) {
   const auto operand = [&](size_t i, int needed) {
     return operandText(function, expr->operand(i), needed);
   };
+  const auto applied = [&](std::string_view name) {
+    std::vector<std::string> arguments;
+    for (size_t i = 0; i < expr->operandCount; ++i)
+      arguments.push_back(operand(i, 0));
+    return fmt::format("{}({})", name, fmt::join(arguments, ", "));
+  };
   switch (expr->kind) {
   case ExprKind::Integer: return formatInteger(expr->type->scalar, expr->bits());
   case ExprKind::Null: return "null";
@@ -102,13 +108,14 @@ std::string textOf(const Function &function, const Expr *expr) {
     return fmt::format("if {} then {} else {} end", operand(0, 0), operand(1, 0), operand(2, 0));
   case ExprKind::Cast: return fmt::format("{} as {}", operand(0, 4), toString(*expr->type));
   case ExprKind::Old: return fmt::format("old({})", operand(0, 0));
-  case ExprKind::Call: {
-    std::vector<std::string> arguments;
-    for (size_t i = 0; i < expr->operandCount; ++i)
-      arguments.push_back(operand(i, 0));
-    return fmt::format("{}({})", declarationText(function, *expr->function),
-                       fmt::join(arguments, ", "));
-  }
+  case ExprKind::Span:
+    return fmt::format("{}[{} : {}]", operand(0, 4), operand(1, 0), operand(2, 0));
+  case ExprKind::Call: return applied(declarationText(function, *expr->function));
+  case ExprKind::Offset: return applied("offset");
+  case ExprKind::Valid: return applied("valid");
+  case ExprKind::ValidBytes: return applied("valid_bytes");
+  case ExprKind::Disjoint: return applied("disjoint");
+  case ExprKind::EqOrDisjoint: return applied("eq_or_disjoint");
   default: return "...";
   }
 }
@@ -154,6 +161,12 @@ Expr *Speller::entry(const Atom &atom) {
     const Value address = walk_.moved(walk_.memory.pointerTo(*place.holder->self), place.position);
     if (walk_.memory.load(address, *place.type, &atom).number.asAtom() != &atom)
       return nullptr;
+    // The program will now read it, which the summary must say.
+    Source &holder = *place.holder->self;
+    holder.use.reads = true;
+    walk_.footprintOf(holder).include(
+        {place.position, place.position + walk_.layouts.sizeOf(*place.type)}, walk_.flow.path, {},
+        walk_.prover);
   }
   return placeExpr(walk_.builder, walk_.layouts, *walk_.function, *place.holder, place.position,
                    *place.type);

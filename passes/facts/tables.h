@@ -4,6 +4,7 @@
 
 #include "passes/facts/layout.h"
 #include "passes/facts/value.h"
+#include "passes/qualifiers/raw_c.h"
 
 namespace kc::facts {
 
@@ -23,7 +24,7 @@ struct Promise {
   Range clause;
 };
 
-/// A value that lies in an argument or global whenever the function returns.
+/// A value that lies in an argument, a global or returned memory whenever the function returns.
 struct Stored {
   Source *source;
   int64_t position;
@@ -57,27 +58,42 @@ struct LocalFacts {
   Source *storage;
 };
 
-/// What one place in the program says about the count of a pointer field.
-struct FieldEvidence {
-  core::DataType *record;
-  uint32_t field;
-  /// Sets of sibling fields: those that do not exceed the count, and those that equal it.
-  uint64_t enough = ~uint64_t{0};
-  uint64_t exact = 0;
+/// What one place in the program says about the count of a pointer field or global.
+struct CountEvidence {
+  static constexpr uint64_t all = ~uint64_t{0};
+
+  core::Variable *pointer;
+  /// Null for a global.
+  const core::DataType *record;
+  Range range;
   /// Nothing if any constant would do; 0 if none would.
   std::optional<int64_t> constant;
   bool fromContract = false;
-  Range range;
+
+  // Sets of sibling fields.
+  /// Those that do not exceed the count.
+  uint64_t enough = all;
+  /// Those that are seen to equal it.
+  uint64_t suggested = 0;
+  /// Those that equal it where a record is made or changed, where the pointer is read from a
+  /// record, and where a contract states it.
+  uint64_t exactWhenSet = all, exactWhenRead = all, exactWhenStated = all;
 };
 
-/// What a `valid` clause says of a pointer that lies in an argument.
-struct LoadedExtent {
+/// The count that a call passes with a pointer.
+struct PassedCount {
+  const core::Expr *call;
+  core::LocalId parameter;
+  Term count;
+  /// The caller's own parameter, if the pointer is that and has no stated extent.
+  std::optional<core::LocalId> forwarded;
+  /// Of all the arguments, where they are integers.
+  llvm::ArrayRef<Term> arguments;
+};
+
+/// What every call needs of a pointer in an argument, where no Variable::extent says so.
+struct LeastExtent {
   const Source *source;
-  const core::Extent *extent;
-};
-
-struct AccessBound {
-  const core::Expr *pointer;
   const core::Extent *extent;
 };
 
@@ -93,8 +109,10 @@ struct FunctionFacts {
   Value result;
   llvm::ArrayRef<Stored> stored;
   llvm::ArrayRef<Promise> promises;
-  llvm::ArrayRef<LoadedExtent> loadedExtents;
+  llvm::ArrayRef<LeastExtent> leastExtents;
   core::Effects effects;
+  /// An external that it may call, and that may touch anything.
+  const core::Function *unknownCode = nullptr;
   bool mayAbort = false;
   bool returns = true;
 
@@ -107,7 +125,8 @@ struct FunctionFacts {
   llvm::ArrayRef<const core::Expr *> callsLeavingFrame;
   /// Sorted by pointer.
   llvm::ArrayRef<AccessBound> accessBounds;
-  llvm::ArrayRef<FieldEvidence> fieldEvidence;
+  llvm::ArrayRef<CountEvidence> countEvidence;
+  llvm::ArrayRef<PassedCount> passedCounts;
   std::vector<BufferState> buffers;
   std::vector<Diagnostic> diagnostics;
 
@@ -139,12 +158,13 @@ struct GlobalFacts {
 
 struct ProgramFacts {
   ProgramFacts(core::Program &program, const FactsOptions &options)
-      : program(program), options(options), layouts(program), functions(program.functions.size()),
-        globals(program.globals.size()) {}
+      : program(program), options(options), layouts(program), rawC(program),
+        functions(program.functions.size()), globals(program.globals.size()) {}
 
   core::Program &program;
   FactsOptions options;
   Layouts layouts;
+  qualifiers::RawC rawC;
   /// By id.
   std::vector<FunctionFacts> functions;
   std::vector<GlobalFacts> globals;
@@ -156,6 +176,10 @@ struct ProgramFacts {
   /// The origin of a pointer that the analysis never saw. It may overlap every other.
   Source anything;
 
+  bool isNamedByC(const core::Global &global) const {
+    return global.placement.visibility != Visibility::Private || global.placement.staticHeader ||
+           global.isExternal || rawC.mayName(global);
+  }
   /// Null for a function that was made later.
   const FunctionFacts *find(const core::Function &function) const {
     const bool known =

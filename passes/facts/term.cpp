@@ -96,7 +96,7 @@ Atom &Algebra::makeAtom(Atom::Kind kind, bool atEntry, Interval interval) {
   Atom &atom = *arena_.make<Atom>();
   atom.kind = kind;
   atom.atEntry = atEntry;
-  atom.age = ++atomCount_ | (atEntry ? 0 : uint32_t{1} << 31);
+  atom.age = ++atomCount_ | (atEntry ? 0 : afterEntry);
   atom.interval = interval;
   atom.monomial = {&atom, nullptr, 1};
   atom.sum = atom.monomial;
@@ -116,6 +116,12 @@ Term Algebra::opaque(Interval interval, Term lower, Term upper) {
   atom.first = lower;
   atom.second = upper;
   return atom.term();
+}
+
+Term Algebra::either(Term a, Term b) {
+  const Interval x = a.interval();
+  const Interval y = b.interval();
+  return opaque({std::min(x.low, y.low), std::max(x.high, y.high)});
 }
 
 Term Algebra::index(Term first, Term last, const core::Type &type) {

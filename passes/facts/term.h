@@ -104,8 +104,13 @@ public:
   explicit Algebra(Arena &arena) : arena_(arena) {}
   void beginFunction();
 
+  /// No atom so far has a greater age.
+  uint32_t newestAge() const { return atomCount_ | afterEntry; }
+
   Term entry(const EntryPlace &place);
   Term opaque(Interval interval, Term lower = {}, Term upper = {});
+  /// One of two known terms.
+  Term either(Term a, Term b);
   Term index(Term first, Term last, const core::Type &type);
 
   /// `a + factor * b`.
@@ -150,6 +155,8 @@ public:
   };
 
 private:
+  static constexpr uint32_t afterEntry = uint32_t{1} << 31;
+
   Atom &makeAtom(Atom::Kind kind, bool atEntry, Interval interval);
   Term makeTerm(int64_t constant, llvm::ArrayRef<Monomial> monomials);
   Term merge(Term a, Term b, int64_t factor, int64_t constant);

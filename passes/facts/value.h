@@ -19,6 +19,13 @@ struct Window {
   Range range;
   /// An immutable local that points to its start.
   std::optional<core::LocalId> base;
+  /// It is the window of one of several objects, so `base` is left out.
+  bool isShared = false;
+
+  bool hasSameSpan(const Window &other) const {
+    return basis == other.basis && span.start.sameAs(other.span.start) &&
+           span.end.sameAs(other.span.end);
+  }
 };
 
 /// What a `bool` says about other values.
@@ -129,6 +136,8 @@ struct Source : Origin {
   bool punned : 1 = false;
   /// Some access to it is missing from `footprint`, or may come after the call.
   bool untracked : 1 = false;
+  /// It is the function's own, and callers take over `contents` with it.
+  bool isHandedOver : 1 = false;
   bool listedInModifies : 1 = false;
   bool listedInFrees : 1 = false;
   /// `valid` holds of it in every call, not just where it is not null.

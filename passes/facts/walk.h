@@ -54,6 +54,11 @@ struct Walk {
   Scopes scopes;
   core::Function *function = nullptr;
 
+  Footprint &footprintOf(Source &way) {
+    if (!way.footprint)
+      way.footprint = arena.make<Footprint>();
+    return *way.footprint;
+  }
   /// In bytes.
   Term sizeOf(Term count, const core::Type &element) {
     return algebra.scale(count, layouts.sizeOf(element));

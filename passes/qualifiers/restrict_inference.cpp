@@ -13,6 +13,7 @@
 #include "passes/facts/apartness.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace kc {
 
@@ -137,35 +138,66 @@ Reason explainGiven(const Function &function, const Facts &facts, const Source &
   return {fmt::format("it is apart from {} at every call, and {}", which, rest), call->range, {}};
 }
 
+Reason explainUnknown(const Function &function, const FunctionFacts &summary, const Source &pointer,
+                      const Source &unknown) {
+  const Range where = unknown.changedAt.known() ? unknown.changedAt : pointer.changedAt;
+  if (const Function *external = summary.unknownCode)
+    return {fmt::format("the external `{}` may reach the same memory, as {}", external->name.str(),
+                        external->contract.modifiesClause ? "it takes a function pointer"
+                                                          : "it has no `modifies` clause"),
+            where};
+  if (function.effects.external && unknown.use.frees)
+    return {"a call through a function pointer may reach the same memory", where};
+  return {"a pointer of unknown origin, such as one in a global, may reach the same memory", where};
+}
+
+/// As in "`a`, `b` and `c`".
+std::string listed(llvm::ArrayRef<std::string> names) {
+  const std::string last = fmt::format("`{}`", names.back());
+  return names.size() == 1 ? last
+                           : fmt::format("`{}` and {}", fmt::join(names.drop_back(), "`, `"), last);
+}
+
 Reason explainOverlap(const Function &function, const Facts &facts, const Source &pointer,
-                      const Source &other) {
+                      const Source &first) {
   const auto &tables = *facts.tables;
+  const FunctionFacts &summary = *tables.find(function);
   const std::string self = facts.nameOf(function, &pointer);
-  if (other.kind == Origin::Kind::Unknown) {
-    const Range where = other.changedAt.known() ? other.changedAt : pointer.changedAt;
-    if (function.effects.external && other.use.frees)
-      return {
-          "an external with no `modifies` clause, or a function pointer, may reach the same memory",
-          where,
-          {}};
-    return {"a pointer of unknown origin, such as one in a global, may reach the same memory",
-            where,
-            {}};
+  std::vector<std::string> names;
+  bool areNameable = true;
+  bool areWritten = true;
+  for (const Source *way : summary.ways) {
+    if (way == &pointer || way->isRecord ||
+        facts::overlapOf(tables, pointer, *way) == Overlap::Apart)
+      continue;
+    if (way->kind == Origin::Kind::Unknown)
+      return explainUnknown(function, summary, pointer, *way);
+    names.push_back(facts.nameOf(function, way));
+    areNameable &= !way->isMany && (!way->global || way->global->isArray);
+    areWritten &= way->use.changes();
   }
-  const std::string name = facts.nameOf(function, &other);
+
   const std::string conflict =
-      other.use.changes() ? fmt::format("`{}`, which is written", name)
-                          : fmt::format("`{}`, which is read while `{}` is written", name, self);
-  const Range write = other.use.changes() ? other.changedAt : pointer.changedAt;
-  if (pointer.promisedEqualOrApart & other.bit())
-    return {fmt::format("`eq_or_disjoint` lets it be the same as {}", conflict), write, {}};
-  const bool isNameable = !other.isMany && (!other.global || other.global->isArray);
-  const std::string remedy = isNameable ? fmt::format("requires disjoint({}, {})", self, name) : "";
+      areWritten
+          ? fmt::format("{}, which {} written", listed(names), names.size() == 1 ? "is" : "are")
+          : fmt::format("{}, while `{}` is written", listed(names), self);
+  Reason reason{"a caller may make it overlap " + conflict,
+                areWritten ? first.changedAt : pointer.changedAt};
+  if (names.size() == 1 && (pointer.promisedEqualOrApart & first.bit()))
+    return {"`eq_or_disjoint` lets it be the same as " + conflict, reason.range};
   if (!facts.hasUnknownCallers(function))
-    for (const facts::CallSite *call = tables.find(function)->callers; call; call = call->next)
-      if (facts::overlapAt(tables, *call, pointer, other) != Overlap::Apart)
-        return {fmt::format("at this call it may overlap {}", conflict), call->range, remedy};
-  return {fmt::format("a caller may make it overlap {}", conflict), write, remedy};
+    for (const facts::CallSite *call = summary.callers; call; call = call->next)
+      if (facts::overlapAt(tables, *call, pointer, first) != Overlap::Apart)
+        reason = {(names.size() == 1 ? "at this call" : "at its calls, such as this one,") +
+                      (" it may overlap " + conflict),
+                  call->range};
+  if (areNameable) {
+    for (const std::string &name : names)
+      reason.remedy += fmt::format("{} disjoint({}, {})",
+                                   reason.remedy.empty() ? "requires" : " &&", self, name);
+    reason.overlapping = std::move(names);
+  }
+  return reason;
 }
 
 } // namespace
