@@ -20,8 +20,10 @@ const std::vector<uint32_t> &SourceFile::lineStarts() const {
   std::call_once(linesFound_, [this] {
     const llvm::StringRef all = text();
     lineStarts_.push_back(all.startswith("\xef\xbb\xbf") ? 3 : 0);
-    for (size_t at = all.find('\n'); at != llvm::StringRef::npos; at = all.find('\n', at + 1))
-      lineStarts_.push_back(static_cast<uint32_t>(at + 1));
+    // The NUL after the text may be read.
+    for (const char &letter : all)
+      if (letter == '\n' || (letter == '\r' && (&letter)[1] != '\n'))
+        lineStarts_.push_back(static_cast<uint32_t>(&letter - all.data() + 1));
   });
   return lineStarts_;
 }
@@ -34,7 +36,10 @@ LineColumn SourceFile::position(uint32_t offset) const {
 }
 
 llvm::StringRef SourceFile::line(uint32_t number) const {
-  return text().substr(lineStarts()[number - 1]).split('\n').first.rtrim('\r');
+  const auto &starts = lineStarts();
+  return text()
+      .slice(starts[number - 1], number < starts.size() ? starts[number] : SIZE_MAX)
+      .rtrim("\r\n");
 }
 
 SourceFile *SourceSet::add(std::string path, std::unique_ptr<llvm::MemoryBuffer> contents) {

@@ -53,6 +53,8 @@ void Checker::checkContract(const Entity &contract, const Entity &target) {
       report(DiagnosticKind::Name, parameter.range,
              fmt::format("there are two parameters `{}`", parameter.name.view()));
     bindName(parameter.name, named[i]);
+    refer(Reference::Kind::Parameter, parameter.range, locals_[named[i]].range, nullptr,
+          parameters[named[i]]);
     if (locals_[named[i]].name == environment_.wildcardName)
       locals_[named[i]].name = parameter.name;
   }
