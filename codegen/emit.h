@@ -4,6 +4,7 @@
 #include "ast/core/program.h"
 #include "ast/support/context.h"
 #include "codegen/options.h"
+#include "passes/facts/facts.h"
 
 namespace kc::codegen {
 
@@ -14,7 +15,7 @@ struct OutputFile {
 };
 
 /// Includes the runtime files that the code needs.
-std::vector<OutputFile> emit(const core::Program &program, const Options &options,
-                             Context &context);
+std::vector<OutputFile> emit(const core::Program &program, const Facts &facts,
+                             const Options &options, Context &context);
 
 } // namespace kc::codegen

@@ -46,12 +46,15 @@ struct Options {
   KrmlHeaders krmlHeaders = KrmlHeaders::Copied;
   /// -add-include-tmh
   bool includeTraceHeader = false;
+  /// `libX`, for a file libX.def that lists the exported functions. Empty for none.
+  std::string exportList;
+  /// -record-renamings: writes clients/krmlrenamings.h.
+  bool recordRenamings = false;
 
   // Names.
   /// Private declarations lose their prefix, as in KaRaMeL without -fnoshort-names.
   bool shortStaticNames = false;
-  /// `M.main` is `M_main` like any other function, as in KaRaMeL; only -no-prefix makes it `main`.
-  bool prefixMain = false;
+
   /// -fmicrosoft
   bool microsoftNames = false;
   /// -flinux-ints: `u32` for `uint32_t`, and so on.

@@ -100,7 +100,7 @@ void Compilation::transform() {
 }
 
 std::vector<codegen::OutputFile> Compilation::emit() {
-  return timed("emit C", [&] { return codegen::emit(core, options.codegen, context); });
+  return timed("emit C", [&] { return codegen::emit(core, facts, options.codegen, context); });
 }
 
 } // namespace kc::driver

@@ -22,6 +22,9 @@ constexpr unsigned substitutions = 200'000;
 /// Elements in an `array` type or a static buffer.
 constexpr uint64_t arrayLength = uint64_t{1} << 28;
 
+/// The text of one initialiser that repeats a value.
+constexpr size_t initializerBytes = size_t{1} << 28;
+
 /// Compile-time evaluation, over a whole program: steps, nested calls, blocks and expressions, and
 /// memory.
 constexpr uint64_t evaluationSteps = 100'000'000;

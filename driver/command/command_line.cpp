@@ -140,7 +140,6 @@ void setKaramelDefaults(CompileOptions &options) {
   options.link.prefixMain = true;
   options.codegen.krmlHeaders = codegen::KrmlHeaders::OnIncludePath;
   options.codegen.shortStaticNames = true;
-  options.codegen.prefixMain = true;
 }
 
 /// Settles what depends on several options, whatever their order.

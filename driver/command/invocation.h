@@ -85,7 +85,6 @@ struct Invocation {
 
   BuildOptions build;
   WarningLevels warnings;
-  bool recordRenamings = false;
   /// -wasm and `-d force-c`, which ask for C only when they come together.
   bool wasm = false;
   bool forceC = false;

@@ -144,7 +144,7 @@ constexpr Option files[] = {
        to.compile.link.defaultBundles = false;
      }},
     {"", "-record-renamings", "", "map old names to renamed ones in clients/krmlrenamings.h",
-     set<&Invocation::recordRenamings>},
+     setC<&C::recordRenamings>},
 };
 
 constexpr Option interface[] = {
@@ -184,7 +184,11 @@ constexpr Option building[] = {
      setBuild<&BuildOptions::compile, false>},
     {"", "-skip-linking", "", "stop when the C is compiled", setBuild<&BuildOptions::link, false>},
     {"", "-o", "FILE", "name the executable; a name libX also writes the export list libX.def",
-     [](Invocation &to, Text path) { to.build.target = path.str(); }},
+     [](Invocation &to, Text path) {
+       to.build.target = path.str();
+       if (path.startswith("lib") && !path.contains('/'))
+         to.compile.codegen.exportList = path.rsplit('.').first.str();
+     }},
     {"", "-cc", "COMPILER", "the C compiler (default: $CC, or cc)",
      [](Invocation &to, Text name) { to.build.compiler = name.str(); }},
     {"", "-ccflavor", "NAME", "its default flags: gcc, clang, compcert or generic",

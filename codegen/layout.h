@@ -1,0 +1,76 @@
+// The shape that each data type has in C, which is the one that KaRaMeL gives it.
+#pragma once
+
+#include "ast/core/program.h"
+#include "codegen/options.h"
+
+namespace kc::codegen {
+
+enum class Shape : uint8_t {
+  /// Never defined here: an opaque struct, or a type of the user's C.
+  Unknown,
+  /// No case has a field. The value is its tag.
+  Enum,
+  /// One case with one field. The value is that field.
+  Transparent,
+  /// One case, and no tag.
+  Struct,
+  /// A tag, then the fields of the only case that has any.
+  TaggedStruct,
+  /// A tag, then a union of the cases that have fields.
+  TaggedUnion,
+  /// A union of the cases, and no tag.
+  Union,
+};
+
+/// The constants for one list of constructors. Types of one module that have the same list, such as
+/// the instances of a generic type, share them.
+struct TagSet {
+  /// The most visible of those types, which gives the set its name and its place.
+  const core::DataType *owner;
+  /// KaRaMeL shares across modules too, so its clients name the constants of the first module that
+  /// has the list. This is that set, where it is another.
+  std::optional<uint32_t> namesake;
+};
+
+struct Layout {
+  Shape shape = Shape::Unknown;
+  /// The `typedef` stands apart from the fields, as the type is recursive, abstract or opaque.
+  bool declaredFirst = false;
+  /// Parameters and results of the type go through pointers.
+  bool byReference = false;
+  /// Some part of it is defined by the user's C, and may need more alignment than malloc gives.
+  bool hasForeignPart = false;
+  /// An index in Layouts::tagSets, where it has a tag.
+  uint32_t tagSet = 0;
+
+  bool hasTag() const {
+    return shape == Shape::Enum || shape == Shape::TaggedStruct || shape == Shape::TaggedUnion;
+  }
+  bool isAggregate() const { return shape >= Shape::Struct; }
+};
+
+class Layouts {
+public:
+  Layouts(const core::Program &program, const Options &options);
+
+  const Layout &operator[](const core::DataType &data) const { return layouts_[data.id]; }
+  /// The type that C sees through any Transparent ones.
+  const core::Type &underlying(const core::Type &type) const;
+  bool isByReference(const core::Type &type) const {
+    return type.data && (*this)[*type.data].byReference;
+  }
+  bool hasForeignPart(const core::Type &type) const;
+
+  std::vector<TagSet> tagSets;
+
+private:
+  void shareTags(const core::Program &program);
+
+  std::vector<Layout> layouts_;
+};
+
+/// Whether C code other than kc's declares it, so that kc must not.
+bool isDeclaredElsewhere(const Declaration &declaration);
+
+} // namespace kc::codegen

@@ -1,0 +1,37 @@
+// The name that KaRaMeL's rules give a declaration, before any clash is resolved.
+#pragma once
+
+#include "ast/core/program.h"
+
+namespace kc::codegen {
+
+/// `prefix_name`
+std::string prefixedName(Symbol prefix, llvm::StringRef name);
+
+/// Spells the type arguments that follow the name of a generic instance.
+class InstanceSpeller {
+public:
+  /// `namedBy` has, for each data type, the alias whose name it takes, or null.
+  explicit InstanceSpeller(llvm::ArrayRef<const core::Alias *> namedBy) : namedBy_(namedBy) {}
+
+  /// Each is without the module's prefix.
+  std::string nameOf(const core::DataType &data) const;
+  std::string nameOf(const Declaration &value, llvm::ArrayRef<const core::Type *> arguments) const;
+
+private:
+  /// KaRaMeL makes instances of functions before those of types, so it spells a generic type as an
+  /// application in the name of a function, and as its instance in the name of a type.
+  enum class Generic : uint8_t { AsInstance, AsApplication };
+  std::string spell(const core::Type &type, Generic generic) const;
+  std::string spell(const core::DataType &data, Generic generic) const;
+  std::string spell(llvm::ArrayRef<const core::Type *> types, llvm::StringRef separator,
+                    Generic generic) const;
+
+  llvm::ArrayRef<const core::Alias *> namedBy_;
+};
+
+/// For -fmicrosoft.
+std::string toPascalCase(llvm::StringRef name);
+std::string toCamelCase(llvm::StringRef name);
+
+} // namespace kc::codegen

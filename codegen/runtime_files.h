@@ -1,0 +1,18 @@
+// The embedded runtime files that go with the emitted code.
+#pragma once
+
+#include "codegen/emit.h"
+
+namespace kc::codegen {
+
+/// Whether the header, as `@runtime` names it, is one of kc's rather than one of KaRaMeL's.
+inline bool isOwnHeader(llvm::StringRef header) { return header.startswith("kc"); }
+
+/// Whether `stem.h` would take the place of a runtime header.
+bool isRuntimeStem(llvm::StringRef stem);
+
+/// The given headers where they are embedded, the C that goes with each, and all that those
+/// include.
+std::vector<OutputFile> runtimeFilesFor(std::vector<llvm::StringRef> headers);
+
+} // namespace kc::codegen

@@ -1,0 +1,231 @@
+// The statements that make, fill, copy and free buffers.
+#include "ast/core/walk.h"
+#include "codegen/translate/statements.h"
+#include "passes/qualifiers/mutability.h"
+
+namespace kc::codegen {
+
+using namespace core;
+
+namespace {
+
+const Type sizeType{.kind = TypeKind::Scalar, .scalar = Scalar::USize};
+
+bool isOneByte(const Type &type) {
+  return type.kind == TypeKind::Any || type.is(Scalar::U8) || type.is(Scalar::I8);
+}
+
+bool suitsMemset(const Expr &value) { return isAllZero(value) || isOneByte(*value.type); }
+
+} // namespace
+
+c::Expr Statements::bytes(c::Expr count, const Type &element) {
+  if (isOneByte(element))
+    return count;
+  const bool isOne = count->kind == c::Kind::Atom && count->text == "1";
+  return isOne ? work_.sizeOf(element) : tree_.infix(c::infix::times, count, work_.sizeOf(element));
+}
+
+void Statements::writeAllocate(const Allocate &stmt) {
+  const c::Expr name = tree_.atom(work_.locals.declare(stmt.local));
+  if (stmt.storage == Storage::Heap)
+    writeHeap(stmt, name);
+  else if (stmt.count->kind == ExprKind::Integer)
+    writeArray(stmt, name);
+  else
+    writeVariableArray(stmt, name);
+}
+
+void Statements::writeArray(const Allocate &stmt, c::Expr name) {
+  work_.locals.markArray(stmt.local);
+  const Type &pointer = *function_[stmt.local].cType();
+  const auto count = static_cast<uint64_t>(stmt.count->bits());
+  const Type array{.kind = TypeKind::Array, .length = count, .element = pointer.element};
+  const bool isStatic = stmt.storage == Storage::Static;
+  const bool isHoisted = target_.language.hoistsLocals;
+  c::Printer &out = isHoisted ? work_.top : out_;
+  const auto canInitialize = [&](const Expr *value) { return expressions_.canInitialize(*value); };
+  const bool initializes =
+      qualifiers::hasInitialiser(stmt) &&
+      (isStatic ||
+       (!isHoisted && (stmt.elements.empty() ? canInitialize(stmt.fill)
+                                             : llvm::all_of(stmt.elements, canInitialize))));
+
+  c::Expr declaration = work_.declaration(array, name->text,
+                                          {.isConst = initializes && !isWritable(pointer.pointer)});
+  if (initializes)
+    declaration = tree_.assign(declaration, stmt.elements.empty()
+                                                ? expressions_.repeated(*stmt.fill, count, isStatic)
+                                                : expressions_.listed(stmt.elements, isStatic));
+  else if (target_.options.initializeLocals || count == 0)
+    declaration = tree_.assign(declaration, expressions_.zeroInitializer(array));
+  out.line(isStatic ? "static " : "", declaration, ";");
+  if (!initializes)
+    writeContents(stmt, name);
+}
+
+void Statements::writeVariableArray(const Allocate &stmt, c::Expr name) {
+  const Type &element = *function_[stmt.local].cType()->element;
+  const c::Expr count = expressions_.size(*stmt.count);
+  if (target_.language.hasVariableArrays) {
+    work_.locals.markArray(stmt.local);
+    Text before;
+    Text after;
+    work_.types.before(before, element);
+    work_.types.after(after, element);
+    // C has no empty array.
+    const c::Expr length = tree_.call("KC_AT_LEAST_1", count);
+    out_.line(before, tree_.index(name, length), tree_.join({after, ";"}));
+    if (stmt.fill && isAllZero(*stmt.fill))
+      return out_.statement(work_.call(Helper::Memory, "memset",
+                                       {name, tree_.atom("0"), tree_.call("sizeof", name)}));
+    return writeContents(stmt, name);
+  }
+  c::Expr memory = nullptr;
+  if (loopDepth_ == 0 && !restarts_) {
+    memory = work_.call(Helper::Memory, "KC_ALLOCA", bytes(count, element));
+  } else {
+    const llvm::StringRef room = work_.locals.inventForFunction(tree_.join({name->text, "_room"}));
+    work_.top.line(tree_.join({"kc_room ", room, " = { NULL, 0 };"}));
+    memory =
+        work_.call(Helper::Memory, "KC_REUSE_STACK", {tree_.atom(room), bytes(count, element)});
+  }
+  define(stmt.local, tree_.prefix(work_.castTo(*function_[stmt.local].cType()), memory));
+  writeContents(stmt, name);
+}
+
+void Statements::writeContents(const Allocate &stmt, c::Expr name) {
+  for (size_t i = 0; i < stmt.elements.size(); ++i)
+    writeParts(tree_.index(name, tree_.atom(tree_.save(std::to_string(i)))), *stmt.elements[i]);
+  if (!stmt.elements.empty() || !stmt.fill)
+    return;
+  if (suitsMemset(*stmt.fill) && !stmt.count->isInteger(0))
+    return writeSet(name, *function_[stmt.local].type->element, *stmt.count, *stmt.fill);
+  writeLoop([&](c::Expr index) { return tree_.index(name, index); }, *stmt.count, *stmt.fill);
+}
+
+void Statements::writeSet(c::Expr pointer, const Type &element, const Expr &count,
+                          const Expr &value) {
+  const c::Expr byte = isAllZero(value) ? tree_.atom("0") : expressions_.converted(value);
+  const c::Expr size = bytes(expressions_.size(count), element);
+  writeUnlessEmpty(count, work_.call(Helper::Memory, "memset", {pointer, byte, size}));
+}
+
+void Statements::writeUnlessEmpty(const Expr &count, c::Expr call) {
+  if (count.kind == ExprKind::Integer && !count.isInteger(0))
+    return out_.statement(call);
+  out_.open("if (", tree_.infix(c::infix::notEqual, expressions_.number(count), tree_.atom("0")),
+            ") {");
+  out_.statement(call);
+  out_.close();
+}
+
+void Statements::writeLoop(llvm::function_ref<c::Expr(c::Expr)> at, const Expr &count,
+                           const Expr &value) {
+  const c::Expr from = tree_.atom("0");
+  if (count.isInteger(1))
+    return out_.statement(tree_.assign(at(from), expressions_.converted(value)));
+  const size_t entered = work_.locals.enter();
+  const llvm::StringRef name = work_.locals.invent("i");
+  const c::Expr index = tree_.atom(name);
+  // `<` would draw a warning where the count is 0.
+  openFor(sizeType, name, from,
+          tree_.infix(count.isInteger(0) ? c::infix::notEqual : c::infix::less, index,
+                      expressions_.size(count)));
+  out_.statement(tree_.assign(at(index), expressions_.converted(value)));
+  out_.close();
+  work_.locals.leave(entered);
+}
+
+void Statements::defineHeap(LocalId local, const Expr &count, bool zeroed) {
+  const Type &pointer = *function_[local].cType();
+  const Type &element = *pointer.element;
+  const bool isPlain = count.kind == ExprKind::Integer || isUnsigned(count.type->scalar);
+  const c::Expr number =
+      count.type->is(Scalar::U128) ? expressions_.number(count) : expressions_.converted(count);
+  llvm::SmallVector<c::Expr, 3> arguments{isPlain ? number : tree_.prefix("(uint64_t)", number),
+                                          element.kind == TypeKind::Any ? tree_.atom("1")
+                                                                        : work_.sizeOf(element)};
+  llvm::StringRef allocator = zeroed ? "kc_calloc" : "kc_malloc";
+  if (target_.layouts.hasForeignPart(element)) {
+    allocator = "kc_aligned_calloc";
+    arguments.push_back(tree_.call("KC_ALIGNOF", work_.declaration(element, {})));
+  }
+  c::Expr memory = work_.call(Helper::Heap, allocator, arguments);
+  if (memory_.recordsLengths(element))
+    memory = work_.call(Helper::Lengths, "kc_note_bytes",
+                        {memory, bytes(expressions_.size(count), element)});
+  if (target_.options.castAllocations || target_.language.isCxx ||
+      target_.options.dialect == Dialect::CheckedC)
+    memory = tree_.prefix(work_.castTo(pointer), memory);
+  define(local, memory);
+}
+
+void Statements::writeHeap(const Allocate &stmt, c::Expr name) {
+  const bool zeroed = stmt.elements.empty() && stmt.fill && isAllZero(*stmt.fill);
+  defineHeap(stmt.local, *stmt.count, zeroed);
+  if (zeroed || (stmt.elements.empty() && !stmt.fill))
+    return;
+  out_.open("if (", tree_.infix(c::infix::notEqual, name, tree_.atom("NULL")), ") {");
+  writeContents(stmt, name);
+  out_.close();
+}
+
+/// Never C's `realloc`, which the host's hooks have no counterpart of.
+void Statements::writeReallocate(const Reallocate &stmt) {
+  const c::Expr name = tree_.atom(work_.locals.declare(stmt.local));
+  const Type &element = *function_[stmt.local].type->element;
+  const bool zeroed = isAllZero(*stmt.fill);
+  defineHeap(stmt.local, *stmt.count, zeroed);
+  out_.open("if (", tree_.infix(c::infix::notEqual, name, tree_.atom("NULL")), ") {");
+  const c::Expr old = expressions_.value(*stmt.pointer);
+  if (!zeroed)
+    writeLoop([&](c::Expr index) { return tree_.index(name, index); }, *stmt.count, *stmt.fill);
+  const c::Expr oldBytes = stmt.oldCount ? bytes(expressions_.size(*stmt.oldCount), element)
+                                         : work_.call(Helper::Lengths, "kc_noted_bytes", old);
+  out_.statement(work_.call(Helper::Heap, "kc_carry_over",
+                            {name, bytes(expressions_.size(*stmt.count), element), old, oldBytes}));
+  writeFree(*stmt.pointer);
+  out_.close();
+}
+
+void Statements::writeFree(const Expr &pointer) {
+  const Type &element = *pointer.type->element;
+  c::Expr memory = expressions_.value(pointer);
+  if (memory_.recordsLengths(element))
+    memory = work_.call(Helper::Lengths, "kc_forget_bytes", memory);
+  if (!target_.layouts.hasForeignPart(element))
+    return out_.statement(work_.call(Helper::Heap, "kc_free", memory));
+  out_.statement(work_.call(Helper::Heap, "kc_aligned_free",
+                            {memory, tree_.call("KC_ALIGNOF", work_.declaration(element, {}))}));
+}
+
+void Statements::writeBlit(const Blit &stmt) {
+  const c::Expr source = expressions_.offset(*stmt.source, *stmt.sourceIndex);
+  const c::Expr target = expressions_.offset(*stmt.target, *stmt.targetIndex);
+  const c::Expr size = bytes(expressions_.size(*stmt.count), *stmt.target->type->element);
+  // From the arguments of `memcpy`, compilers infer alignment, and warn of null or of one pointer
+  // given twice.
+  const auto misleads = [&](const Expr *pointer) {
+    return pointer->kind == ExprKind::Null || expressions_.isReinterpreted(*pointer);
+  };
+  const bool hides =
+      misleads(stmt.source) || misleads(stmt.target) || stmt.count->isInteger(0) ||
+      (sameExpr(stmt.source, stmt.target) && sameExpr(stmt.sourceIndex, stmt.targetIndex));
+  const c::Expr call =
+      work_.call(Helper::Memory, hides ? "kc_copy" : "memcpy", {target, source, size});
+
+  writeUnlessEmpty(*stmt.count, call);
+}
+
+void Statements::writeFill(const Fill &stmt) {
+  const Expr &pointer = *stmt.target;
+  if (suitsMemset(*stmt.value) && !stmt.count->isInteger(0) && pointer.kind != ExprKind::Null &&
+      !expressions_.isReinterpreted(pointer))
+    return writeSet(expressions_.value(pointer), *pointer.type->element, *stmt.count, *stmt.value);
+  work_.types.needWhole(*pointer.type->element);
+  writeLoop([&](c::Expr index) { return expressions_.element(pointer, index); }, *stmt.count,
+            *stmt.value);
+}
+
+} // namespace kc::codegen

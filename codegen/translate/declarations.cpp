@@ -1,0 +1,162 @@
+#include "codegen/translate/declarations.h"
+
+#include "codegen/c/text.h"
+#include "codegen/translate/annotations.h"
+#include "codegen/translate/checked_c.h"
+#include "codegen/translate/statements.h"
+
+namespace kc::codegen {
+
+using namespace core;
+
+bool isStatic(const Global &global) {
+  return !global.isExternal &&
+         (global.placement.visibility == Visibility::Private || global.placement.staticHeader);
+}
+
+void Declarations::start(const Function *function) {
+  work_.tree.clear();
+  work_.locals.start(function);
+  expressions_.start();
+}
+
+Fragment Declarations::finish() {
+  const Fragment made{arena_.save(out_.text()), work_.needs.take(arena_)};
+  out_.clear();
+  return made;
+}
+
+Fragment Declarations::wrap(const Declaration &declaration, llvm::StringRef comment,
+                            llvm::function_ref<void()> write) {
+  const auto writeRaw = [&](AttributeKind kind) {
+    for (const Attribute &attribute : declaration.attributes.all)
+      if (attribute.kind == kind)
+        out_.verbatim(attribute.text);
+  };
+  writeRaw(AttributeKind::Prologue);
+  if (!comment.trim().empty())
+    out_.comment(comment);
+  write();
+  writeRaw(AttributeKind::Epilogue);
+  return finish();
+}
+
+void Declarations::writeMarks(const Function &function, bool isFirstMention) {
+  c::Tree &tree = work_.tree;
+  for (const Attribute &mark : function.attributes.all) {
+    if (mark.kind == AttributeKind::Deprecated && isFirstMention && !isStatic(function))
+      out_.line({}, tree.call("KC_DEPRECATED", tree.string(mark.text)));
+    else if (mark.kind == AttributeKind::Target)
+      out_.line({}, tree.call("KC_TARGET", tree.string(mark.text)));
+    else if (mark.kind == AttributeKind::NoInline && !(isFirstMention && !isStatic(function)))
+      out_.line("KC_NOINLINE");
+    else if (mark.kind == AttributeKind::MaybeUnused && isStatic(function))
+      out_.line("KC_MAYBE_UNUSED");
+    else if (mark.kind == AttributeKind::NoReturn && !function.hasBody())
+      out_.line("KC_NORETURN");
+  }
+}
+
+Translation Declarations::translate(const Function &function) {
+  start(nullptr);
+  Signature signature(work_, function);
+  const bool isShown = !isEntryPoint(function) && (!isStatic(function) || function.isExported());
+  std::string comment = function.comment.trim().str();
+  if (isShown && facts_)
+    if (const std::string interface = describeInterface(function, *facts_); !interface.empty())
+      comment += (comment.empty() ? "" : "\n\n") + interface;
+  const bool hasOwnPrototype = isShown && !isStatic(function);
+  const bool isInHeader = isDefinedInHeader(function);
+
+  Translation result;
+  result.declaration = wrap(function, hasOwnPrototype ? comment : "", [&] {
+    writeMarks(function, true);
+    if (hasOwnPrototype && facts_ && target_.options.dialect == Dialect::C) {
+      std::string macros = function.hasBody() ? accessMacros(work_, function, *facts_) : "";
+      macros += purityMacro(target_, function);
+      if (!macros.empty())
+        out_.line({}, work_.tree.words(llvm::StringRef(macros).rtrim()));
+    }
+    out_.statement(signature.head(hasOwnPrototype || isInHeader ? Position::HeaderPrototype
+                                                                : Position::Prototype));
+  });
+  if (function.hasBody() && memory_)
+    result.definition = wrap(function, hasOwnPrototype ? "" : comment,
+                             [&] { writeDefinition(function, signature); });
+  return result;
+}
+
+void Declarations::writeDefinition(const Function &function, Signature &signature) {
+  writeMarks(function, false);
+  out_.line({},
+            signature.head(isDefinedInHeader(function) ? Position::HeaderDefinition
+                                                       : Position::Definition),
+            " {");
+  work_.top.clear(1);
+  work_.body.clear(1);
+  Statements statements(work_, expressions_, *memory_, signature.resultPointer());
+  // A copy, since the caller's may change while the function runs.
+  for (uint32_t i = 0; i < function.parameterCount; ++i)
+    if (const llvm::StringRef pointer = signature.referenceTo(i); !pointer.empty())
+      statements.define(LocalId{i}, work_.tree.deref(work_.tree.atom(pointer)));
+  const size_t copies = work_.body.text().size();
+  statements.writeBody();
+
+  out_.verbatim(work_.top.text());
+  out_.verbatim(work_.body.text().take_front(copies));
+  out_.indent();
+  for (uint32_t i = 0; i < function.parameterCount; ++i)
+    if (!work_.locals.isRead(LocalId{i}))
+      out_.line("(void)", work_.tree.atom(work_.locals.nameOf(LocalId{i})), ";");
+  if (!signature.resultPointer().empty() && !statements.setsResult())
+    out_.line("(void)", work_.tree.atom(signature.resultPointer()), ";");
+  out_.verbatim(work_.body.text().drop_front(copies));
+  out_.close();
+}
+
+c::Expr Declarations::declarationOf(const Global &global) {
+  const Variable &variable = global.variable;
+  const llvm::StringRef name = target_.names.of(global);
+  if (!global.isArray)
+    return declareVariable(work_, variable, name, {.isConst = variable.fixed},
+                           global.isExternal ? Interop::Yes : Interop::No);
+  const Type &pointer = *variable.cType();
+  const Type array{
+      .kind = TypeKind::Array, .length = global.value->type->length, .element = pointer.element};
+  return work_.declaration(array, name, {.isConst = !isWritable(pointer.pointer)});
+}
+
+void Declarations::writeMacro(const Global &global) {
+  c::Expr value = expressions_.value(*global.value);
+  if (value->kind != c::Kind::Atom && value->kind != c::Kind::Parentheses)
+    value = work_.tree.parentheses(value);
+  out_.directive(work_.tree.join({"#define ", target_.names.of(global), " "}), value);
+}
+
+Translation Declarations::translate(const Global &global) {
+  start(nullptr);
+  Translation result;
+  if (isMacro(global)) {
+    if (!global.isExternal)
+      result.declaration = wrap(global, global.comment, [&] { writeMacro(global); });
+    return result;
+  }
+  const bool isLocal = isStatic(global);
+  const bool mayBeUnused =
+      global.placement.staticHeader || global.attributes.has(AttributeKind::MaybeUnused);
+  const llvm::StringRef storage = mayBeUnused ? "KC_MAYBE_UNUSED static " : "static ";
+  result.declaration = wrap(global, isLocal ? "" : global.comment, [&] {
+    out_.line(isLocal ? storage : "extern ", declarationOf(global), ";");
+  });
+  if (global.isExternal)
+    return result;
+  result.definition = wrap(global, isLocal ? global.comment : "", [&] {
+    c::Expr definition = declarationOf(global);
+    if (global.value)
+      definition = work_.tree.assign(definition, expressions_.initializer(*global.value, true));
+    out_.line(isLocal ? storage : "", definition, ";");
+  });
+  return result;
+}
+
+} // namespace kc::codegen

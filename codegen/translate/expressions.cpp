@@ -1,0 +1,331 @@
+#include "codegen/translate/expressions.h"
+
+#include "ast/core/walk.h"
+
+namespace kc::codegen {
+
+using namespace core;
+
+bool isPreprocessorCondition(const Expr &condition) {
+  if (condition.kind == ExprKind::Global)
+    return condition.global->attributes.has(AttributeKind::IfDef) && isMacro(*condition.global);
+  const bool combines = (condition.kind == ExprKind::Unary && condition.op == Operator::Not) ||
+                        condition.isBinary(Operator::And) || condition.isBinary(Operator::Or);
+  // From the right, so that a long chain of other conditions is refused at once.
+  return combines && llvm::all_of(llvm::reverse(condition.operands()), [](const Expr *operand) {
+           return isPreprocessorCondition(*operand);
+         });
+}
+
+c::Expr preprocessorCondition(Workspace &work, const Expr &condition) {
+  if (condition.kind == ExprKind::Global)
+    return work.tree.atom(work.target.names.of(*condition.global));
+  const c::Expr first = preprocessorCondition(work, *condition.operand(0));
+  if (condition.kind == ExprKind::Unary)
+    return work.tree.prefix("!", first);
+  return work.tree.infix(condition.op == Operator::And ? c::infix::logicalAnd : c::infix::logicalOr,
+                         first, preprocessorCondition(work, *condition.operand(1)));
+}
+
+c::Expr Expressions::value(const Expr &expr) {
+  if (expr.type->data)
+    work_.types.needWhole(*expr.type);
+  switch (expr.kind) {
+  case ExprKind::Integer: return integer(expr, true);
+  case ExprKind::Float: return real(expr);
+  case ExprKind::String: return tree_.string(expr.text.str());
+  case ExprKind::Null: return tree_.atom("NULL");
+  case ExprKind::Undefined: return undefined(*expr.type);
+  case ExprKind::SizeOf:
+    return expr.type->is(Scalar::USize) ? work_.sizeOf(*expr.measured)
+                                        : cast(expr.type->scalar, work_.sizeOf(*expr.measured));
+  case ExprKind::Local: return tree_.atom(work_.locals.read(expr.local));
+  case ExprKind::Global:
+    if (isPreprocessorCondition(expr))
+      return tree_.preprocessed(preprocessorCondition(work_, expr), tree_.atom("true"),
+                                tree_.atom("false"));
+    return global(*expr.global);
+  case ExprKind::Index:
+  case ExprKind::Field: return place(expr, false);
+  case ExprKind::FunctionAddress: return function(*expr.function);
+  case ExprKind::Unary: return unary(expr);
+  case ExprKind::Binary:
+    if (isShortCircuit(expr.op))
+      return logical(expr);
+    return expr.operand(0)->type->kind == TypeKind::Scalar ? binary(expr) : addressComparison(expr);
+  case ExprKind::Conditional: return conditional(expr);
+  case ExprKind::Cast:
+    if (expr.type->kind == TypeKind::Scalar && expr.operand(0)->type->kind == TypeKind::Scalar)
+      return numberCast(expr);
+    return addressCast(expr);
+  case ExprKind::AddressOf: return tree_.addressOf(place(*expr.operand(0), true));
+  case ExprKind::Decay: return place(*expr.operand(0), true);
+  case ExprKind::Offset:
+  case ExprKind::Slice: return offset(*expr.operand(0), *expr.operand(1));
+  case ExprKind::Difference: {
+    work_.types.needWhole(*expr.operand(0)->type->element);
+    const c::Expr difference =
+        tree_.infix(c::infix::minus, value(*expr.operand(0)), value(*expr.operand(1)));
+    return expr.type->is(Scalar::ISize) ? difference : cast(expr.type->scalar, difference);
+  }
+  case ExprKind::Call:
+  case ExprKind::CallIndirect: {
+    if (!target_.layouts.isByReference(*expr.type))
+      return call(expr, nullptr);
+    const c::Expr result = work_.temporary(*expr.type);
+    return tree_.parentheses({call(expr, tree_.addressOf(result)), result});
+  }
+  case ExprKind::IsCase: return caseTest(expr, true);
+  case ExprKind::Construct: return construct(expr);
+  case ExprKind::Old: return value(*expr.operand(0));
+  default: llvm_unreachable("an array value or a formula stands where C needs a value");
+  }
+}
+
+c::Expr Expressions::place(const Expr &expr, bool forAddress) {
+  if (expr.kind == ExprKind::Field) {
+    const Expr &record = *expr.operand(0);
+    if (record.kind == ExprKind::Self)
+      return tree_.atom(target_.names.of(*record.type->data).fields[expr.member]);
+    work_.types.needWhole(*record.type);
+    return field(place(record, forAddress), *record.type->data, expr.member);
+  }
+  if (expr.kind != ExprKind::Index)
+    return value(expr);
+  work_.types.needWhole(*expr.type);
+  const Expr &pointer = *expr.operand(0);
+  const bool isFirst = expr.alternateSpelling && expr.operand(1)->isInteger(0);
+  const c::Expr index = isFirst ? nullptr : number(*expr.operand(1));
+  if (!forAddress)
+    return element(pointer, index);
+  return index ? tree_.index(value(pointer), index) : tree_.deref(value(pointer));
+}
+
+c::Expr Expressions::element(const Expr &pointer, c::Expr index) {
+  const auto at = [&](c::Expr base) {
+    return index ? tree_.index(base, index) : tree_.deref(base);
+  };
+  if (pointer.kind == ExprKind::Null)
+    return at(tree_.prefix(work_.castTo(*pointer.type), value(pointer)));
+  if (!isReinterpreted(pointer))
+    return at(value(pointer));
+  // An array in a record is reached through the record's own loose access.
+  if (pointer.kind == ExprKind::Decay)
+    return at(place(*pointer.operand(0), false));
+  const Function *owner = work_.locals.function();
+  const llvm::StringRef loose = tree_.join({pointsToConst(owner, pointer) ? "(const " : "(",
+                                            looseType(*cTypeOf(owner, pointer).element), " *)"});
+  const bool isCast = pointer.kind == ExprKind::Cast && pointer.operand(0)->type->isPointer() &&
+                      pointsToConst(owner, pointer) >= pointsToConst(owner, *pointer.operand(0));
+  return tree_.member(at(tree_.prefix(loose, value(isCast ? *pointer.operand(0) : pointer))),
+                      "value");
+}
+
+llvm::StringRef Expressions::looseType(const Type &element) {
+  llvm::StringRef &name = looseTypes_[&element];
+  if (!name.empty())
+    return name;
+  name = work_.locals.inventForFunction(
+      element.kind == TypeKind::Scalar ? "loose_" + std::string(nameOf(element.scalar)) : "loose");
+  work_.top.line("typedef struct KC_LOOSE { ", work_.declaration(element, "value"),
+                 tree_.join({"; } ", name, ";"}));
+  return name;
+}
+
+c::Expr Expressions::field(c::Expr record, const DataType &data, uint32_t field) {
+  const TypeNames &names = target_.names.of(data);
+  const Shape shape = target_.layouts[data].shape;
+  if (shape == Shape::Transparent)
+    return record;
+  if (shape == Shape::TaggedUnion || shape == Shape::Union) {
+    const uint32_t caseIndex = data.caseOfField(field);
+    if (shape == Shape::TaggedUnion && !target_.options.anonymousUnions)
+      record = tree_.member(record, "val");
+    record = tree_.member(record, names.members[caseIndex]);
+    if (data.cases[caseIndex].fieldCount == 1)
+      return record;
+  }
+  return tree_.member(record, names.fields[field]);
+}
+
+c::Expr Expressions::offset(const Expr &pointer, const Expr &index) {
+  if (index.isInteger(0))
+    return value(pointer);
+  work_.types.needWhole(*pointer.type->element);
+  c::Expr base = value(pointer);
+  if (pointer.type->element->kind == TypeKind::Any)
+    base = tree_.prefix(
+        pointsToConst(work_.locals.function(), pointer) ? "(const char *)" : "(char *)", base);
+  else if (pointer.kind == ExprKind::Null)
+    return tree_.parentheses(
+        {tree_.prefix("(void)", number(index)), tree_.prefix(work_.castTo(*pointer.type), base)});
+  const c::Expr moved = tree_.infix(c::infix::plus, base, number(index));
+  if (pointer.type->element->kind != TypeKind::Any)
+    return moved;
+  return tree_.prefix(
+      pointsToConst(work_.locals.function(), pointer) ? "(const void *)" : "(void *)", moved);
+}
+
+c::Expr Expressions::global(const Global &global) {
+  work_.needs.add(target_.items.of(global));
+  return tree_.atom(target_.names.of(global));
+}
+
+c::Expr Expressions::function(const Function &function) {
+  work_.needs.add(target_.items.of(function));
+  return tree_.atom(target_.names.of(function));
+}
+
+c::Expr Expressions::callInto(const Expr &expr, c::Expr result) {
+  work_.types.needWhole(*expr.type);
+  return call(expr, result);
+}
+
+c::Expr Expressions::call(const Expr &call, c::Expr result) {
+  const bool isDirect = call.kind == ExprKind::Call;
+  const c::Expr callee = isDirect ? function(*call.function) : value(*call.operand(0));
+  // What kc does not declare may be a macro, which converts nothing.
+  const bool converts =
+      !isDirect || call.function->hasBody() ||
+      !(isDeclaredElsewhere(*call.function) || call.function->attributes.has(AttributeKind::Macro));
+  llvm::SmallVector<c::Expr, 8> arguments;
+  for (const Expr *argument : call.operands().drop_front(isDirect ? 0 : 1))
+    if (target_.layouts.isByReference(*argument->type))
+      arguments.push_back(argumentByReference(*argument));
+    else
+      arguments.push_back(converts ? converted(*argument) : value(*argument));
+  if (result)
+    arguments.push_back(result);
+  return tree_.call(callee, arguments);
+}
+
+/// Only a copy is sure to be apart from all that the callee writes.
+c::Expr Expressions::argumentByReference(const Expr &argument) {
+  if (argument.kind == ExprKind::Local && !(*work_.locals.function())[argument.local].addressTaken)
+    return tree_.addressOf(value(argument));
+  const c::Expr copy = work_.temporary(*argument.type);
+  llvm::SmallVector<c::Expr> steps;
+  assignParts(copy, argument, steps);
+  steps.push_back(tree_.addressOf(copy));
+  return tree_.parentheses(steps);
+}
+
+c::Expr Expressions::conditional(const Expr &expr) {
+  const Expr &condition = *expr.operand(0);
+  const bool isPreprocessed = isPreprocessorCondition(condition);
+  const c::Expr test = isPreprocessed ? preprocessorCondition(work_, condition) : value(condition);
+  const c::Expr then = value(*expr.operand(1));
+  const c::Expr otherwise = value(*expr.operand(2));
+  if (isPreprocessed)
+    return tree_.preprocessed(test, then, otherwise);
+  const c::Expr choice = tree_.conditional(test, then, otherwise);
+  const bool bothNull =
+      expr.operand(1)->kind == ExprKind::Null && expr.operand(2)->kind == ExprKind::Null;
+  return bothNull ? tree_.prefix(work_.castTo(*expr.type), choice) : choice;
+}
+
+c::Expr Expressions::logical(const Expr &expr) {
+  const Expr &lhs = *expr.operand(0);
+  const bool isAnd = expr.op == Operator::And;
+  // The right side may name what only one configuration declares.
+  if (isPreprocessorCondition(lhs)) {
+    const c::Expr test = preprocessorCondition(work_, lhs);
+    const c::Expr rest = value(*expr.operand(1));
+    return isAnd ? tree_.preprocessed(test, rest, tree_.atom("false"))
+                 : tree_.preprocessed(test, tree_.atom("true"), rest);
+  }
+  const c::Expr first = expr.op == Operator::Implies ? negated(lhs) : value(lhs);
+  return tree_.infix(isAnd ? c::infix::logicalAnd : c::infix::logicalOr, first,
+                     value(*expr.operand(1)));
+}
+
+c::Expr Expressions::negated(const Expr &condition) {
+  if (condition.kind == ExprKind::IsCase)
+    return caseTest(condition, false);
+  if (condition.kind == ExprKind::Unary)
+    return value(*condition.operand(0));
+  return tree_.prefix("!", value(condition));
+}
+
+c::Expr Expressions::tag(const Expr &variant) {
+  const bool isEnum = target_.layouts[*variant.type->data].shape == Shape::Enum;
+  return isEnum ? value(variant) : tree_.member(value(variant), "tag");
+}
+
+c::Expr Expressions::tagConstant(const DataType &data, uint32_t caseIndex) {
+  work_.needs.add(target_.items.of(data));
+  return tree_.atom(target_.names.ofTagSet(target_.layouts[data].tagSet).constants[caseIndex]);
+}
+
+c::Expr Expressions::caseTest(const Expr &expr, bool holds) {
+  const Expr &variant = *expr.operand(0);
+  const DataType &data = *variant.type->data;
+  if (!target_.layouts[data].hasTag())
+    return decided(value(variant), holds);
+  const c::Expr actual = tag(variant);
+  return tree_.infix(holds ? c::infix::equal : c::infix::notEqual, actual,
+                     tagConstant(data, expr.member));
+}
+
+c::Expr Expressions::addressCast(const Expr &cast) {
+  const Function *owner = work_.locals.function();
+  const Expr &operand = *cast.operand(0);
+  const Type &from = cTypeOf(owner, operand);
+  const Type &to = *cast.type;
+  c::Expr result = value(operand);
+  const bool toConst = pointsToConst(owner, cast);
+  const bool dropsConst = pointsToConst(owner, operand) && !toConst && to.isPointer();
+  const bool isOfCode = from.kind == TypeKind::Function || to.kind == TypeKind::Function;
+  const auto isNested = [](const Type &type) {
+    return type.isPointer() && (type.element->element || type.element->kind == TypeKind::String);
+  };
+  if (dropsConst || isOfCode)
+    result = tree_.prefix("(uintptr_t)", result);
+  else if (from.isPointer() && to.isPointer() && from.element == to.element && !isNested(to))
+    return result;
+  // Compilers look for lost const at every level of a cast, but `void` has no further level.
+  else if (isNested(from) && isNested(to))
+    result = tree_.prefix(toConst ? "(const void *)" : "(void *)", result);
+  return tree_.prefix(work_.castTo(to), result);
+}
+
+bool Expressions::isSurelyNotNull(const Expr &pointer) const {
+  switch (pointer.kind) {
+  case ExprKind::Local: return work_.locals.isArray(pointer.local);
+  case ExprKind::Global: return pointer.global->isArray;
+  case ExprKind::Cast: return isSurelyNotNull(*pointer.operand(0));
+  case ExprKind::AddressOf:
+  case ExprKind::Decay:
+  case ExprKind::FunctionAddress:
+  case ExprKind::Offset: return true;
+  default: return false;
+  }
+}
+
+c::Expr Expressions::addressComparison(const Expr &expr) {
+  const Expr &lhs = *expr.operand(0);
+  const Expr &rhs = *expr.operand(1);
+  const bool hasNull = lhs.kind == ExprKind::Null || rhs.kind == ExprKind::Null;
+  c::Expr left = value(lhs);
+  c::Expr right = value(rhs);
+  if (lhs.type->kind == TypeKind::String) {
+    const c::Expr same = work_.call(Helper::Memory, "kc_same_text", {left, right});
+    return expr.op == Operator::Equal ? same : tree_.prefix("!", same);
+  }
+  if (sameExpr(&lhs, &rhs) && !containsCall(&lhs))
+    return decided(left, expr.op == Operator::Equal);
+  // Compilers warn of a comparison whose answer they know, and of pointers whose inner levels
+  // differ in const. They do neither for integers.
+  const Function *owner = work_.locals.function();
+  const bool warns = hasNull ? isSurelyNotNull(lhs) || isSurelyNotNull(rhs)
+                             : (isSurelyNotNull(lhs) && isSurelyNotNull(rhs)) ||
+                                   cTypeOf(owner, lhs).element != cTypeOf(owner, rhs).element ||
+                                   lhs.type->kind == TypeKind::Function;
+  if (warns) {
+    left = tree_.prefix("(uintptr_t)", left);
+    right = tree_.prefix("(uintptr_t)", right);
+  }
+  return tree_.infix(infixOf(expr.op), left, right);
+}
+
+} // namespace kc::codegen

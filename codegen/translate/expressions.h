@@ -1,0 +1,133 @@
+// Core expressions as C expressions. The work is in expressions.cpp (places, pointers and calls),
+// arithmetic.cpp (numbers) and values.cpp (records, arrays and initialisers).
+//
+// The C has the value that the source has. Its type is the source's too, with two exceptions that
+// the caller asks for: see `converted` and `promoted`.
+#pragma once
+
+#include "codegen/translate/memory_use.h"
+#include "codegen/translate/workspace.h"
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+
+namespace kc::codegen {
+
+class Expressions {
+public:
+  using Steps = llvm::SmallVectorImpl<c::Expr>;
+
+  /// Without `memory`, no access is through a cast pointer.
+  Expressions(Workspace &work, const MemoryUse *memory)
+      : work_(work), target_(work.target), tree_(work.tree), memory_(memory) {}
+
+  /// Forgets the last function.
+  void start() { looseTypes_.clear(); }
+
+  c::Expr value(const core::Expr &expr);
+  /// Where C converts it to its type anyway, so that a literal needs no suffix.
+  c::Expr converted(const core::Expr &expr) {
+    return expr.kind == core::ExprKind::Integer ? integer(expr, false) : value(expr);
+  }
+  /// Where any integer type will do, so that a narrow one may stay the `int` that C computes in.
+  c::Expr promoted(const core::Expr &expr);
+  /// An index or a count of any integer type, as an integer that C has.
+  c::Expr number(const core::Expr &expr);
+  /// The same as a `size_t`, or as something that converts to one without a warning.
+  c::Expr size(const core::Expr &expr);
+  c::Expr negated(const core::Expr &condition);
+
+  /// `pointer + index`
+  c::Expr offset(const core::Expr &pointer, const core::Expr &index);
+  /// `pointer[index]`, or `*pointer` with no index.
+  c::Expr element(const core::Expr &pointer, c::Expr index);
+  bool isReinterpreted(const core::Expr &pointer) const {
+    return memory_ && memory_->isReinterpreted(work_.locals.function(), pointer);
+  }
+  /// The tag of a variant.
+  c::Expr tag(const core::Expr &variant);
+  c::Expr tagConstant(const core::DataType &data, uint32_t caseIndex);
+  /// A call whose result goes through a pointer, which is `result`.
+  c::Expr callInto(const core::Expr &call, c::Expr result);
+
+  c::Expr assignment(const core::Expr &place, const core::Expr &value);
+  /// `lhs op rhs`, for an `lhs` that only the C has.
+  c::Expr comparison(Operator op, c::Expr lhs, const core::Expr &rhs);
+  c::Expr increment(c::Expr place, const core::Type &type);
+
+  /// What follows the `=` of a declaration. A static one must be a constant.
+  c::Expr initializer(const core::Expr &expr, bool isStatic);
+  /// The same for an array.
+  c::Expr listed(llvm::ArrayRef<core::Expr *> elements, bool isStatic);
+  c::Expr repeated(const core::Expr &element, uint64_t count, bool isStatic);
+  c::Expr zeroInitializer(const core::Type &type);
+  /// Whether a local can have it as its initialiser.
+  bool canInitialize(const core::Expr &expr) const;
+  /// Assignments that give the value to a place that it does not read.
+  void assignParts(c::Expr place, const core::Expr &value, Steps &steps);
+  c::Expr clear(c::Expr place);
+
+private:
+  // expressions.cpp
+  c::Expr place(const core::Expr &expr, bool forAddress);
+  c::Expr field(c::Expr record, const core::DataType &data, uint32_t field);
+  c::Expr global(const core::Global &global);
+  c::Expr function(const core::Function &function);
+  c::Expr call(const core::Expr &call, c::Expr result);
+  c::Expr argumentByReference(const core::Expr &argument);
+  c::Expr conditional(const core::Expr &expr);
+  c::Expr logical(const core::Expr &expr);
+  c::Expr caseTest(const core::Expr &expr, bool holds);
+  c::Expr addressCast(const core::Expr &cast);
+  c::Expr addressComparison(const core::Expr &expr);
+  bool isSurelyNotNull(const core::Expr &pointer) const;
+  llvm::StringRef looseType(const core::Type &element);
+
+  // arithmetic.cpp
+  c::Expr integer(const core::Expr &expr, bool typed);
+  c::Expr wideInteger(Bits bits, bool isStatic);
+  c::Expr real(const core::Expr &expr);
+  c::Expr cast(Scalar type, c::Expr operand);
+  c::Expr numberCast(const core::Expr &cast);
+  c::Expr unary(const core::Expr &expr);
+  c::Expr binary(const core::Expr &expr);
+  /// As C computes it: for a narrow type, an `int` whose low bits are right.
+  c::Expr operation(const core::Expr &expr);
+  c::Expr wideOperation(const core::Expr &expr);
+  c::Expr wideComparison(Operator op, c::Expr lhs, c::Expr rhs);
+  c::Expr asUnsigned(const core::Expr &operand, Scalar type);
+  c::Expr numberComparison(const core::Expr &expr);
+  c::Expr decided(c::Exprs operands, bool answer);
+  bool needsWideCalls(const core::Type &type) const {
+    return type.is(Scalar::U128) && !target_.options.builtinU128;
+  }
+
+  // values.cpp
+  c::Expr construct(const core::Expr &expr);
+  c::Expr undefined(const core::Type &type);
+  /// `fields` are those of the case, or empty for zeros.
+  c::Expr recordInitializer(const core::DataType &data, uint32_t caseIndex, c::Exprs fields);
+  c::Expr caseInitializer(const core::DataType &data, uint32_t caseIndex, c::Exprs fields);
+  c::Expr designated(llvm::StringRef member, c::Expr value);
+  void addFields(const core::DataType &data, uint32_t caseIndex, c::Exprs fields, Steps &out);
+
+  Workspace &work_;
+  const Target &target_;
+  c::Tree &tree_;
+  const MemoryUse *memory_;
+  llvm::SmallDenseMap<const core::Type *, llvm::StringRef> looseTypes_;
+};
+
+/// A condition that only the preprocessor tests: `@ifdef` globals, with `!`, `&&` and `||`.
+bool isPreprocessorCondition(const core::Expr &condition);
+c::Expr preprocessorCondition(Workspace &work, const core::Expr &condition);
+
+const c::Infix &infixOf(Operator op);
+
+/// Whether all its bytes may be zero, on every target.
+bool isAllZero(const core::Expr &value);
+
+/// The digits of an integer, with the suffix that it needs to keep its value.
+void appendInteger(llvm::SmallVectorImpl<char> &out, uint64_t magnitude, bool isUnsigned,
+                   bool inHex);
+
+} // namespace kc::codegen

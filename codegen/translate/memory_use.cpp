@@ -1,0 +1,277 @@
+#include "codegen/translate/memory_use.h"
+
+#include "ast/core/walk.h"
+#include "ast/support/parallel.h"
+
+#include <llvm/ADT/DenseMap.h>
+
+namespace kc::codegen {
+namespace {
+
+using namespace core;
+
+bool isPointerCast(const Expr &expr) {
+  return expr.kind == ExprKind::Cast && expr.type->isPointer();
+}
+
+bool isByte(const Type &type) { return type.is(Scalar::U8) || type.is(Scalar::I8); }
+
+/// Whether the two differ at most in which pointers are const.
+bool isSameInC(const Type &a, const Type &b) {
+  return &a == &b || (a.isPointer() && b.isPointer() && isSameInC(*a.element, *b.element));
+}
+
+/// An external that is given no pointer returns memory that the program has no other view of.
+bool isNewMemory(const Expr &expr) {
+  return expr.kind == ExprKind::Call && !expr.function->hasBody() &&
+         llvm::all_of(expr.operands(),
+                      [](const Expr *argument) { return argument->type->isInteger(); });
+}
+
+/// The pointer that a place is reached through, if any.
+const Expr *pointerUnder(const Expr &place) {
+  const Expr *root = &place;
+  while (root->kind == ExprKind::Field ||
+         (root->kind == ExprKind::Index && root->operand(0)->kind == ExprKind::Decay))
+    root = root->kind == ExprKind::Field ? root->operand(0) : root->operand(0)->operand(0);
+  return root->kind == ExprKind::Index ? root->operand(0) : nullptr;
+}
+
+/// Calls `visit` on each cast and each read that the pointer's value may come straight from.
+template <typename Visit>
+void forEachSource(const Expr &pointer, Visit &&visit) {
+  switch (pointer.kind) {
+  case ExprKind::Null:
+  case ExprKind::Undefined: return;
+  case ExprKind::Conditional:
+    forEachSource(*pointer.operand(1), visit);
+    return forEachSource(*pointer.operand(2), visit);
+  case ExprKind::Cast:
+    visit(pointer);
+    if (!pointer.operand(0)->type->isPointer())
+      return;
+    [[fallthrough]];
+  case ExprKind::Offset:
+  case ExprKind::Slice: return forEachSource(*pointer.operand(0), visit);
+  case ExprKind::AddressOf:
+  case ExprKind::Decay:
+    if (const Expr *outer = pointerUnder(*pointer.operand(0)))
+      forEachSource(*outer, visit);
+    return;
+  default: visit(pointer);
+  }
+}
+
+/// All pointers in memory to one kind of element count as one holder.
+const void *memoryHolder(const Type &pointer) {
+  const Type *element = pointer.element;
+  while (element->isPointer())
+    element = element->element;
+  return element;
+}
+
+const void *holderOf(const Function &function, LocalId id) {
+  const Variable &variable = function[id];
+  const bool isInSignature = indexOf(id) <= function.parameterCount;
+  // Calls through a pointer, and externals, pass their pointers as if through memory.
+  const bool isShared = isInSignature && (function.addressTaken || !function.hasBody());
+  return variable.addressTaken || isShared ? memoryHolder(*variable.type) : &variable;
+}
+
+const void *holderOf(const Function *function, const Expr &read) {
+  if (read.kind == ExprKind::Local)
+    return holderOf(*function, read.local);
+  if (read.kind == ExprKind::Call)
+    return holderOf(*read.function, read.function->resultId());
+  return memoryHolder(*read.type);
+}
+
+struct Findings {
+  std::vector<const Expr *> casts;
+  std::vector<const Type *> resized;
+};
+
+Findings survey(const Function &function) {
+  Findings found;
+  walkStatements(function.body, [&](const Stmt &stmt) {
+    if (const auto *resize = stmt.dynCast<Reallocate>(); resize && !resize->oldCount)
+      found.resized.push_back(function[resize->local].type->element);
+    forEachOperand(stmt, [&](Expr *operand) {
+      walkExpr(operand, [&](const Expr &expr) {
+        if (isPointerCast(expr))
+          found.casts.push_back(&expr);
+      });
+    });
+  });
+  return found;
+}
+
+} // namespace
+
+/// Follows the casts' results through variables, calls and memory.
+class CastFlow {
+public:
+  explicit CastFlow(MemoryUse &result) : result_(result) {}
+
+  void run(const Program &program) {
+    const auto addFlowsIn = [&](Expr *root) {
+      walkExpr(root, [&](const Expr &expr) { addFlows(expr); });
+    };
+    for (const auto &global : program.globals)
+      if (global->placement.needed && global->value) {
+        addFlowsIn(global->value);
+        flowToMemory(*global->value);
+      }
+    for (const auto &function : program.functions) {
+      function_ = function.get();
+      if (function->placement.needed)
+        walkStatements(function->body, [&](const Stmt &stmt) {
+          addFlows(stmt);
+          forEachOperand(stmt, addFlowsIn);
+        });
+    }
+    while (!pending_.empty()) {
+      const Holder holder = pending_.back();
+      pending_.pop_back();
+      for (const Holder next : flows_.lookup(holder))
+        reach(next);
+    }
+  }
+
+private:
+  using Holder = MemoryUse::Holder;
+
+  void addFlows(const Stmt &stmt) {
+    if (const auto *declare = stmt.dynCast<Declare>()) {
+      flow(declare->value, *function_, declare->local);
+    } else if (const auto *assign = stmt.dynCast<Assign>()) {
+      if (assign->value->type->isPointer())
+        flow(*assign->value, holderOf(function_, *assign->place));
+    } else if (const auto *exit = stmt.dynCast<Return>()) {
+      flow(exit->value, *function_, function_->resultId());
+    } else if (const auto *restart = stmt.dynCast<Restart>()) {
+      flowToParameters(restart->arguments, *function_);
+    } else if (const auto *allocate = stmt.dynCast<Allocate>()) {
+      llvm::for_each(allocate->elements, [&](const Expr *element) { flowToMemory(*element); });
+      if (allocate->fill)
+        flowToMemory(*allocate->fill);
+    } else if (const auto *resize = stmt.dynCast<Reallocate>()) {
+      flowToMemory(*resize->fill);
+    } else if (const auto *fill = stmt.dynCast<Fill>()) {
+      flowToMemory(*fill->value);
+    }
+  }
+
+  void addFlows(const Expr &expr) {
+    switch (expr.kind) {
+    case ExprKind::Call: return flowToParameters(expr.operands(), *expr.function);
+    case ExprKind::CallIndirect:
+    case ExprKind::Construct:
+    case ExprKind::ArrayValue:
+    case ExprKind::ArrayRepeat:
+      for (const Expr *operand : expr.operands())
+        flowToMemory(*operand);
+      return;
+    default: return;
+    }
+  }
+
+  void flowToParameters(llvm::ArrayRef<Expr *> arguments, const Function &callee) {
+    for (uint32_t i = 0; i < arguments.size(); ++i)
+      flow(arguments[i], callee, LocalId{i});
+  }
+
+  void flowToMemory(const Expr &value) {
+    if (value.type->isPointer())
+      flow(value, memoryHolder(*value.type));
+  }
+
+  void flow(const Expr *value, const Function &owner, LocalId variable) {
+    if (value && value->type->isPointer() && owner[variable].type->isPointer())
+      flow(*value, holderOf(owner, variable));
+  }
+
+  void flow(const Expr &pointer, Holder into) {
+    forEachSource(pointer, [&](const Expr &source) {
+      if (source.kind != ExprKind::Cast)
+        flows_[holderOf(function_, source)].push_back(into);
+      else if (result_.reinterprets(source))
+        reach(into);
+    });
+  }
+
+  void reach(Holder holder) {
+    if (result_.holders_.insert(holder).second)
+      pending_.push_back(holder);
+  }
+
+  MemoryUse &result_;
+  const Function *function_ = nullptr;
+  llvm::DenseMap<Holder, std::vector<Holder>> flows_;
+  std::vector<Holder> pending_;
+};
+
+MemoryUse::MemoryUse(const Program &program) {
+  std::vector<Findings> findings(program.functions.size() + 1);
+  constexpr size_t worthThreads = 2000;
+  forEachInParallel(program.functions.size(), worthThreads, [&](size_t i, unsigned) {
+    if (program.functions[i]->placement.needed)
+      findings[i] = survey(*program.functions[i]);
+  });
+  for (const auto &global : program.globals)
+    if (global->placement.needed && global->value)
+      walkExpr(global->value, [&](const Expr &expr) {
+        if (isPointerCast(expr))
+          findings.back().casts.push_back(&expr);
+      });
+
+  std::vector<const Expr *> casts;
+  for (const Findings &found : findings) {
+    for (const Type *element : found.resized)
+      resized_.insert(&shapeOf(*element));
+    llvm::append_range(casts, found.casts);
+  }
+  for (const Expr *cast : casts) {
+    const Type &from = *cast->operand(0)->type;
+    if (from.isPointer() && isSameInC(*from.element, *cast->type->element))
+      continue;
+    castsPointers_ = true;
+    if (cast->type->element->kind == TypeKind::Any)
+      erased_.insert(from.isPointer() ? from.element : &from);
+    else if (from.isPointer() && from.element->kind == TypeKind::Any)
+      erased_.insert(cast->type->element);
+  }
+  reinterprets_ = llvm::any_of(casts, [&](const Expr *cast) { return reinterprets(*cast); });
+  if (reinterprets_)
+    CastFlow(*this).run(program);
+}
+
+const Type &MemoryUse::shapeOf(const Type &element) {
+  return element.isPointer() ? shapeOf(*element.element) : element;
+}
+
+bool MemoryUse::reinterprets(const Expr &cast) const {
+  const Expr &operand = *cast.operand(0);
+  const Type &target = *cast.type->element;
+  if (isByte(target) || target.kind == TypeKind::Any || isNewMemory(operand))
+    return false;
+  if (!operand.type->isPointer())
+    return true;
+  // Where only one type ever meets `any`, the cast gives a pointer its own type back.
+  if (operand.type->element->kind == TypeKind::Any)
+    return erased_.size() > 1;
+  return !isSameInC(*operand.type->element, target);
+}
+
+bool MemoryUse::holdsCast(const Function *function, const Expr &pointer) const {
+  if (isByte(*pointer.type->element))
+    return false;
+  bool found = false;
+  forEachSource(pointer, [&](const Expr &source) {
+    found |= source.kind == ExprKind::Cast ? reinterprets(source)
+                                           : holders_.contains(holderOf(function, source));
+  });
+  return found;
+}
+
+} // namespace kc::codegen

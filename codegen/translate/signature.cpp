@@ -1,0 +1,107 @@
+#include "codegen/translate/signature.h"
+
+#include "codegen/translate/annotations.h"
+#include "codegen/translate/checked_c.h"
+
+namespace kc::codegen {
+
+using namespace core;
+
+bool isStatic(const Function &function) {
+  const Placement &placement = function.placement;
+  return function.hasBody() && !isEntryPoint(function) &&
+         (placement.visibility == Visibility::Private || placement.staticHeader ||
+          placement.file.empty());
+}
+
+bool isDefinedInHeader(const Function &function) {
+  const Placement &placement = function.placement;
+  return isStatic(function) &&
+         (placement.file.empty() || placement.visibility != Visibility::Private);
+}
+
+Signature::Signature(Workspace &work, const Function &function) : work_(work), function_(function) {
+  work.locals.start(&function);
+  for (uint32_t i = 0; i <= function.parameterCount; ++i) {
+    const bool isResult = i == function.parameterCount;
+    if (work.target.layouts.isByReference(*function.locals[i].type)) {
+      references_.resize(function.parameterCount + 1);
+      const llvm::StringRef name = function.locals[i].name.str();
+      references_[i] = work.locals.invent(isResult ? "ret" : name.str() + "_in");
+    }
+    if (!isResult)
+      work.locals.declare(LocalId{i});
+  }
+}
+
+llvm::StringRef Signature::specifiers() const {
+  if (!isStatic(function_))
+    return function_.hasBody() ? "" : "extern ";
+  const Attributes &marks = function_.attributes;
+  if (marks.has(AttributeKind::NoInline))
+    return "static ";
+  if (function_.alwaysInline || marks.has(AttributeKind::MustInline))
+    return "static KC_ALWAYS_INLINE ";
+  if (!isDefinedInHeader(function_) && !marks.has(AttributeKind::Inline))
+    return "static ";
+  return work_.target.options.c89 ? "static KC_INLINE " : "static inline ";
+}
+
+c::Expr Signature::parameter(uint32_t index, Position position) {
+  const Variable &variable = function_.locals[index];
+  if (const llvm::StringRef pointer = referenceTo(index); !pointer.empty()) {
+    Text text;
+    work_.types.declarePointer(text, *variable.type, pointer, index < function_.parameterCount);
+    return work_.tree.words(work_.tree.save(text));
+  }
+  const Target &target = work_.target;
+  const llvm::StringRef name = work_.locals.nameOf(LocalId{index});
+  const bool defines = position == Position::Definition || position == Position::HeaderDefinition;
+  const bool isPortable = position == Position::HeaderPrototype ||
+                          position == Position::HeaderDefinition || !target.language.isC99;
+  const bool showsLength = position == Position::HeaderPrototype && !isStatic(function_) &&
+                           function_.hasBody() && target.options.dialect == Dialect::C;
+  if (const auto length = showsLength ? arrayLengthOf(variable) : std::nullopt) {
+    const Type &pointer = *variable.cType();
+    Text text;
+    work_.types.before(text, *pointer.element, {.isConst = !isWritable(pointer.pointer)});
+    text.append({variable.restricted ? "KC_RESTRICT_ARRAY(" : "KC_ARRAY(", name, ", ",
+                 std::to_string(*length), ")"});
+    return work_.tree.atom(work_.tree.save(text));
+  }
+  const llvm::StringRef restricted = isPortable ? "KC_RESTRICT" : "restrict";
+  return declareVariable(work_, variable, name,
+                         {.isConst = defines && variable.fixed,
+                          .restricted = variable.restricted ? restricted : "",
+                          .mayBeIncomplete = !defines},
+                         function_.hasBody() ? Interop::No : Interop::Yes);
+}
+
+c::Expr Signature::head(Position position) {
+  c::Tree &tree = work_.tree;
+  llvm::SmallVector<c::Expr, 8> parameters;
+  for (uint32_t i = 0; i < function_.parameterCount + (resultPointer().empty() ? 0 : 1); ++i)
+    parameters.push_back(parameter(i, position));
+  if (parameters.empty())
+    parameters.push_back(tree.atom("void"));
+
+  const bool defines = position == Position::Definition || position == Position::HeaderDefinition;
+  Declarator result;
+  if (isEntryPoint(function_))
+    result.before = "int ";
+  else if (!resultPointer().empty())
+    result.before = "void ";
+  else
+    result = declaratorOf(work_, function_.result(), {.mayBeIncomplete = !defines},
+                          function_.hasBody() ? Interop::No : Interop::Yes);
+  if (const Attribute *convention = function_.attributes.find(AttributeKind::CallingConvention))
+    result.before.append({convention->text == "stdcall"    ? "KC_STDCALL "
+                          : convention->text == "fastcall" ? "KC_FASTCALL "
+                                                           : "KC_CDECL "});
+  const c::Expr name =
+      tree.words(tree.join({specifiers(), result.before, work_.target.names.of(function_)}));
+  const c::Expr head = tree.call(name, parameters);
+  return result.after.empty() ? head : tree.suffix(head, tree.save(result.after));
+}
+
+} // namespace kc::codegen

@@ -1,0 +1,233 @@
+#include "codegen/translate/statements.h"
+
+#include "ast/core/walk.h"
+#include "codegen/translate/checked_c.h"
+
+#include <llvm/Support/SaveAndRestore.h>
+
+namespace kc::codegen {
+
+using namespace core;
+
+void Statements::survey(Block block, bool inLoop) {
+  for (const Stmt *stmt : block) {
+    if (stmt->kind == StmtKind::Restart) {
+      restarts_ = true;
+      restartsInLoop_ |= inLoop;
+    }
+    const bool isLoop = stmt->kind == StmtKind::While || stmt->kind == StmtKind::For;
+    forEachBlock(*stmt, [&](Block inner) { survey(inner, inLoop || isLoop); });
+  }
+}
+
+void Statements::writeBody() {
+  const Variable &result = function_.result();
+  const bool isMain = isEntryPoint(function_);
+  if (target_.options.singleReturn && !result.type->isUnit() && resultPointer_.empty()) {
+    resultVariable_ = work_.locals.inventForFunction("result");
+    work_.top.statement(tree_.assign(work_.declaration(*result.cType(), resultVariable_),
+                                     expressions_.zeroInitializer(*result.type)));
+  }
+  survey(function_.body, false);
+  if (restarts_) {
+    if (restartsInLoop_)
+      out_.directive("restart:");
+    out_.open("for (;;) {");
+    const bool runsOffEnd = fallsThrough(function_.body);
+    write(function_.body, runsOffEnd ? Ending::GoesOn : Ending::Restarts);
+    if (runsOffEnd)
+      writeReturn(nullptr, Ending::GoesOn);
+    out_.close();
+  } else {
+    write(function_.body, Ending::Returns);
+  }
+  if (jumpsToExit_)
+    out_.directive("exit:");
+  if (!resultVariable_.empty())
+    out_.line("return ", tree_.atom(resultVariable_), ";");
+  else if (isMain && result.type->isUnit())
+    out_.line("return 0;");
+  else if (jumpsToExit_)
+    out_.line("return;");
+}
+
+void Statements::write(Block block, Ending ending) {
+  for (size_t i = 0; i < block.size(); ++i) {
+    // No tree outlives the start of the next statement, at any depth.
+    tree_.clear();
+    write(*block[i], i + 1 == block.size() ? ending : Ending::GoesOn);
+  }
+}
+
+void Statements::writeNested(Block block, Ending ending) {
+  const size_t entered = work_.locals.enter();
+  write(block, ending);
+  work_.locals.leave(entered);
+}
+
+void Statements::write(const Stmt &stmt, Ending ending) {
+  switch (stmt.kind) {
+  case StmtKind::Declare: return writeDeclare(stmt.as<Declare>());
+  case StmtKind::Assign: {
+    const auto &assign = stmt.as<Assign>();
+    // Compilers warn of `x = x`.
+    if (sameExpr(assign.place, assign.value) && !containsCall(assign.place))
+      return writeEvaluate(*assign.place);
+    return out_.statement(expressions_.assignment(*assign.place, *assign.value));
+  }
+  case StmtKind::Evaluate: return writeEvaluate(*stmt.as<Evaluate>().expr);
+  case StmtKind::Allocate: return writeAllocate(stmt.as<Allocate>());
+  case StmtKind::Reallocate: return writeReallocate(stmt.as<Reallocate>());
+  case StmtKind::Free: return writeFree(*stmt.as<Free>().pointer);
+  case StmtKind::Blit: return writeBlit(stmt.as<Blit>());
+  case StmtKind::Fill: return writeFill(stmt.as<Fill>());
+  case StmtKind::Wipe: {
+    const auto &wipe = stmt.as<Wipe>();
+    const c::Expr secret = expressions_.value(*wipe.target);
+    const c::Expr size = bytes(expressions_.size(*wipe.count), *wipe.target->type->element);
+    return out_.statement(work_.call(Helper::Memory, "kc_wipe", {secret, size}));
+  }
+  case StmtKind::If: return writeBranches(stmt.as<If>().branches, stmt.as<If>().otherwise, ending);
+  case StmtKind::While: return writeWhile(stmt.as<While>());
+  case StmtKind::For: return writeFor(stmt.as<For>());
+  case StmtKind::Scope:
+    out_.open("{");
+    writeNested(stmt.as<Scope>().body, ending);
+    return out_.close();
+  case StmtKind::Return: return writeReturn(stmt.as<Return>().value, ending);
+  case StmtKind::Restart: return writeRestart(stmt.as<Restart>(), ending);
+  case StmtKind::Break: return out_.line("break;");
+  case StmtKind::Continue: return out_.line("continue;");
+  case StmtKind::Abort:
+    return out_.statement(
+        work_.call(Helper::Host, "kc_abort", tree_.string(stmt.as<Abort>().message)));
+  case StmtKind::Comment: return out_.comment(stmt.as<Comment>().text);
+  case StmtKind::Assert:
+  case StmtKind::Assume: return;
+  }
+}
+
+void Statements::define(LocalId local, c::Expr value) {
+  const Variable &variable = function_[local];
+  const llvm::StringRef name = work_.locals.nameOf(local);
+  const bool isHoisted = target_.language.hoistsLocals;
+  const Qualifiers qualifiers{.isConst = variable.fixed && value && !isHoisted};
+  c::Expr declaration = declareVariable(work_, variable, name, qualifiers);
+  if (value && !isHoisted)
+    return out_.statement(tree_.assign(declaration, value));
+  if (target_.options.initializeLocals)
+    declaration = tree_.assign(declaration, expressions_.zeroInitializer(*variable.type));
+  (isHoisted ? work_.top : out_).statement(declaration);
+  if (value)
+    out_.statement(tree_.assign(tree_.atom(name), value));
+}
+
+void Statements::writeDeclare(const Declare &stmt) {
+  const c::Expr name = tree_.atom(work_.locals.declare(stmt.local));
+  const Expr *value = stmt.value;
+  if (!value)
+    return define(stmt.local, nullptr);
+  if (value->isCall() && target_.layouts.isByReference(*value->type)) {
+    define(stmt.local, nullptr);
+    return out_.statement(expressions_.callInto(*value, tree_.addressOf(name)));
+  }
+  if (!target_.language.hoistsLocals && expressions_.canInitialize(*value))
+    return define(stmt.local, expressions_.initializer(*value, false));
+  define(stmt.local, nullptr);
+  writeParts(name, *value);
+}
+
+void Statements::writeParts(c::Expr place, const Expr &value) {
+  llvm::SmallVector<c::Expr> steps;
+  expressions_.assignParts(place, value, steps);
+  for (const c::Expr step : steps)
+    out_.statement(step);
+}
+
+void Statements::writeEvaluate(const Expr &expr) {
+  const c::Expr evaluated = expressions_.value(expr);
+  const bool isPlainCall = expr.type->isUnit() && expr.isCall();
+  out_.statement(isPlainCall ? evaluated : tree_.prefix("(void)", evaluated));
+}
+
+void Statements::writeLoopBody(Block body) {
+  const llvm::SaveAndRestore<unsigned> deeper(loopDepth_, loopDepth_ + 1);
+  write(body, Ending::GoesOn);
+}
+
+void Statements::writeWhile(const While &loop) {
+  const size_t entered = work_.locals.enter();
+  if (loop.header.empty() && !loop.condition->isInteger(1)) {
+    out_.open("while (", expressions_.value(*loop.condition), ") {");
+  } else {
+    out_.open("for (;;) {");
+    writeLoopBody(loop.header);
+    if (!loop.condition->isInteger(1)) {
+      out_.open("if (", expressions_.negated(*loop.condition), ") {");
+      out_.line("break;");
+      out_.close();
+    }
+  }
+  writeLoopBody(loop.body);
+  out_.close();
+  work_.locals.leave(entered);
+}
+
+void Statements::openFor(const Type &type, llvm::StringRef index, c::Expr from, c::Expr condition) {
+  const c::Expr name = tree_.atom(index);
+  c::Expr declared = work_.declaration(type, index);
+  if (target_.language.hoistsLocals) {
+    work_.top.statement(target_.options.initializeLocals
+                            ? tree_.assign(declared, expressions_.zeroInitializer(type))
+                            : declared);
+    declared = name;
+  }
+  out_.openFor(tree_.assign(declared, from), condition, expressions_.increment(name, type));
+}
+
+void Statements::writeFor(const For &loop) {
+  const size_t entered = work_.locals.enter();
+  const llvm::StringRef index = work_.locals.declare(loop.index);
+  if (loop.unroll != 0)
+    out_.line("KC_UNROLL(" + std::to_string(loop.unroll) + ")");
+  const c::Expr from = expressions_.converted(*loop.from);
+  openFor(*function_[loop.index].type, index, from,
+          expressions_.comparison(Operator::Less, tree_.atom(index), *loop.to));
+  writeLoopBody(loop.body);
+  out_.close();
+  work_.locals.leave(entered);
+}
+
+void Statements::writeReturn(const Expr *value, Ending ending) {
+  const bool isMain = isEntryPoint(function_);
+  if (value && !resultPointer_.empty()) {
+    setsResult_ = true;
+    out_.statement(
+        tree_.assign(tree_.deref(tree_.atom(resultPointer_)), expressions_.value(*value)));
+  } else if (value && !resultVariable_.empty()) {
+    out_.statement(tree_.assign(tree_.atom(resultVariable_), expressions_.converted(*value)));
+  } else if (value) {
+    const bool convertsToInt = isMain && value->type->isInteger() &&
+                               !value->type->is(Scalar::I32) && value->kind != ExprKind::Integer;
+    const c::Expr result = expressions_.converted(*value);
+    return out_.line("return ", convertsToInt ? tree_.prefix("(int)", result) : result, ";");
+  }
+  if (ending == Ending::Returns)
+    return;
+  jumpsToExit_ |= target_.options.singleReturn;
+  if (target_.options.singleReturn)
+    out_.line("goto exit;");
+  else
+    out_.line(isMain ? "return 0;" : "return;");
+}
+
+void Statements::writeRestart(const Restart &stmt, Ending ending) {
+  for (uint32_t i = 0; i < stmt.arguments.size(); ++i)
+    if (!stmt.arguments[i]->isLocal(LocalId{i}))
+      out_.statement(tree_.assign(tree_.atom(work_.locals.nameOf(LocalId{i})),
+                                  expressions_.converted(*stmt.arguments[i])));
+  if (ending != Ending::Restarts)
+    out_.line(loopDepth_ == 0 ? "continue;" : "goto restart;");
+}
+
+} // namespace kc::codegen

@@ -1,0 +1,50 @@
+// What one thread uses to translate one declaration after another.
+#pragma once
+
+#include "codegen/c/printer.h"
+#include "codegen/translate/locals.h"
+#include "codegen/translate/types.h"
+
+namespace kc::codegen {
+
+struct Workspace {
+  explicit Workspace(const Target &target)
+      : target(target), needs(target.items.size()), types(target, needs), locals(target),
+        top(target.options.lineComments), body(target.options.lineComments) {}
+
+  /// `(T)`
+  llvm::StringRef castTo(const core::Type &type) {
+    Text text("(");
+    types.declare(text, type, {});
+    text += ')';
+    return tree.save(text);
+  }
+  c::Expr declaration(const core::Type &type, llvm::StringRef name,
+                      const Qualifiers &qualifiers = {}) {
+    Text text;
+    types.declare(text, type, name, qualifiers);
+    return tree.words(tree.save(text));
+  }
+  c::Expr sizeOf(const core::Type &type) { return tree.call("sizeof", declaration(type, {})); }
+  /// A call of the runtime.
+  c::Expr call(Helper helper, llvm::StringRef name, c::Exprs arguments) {
+    needs.add(helper);
+    return tree.call(name, arguments);
+  }
+  /// A new variable at the top of the function, where an expression can use it.
+  c::Expr temporary(const core::Type &type) {
+    const llvm::StringRef name = locals.inventForFunction("value");
+    top.statement(declaration(type, name));
+    return tree.atom(name);
+  }
+
+  const Target &target;
+  c::Tree tree;
+  NeedSet needs;
+  TypeSpeller types;
+  Locals locals;
+  /// The declarations that open the current function, and its statements.
+  c::Printer top, body;
+};
+
+} // namespace kc::codegen

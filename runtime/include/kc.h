@@ -1,0 +1,126 @@
+/* What all of kc's output includes. Freestanding, and valid as C89, C11 and C++. */
+#ifndef KC_H
+#define KC_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* The generated arithmetic relies on these three choices, which C leaves to the compiler. */
+typedef char kc_int_has_32_bits[(unsigned)-1 == 0xffffffffU ? 1 : -1];
+typedef char kc_conversions_wrap[(int8_t)(uint8_t)0x80 == -128 ? 1 : -1];
+typedef char kc_shifts_keep_the_sign[(-8 >> 1) == -4 ? 1 : -1];
+
+#if defined(__GNUC__) || defined(__clang__)
+#define KC_GNU(attribute) __attribute__(attribute)
+#define KC_EXTENSION __extension__
+#else
+#define KC_GNU(attribute)
+#define KC_EXTENSION
+#endif
+#if defined(__GNUC__) && !defined(__clang__)
+#define KC_GCC __GNUC__
+#else
+#define KC_GCC 0
+#endif
+
+/* Keywords. */
+#if !defined(__cplusplus) && defined(__STDC_VERSION__) && __STDC_VERSION__ >= 199901L
+#define KC_RESTRICT restrict
+#define KC_INLINE inline
+#elif defined(__GNUC__) || defined(__clang__) || defined(_MSC_VER)
+#define KC_RESTRICT __restrict
+#define KC_INLINE __inline
+#else
+#define KC_RESTRICT
+#define KC_INLINE
+#endif
+
+#ifdef __cplusplus
+#define KC_ZERO {}
+#else
+#define KC_ZERO {0}
+#endif
+
+/* Functions. */
+#define KC_PURE KC_GNU((__pure__))
+#define KC_CONST KC_GNU((__const__))
+#define KC_MAYBE_UNUSED KC_GNU((__unused__))
+#define KC_TARGET(name) KC_GNU((__target__(name)))
+#if defined(_MSC_VER) && !defined(__clang__)
+#define KC_NORETURN __declspec(noreturn)
+#define KC_NOINLINE __declspec(noinline)
+#else
+#define KC_NORETURN KC_GNU((__noreturn__))
+#define KC_NOINLINE KC_GNU((__noinline__, __unused__))
+#endif
+#ifdef KC_GENERATED_SOURCE
+#define KC_DEPRECATED(why)
+#else
+#define KC_DEPRECATED(why) KC_GNU((__deprecated__(why)))
+#endif
+#ifdef _WIN32
+#define KC_CDECL __cdecl
+#define KC_STDCALL __stdcall
+#define KC_FASTCALL __fastcall
+#else
+#define KC_CDECL
+#define KC_STDCALL
+#define KC_FASTCALL
+#endif
+
+/*
+ * Extents, for the compiler of a caller to check. Generated sources leave them out, as does any
+ * file that defines KC_NO_ANNOTATIONS. None says that a pointer is not null.
+ *
+ * KC_READS(p, 1, n, 2): parameter 1, `p`, has as many elements as parameter 2, `n`, says, and is
+ * only read. KC_WRITES: it is only written. KC_HOLDS says nothing but its length, since gcc would
+ * take "read and written" to mean that the caller must initialise it.
+ */
+#if defined(KC_GENERATED_SOURCE) || defined(KC_NO_ANNOTATIONS)
+#define KC_CHECKS_CALLERS 0
+#else
+#define KC_CHECKS_CALLERS 1
+#endif
+
+#if KC_CHECKS_CALLERS && KC_GCC >= 11
+#define KC_READS(p, i, n, j) __attribute__((__access__(__read_only__, i, j)))
+#define KC_WRITES(p, i, n, j) __attribute__((__access__(__write_only__, i, j)))
+#define KC_HOLDS(p, i, n, j) __attribute__((__access__(__none__, i, j)))
+#elif KC_CHECKS_CALLERS && defined(_MSC_VER)
+#include <sal.h>
+#define KC_READS(p, i, n, j) _At_(p, _Pre_readable_size_(n))
+#define KC_WRITES(p, i, n, j) _At_(p, _Pre_writable_size_(n))
+#define KC_HOLDS(p, i, n, j) _At_(p, _Pre_writable_size_(n))
+#else
+#define KC_READS(p, i, n, j)
+#define KC_WRITES(p, i, n, j)
+#define KC_HOLDS(p, i, n, j)
+#endif
+
+/* A pointer parameter with a constant number of elements. */
+#if KC_CHECKS_CALLERS && KC_GCC >= 11 && defined(__STDC_VERSION__) && !defined(__cplusplus)
+#define KC_ARRAY(p, n) p[n]
+#define KC_RESTRICT_ARRAY(p, n) p[KC_RESTRICT n]
+#else
+#define KC_ARRAY(p, n) *p
+#define KC_RESTRICT_ARRAY(p, n) *KC_RESTRICT p
+#endif
+
+/* A pointer field with as many elements as an earlier field says. */
+#if KC_CHECKS_CALLERS && !defined(__cplusplus) && \
+    (KC_GCC >= 16 || (defined(__clang__) && !defined(__APPLE__) && __clang_major__ >= 19))
+#define KC_COUNTED_BY(n) __attribute__((__counted_by__(n)))
+#else
+#define KC_COUNTED_BY(n)
+#endif
+
+/* A struct through which memory of any type and alignment may be accessed. */
+#define KC_LOOSE KC_GNU((__packed__, __may_alias__))
+
+/* C has no empty array. */
+#define KC_AT_LEAST_1(n) ((n) != 0 ? (n) : 1)
+
+#include "kc_speed.h"
+
+#endif

@@ -1,0 +1,76 @@
+/* Copying, wiping and stack memory. Freestanding, but for what C compilers always assume. */
+#ifndef KC_MEMORY_H
+#define KC_MEMORY_H
+
+#include "kc.h"
+
+#if __STDC_HOSTED__ || defined(__cplusplus) || defined(_MSC_VER)
+#include <string.h>
+#else
+void *memcpy(void *, const void *, size_t);
+void *memset(void *, int, size_t);
+#endif
+
+/* Unlike memcpy's, its pointers may be null with a size of 0, and promise no alignment. */
+static KC_INLINE void kc_copy(void *to, const void *from, size_t bytes) {
+  if (bytes != 0)
+    memcpy(to, from, bytes);
+}
+
+/* Copies the first element of an array to the rest. */
+static KC_INLINE void kc_repeat(void *array, size_t element, size_t bytes) {
+  size_t at;
+  for (at = element; at < bytes; at += element)
+    memcpy((char *)array + at, array, element);
+}
+
+/* Zeroes memory in a way that no compiler removes, even where nothing reads it again. */
+static KC_INLINE void kc_wipe(void *secret, size_t bytes) {
+#if defined(__GNUC__) || defined(__clang__)
+  if (bytes != 0)
+    memset(secret, 0, bytes);
+  __asm__ __volatile__("" : : "r"(secret) : "memory");
+#else
+  volatile unsigned char *next = (volatile unsigned char *)secret;
+  for (; bytes != 0; bytes--)
+    *next++ = 0;
+#endif
+}
+
+static KC_INLINE bool kc_same_text(const char *a, const char *b) {
+  if (a == NULL || b == NULL)
+    return a == b;
+  for (; *a == *b; a++, b++)
+    if (*a == '\0')
+      return true;
+  return false;
+}
+
+#if defined(__GNUC__) || defined(__clang__)
+#define KC_ALLOCA(bytes) __builtin_alloca(KC_AT_LEAST_1(bytes))
+#elif defined(_MSC_VER)
+#include <malloc.h>
+#define KC_ALLOCA(bytes) _alloca(KC_AT_LEAST_1(bytes))
+#else
+#define KC_ALLOCA(bytes) alloca(KC_AT_LEAST_1(bytes))
+#endif
+
+/*
+ * Stack memory for a buffer in a loop. A turn takes the room of the last one where that is enough,
+ * and otherwise at least doubles it, so all turns together take under four times the largest.
+ */
+typedef struct {
+  void *memory;
+  size_t size;
+} kc_room;
+
+static KC_INLINE size_t kc_grow_room(kc_room *room, size_t bytes) {
+  return room->size = bytes > 2 * room->size ? bytes : 2 * room->size;
+}
+
+#define KC_REUSE_STACK(room, bytes)                                                                \
+  ((room).memory != NULL && (room).size >= (size_t)KC_AT_LEAST_1(bytes)                            \
+       ? (room).memory                                                                             \
+       : (kc_grow_room(&(room), KC_AT_LEAST_1(bytes)), (room).memory = KC_ALLOCA((room).size)))
+
+#endif
