@@ -47,7 +47,7 @@ const Instance &BodyLowerer::instanceOf(const typing::Use &use, Range range) {
 Expr *BodyLowerer::callDirect(const Instance &callee, surface::Exprs arguments, Range range) {
   llvm::SmallVector<Expr *, 8> values(arguments.size());
   operands(values, [&](size_t i) { return valueAs(*arguments[i], callee.parameters[i]); });
-  llvm::erase_value(values, nullptr);
+  llvm::erase_if(values, std::logical_not());
   Expr *call = builder_.expr(ExprKind::Call, callee.result, range, values);
   call->function = callee.function;
   return finishCall(call);
@@ -65,7 +65,7 @@ Expr *BodyLowerer::callIndirect(Expr *callee, typing::Term *function, surface::E
   // Typing allows too few arguments only where they are all erased.
   if (arguments.size() < parameters.size())
     return values.front();
-  llvm::erase_value(values, nullptr);
+  llvm::erase_if(values, std::logical_not());
 
   const bool known = values.front()->kind == ExprKind::FunctionAddress;
   Expr *call = builder_.expr(known ? ExprKind::Call : ExprKind::CallIndirect, type->element, range,
@@ -88,7 +88,7 @@ Expr *BodyLowerer::finishCall(Expr *call) {
 Expr *BodyLowerer::addressOf(const Instance &function, Range range) {
   llvm::SmallVector<const Type *, 8> parameters(function.parameters.begin(),
                                                 function.parameters.end());
-  llvm::erase_value(parameters, builder_.types.unit());
+  llvm::erase_if(parameters, std::mem_fn(&Type::isUnit));
   Expr *address = builder_.expr(ExprKind::FunctionAddress,
                                 builder_.types.function(parameters, function.result), range);
   address->function = function.function;

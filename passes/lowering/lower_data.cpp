@@ -97,7 +97,7 @@ Expr *BodyLowerer::lowerConstruction(const Source &source, Range range) {
   if (type->isUnit())
     return nullptr;
 
-  llvm::erase_value(values, nullptr);
+  llvm::erase_if(values, std::logical_not());
   // Evaluating in another order, or copying an array last, is the same unless there is a call.
   if ((!llvm::is_sorted(positions) || llvm::any_of(values, isLongArrayPlace)) && !inFormula_ &&
       llvm::any_of(values, containsCall))

@@ -177,7 +177,7 @@ const Type *TypeCatalogue::lowerFunction(Term *term, Request &request) {
            "C cannot pass an array by value; use a buffer, or a record that holds it");
   }
   const Type *result = parts.pop_back_val();
-  llvm::erase_value(parts, program_.types.unit());
+  llvm::erase_if(parts, std::mem_fn(&Type::isUnit));
   return program_.types.function(parts, result);
 }
 
