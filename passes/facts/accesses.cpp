@@ -35,11 +35,12 @@ Value Interpreter::address(const Expr *place, bool isAccessed) {
   if (place->kind == ExprKind::Global)
     return memory.pointerTo(pointsTo.global(*place->global));
   if (place->kind == ExprKind::Index) {
-    const Value pointer = evaluate(place->operand(0));
+    Value pointer = evaluate(place->operand(0));
     const Term index = integer(place->operand(1));
     if (isAccessed && !inFormula_)
       annotations_.noteAccess(place->operand(0), pointer, index, 1);
-    return moved(pointer, sizeOf(index, *place->type));
+    pointer.number = algebra.add(pointer.number, sizeOf(index, *place->type));
+    return pointer;
   }
   Value holder = address(place->operand(0), isAccessed);
   const Type &type = *place->operand(0)->type;
@@ -156,13 +157,15 @@ void Interpreter::runAssign(const Assign &stmt) {
   };
   if (isInMemory(place)) {
     const Value at = address(place, true);
+    const int64_t size = layouts.sizeOf(*place->type);
+    if (!isFollowed(place, at)) {
+      evaluateEffects(stmt.value);
+      access(at, size, *root->type, writing, root->range);
+      return memory.clobber(at.sources, {at.number, algebra.add(at.number, size)}, false);
+    }
     const Value value = assigned();
-    access(at, layouts.sizeOf(*place->type), *root->type, writing, root->range);
-    if (isFollowed(place, at))
-      memory.store(at, *place->type, value, place, stmt.range);
-    else
-      memory.clobber(at.sources, {at.number, algebra.add(at.number, layouts.sizeOf(*place->type))},
-                     false);
+    access(at, size, *root->type, writing, root->range);
+    memory.store(at, *place->type, value, place, stmt.range);
     noteFieldChange(place, &at);
   } else if (root->kind == ExprKind::Global) {
     // Start-up code, giving a global that is not mutable its one value.
@@ -225,14 +228,37 @@ Value Interpreter::accessRange(const Expr *operand, const Value &pointer, Term i
   return at;
 }
 
+/// Most accesses are at constant places, inside live memory that the function is already known to
+/// reach. They can neither be at fault nor widen anything.
+bool Interpreter::isPlainRepeat(const Value &at, Term size) {
+  if (at.sources.size() != 1 || !at.number.isConstant() || !size.isConstant())
+    return false;
+  const int64_t start = at.number.constant();
+  const auto endsBy = [&](Term limit) {
+    return limit.isConstant() && SignedBits{start} + size.constant() <= limit.constant();
+  };
+  const auto startsAfter = [&](Term limit) {
+    return limit.isConstant() && limit.constant() <= start;
+  };
+  const Source &source = *at.sources[0];
+  const Status &status = flow.status(source);
+  if (status.life != Life::Live ||
+      (at.window && !(startsAfter(at.window->span.start) && endsBy(at.window->span.end))))
+    return false;
+  return source.isOwn() || (source.footprint && startsAfter(source.footprint->start()) &&
+                            endsBy(status.reached) && !status.reached.is(0));
+}
+
 void Interpreter::access(const Value &at, Term size, const Type &element, Use use, Range range) {
   if (inFormula_)
     return;
-  findings_.checkAccess(at, size, element, {range});
+  const bool isNews = !isPlainRepeat(at, size);
+  if (isNews)
+    findings_.checkAccess(at, size, element, {range});
   if (use.writes)
     blame(at, false, {range});
   markUse(at.sources, use, range);
-  if (llvm::all_of(at.sources, [](const Source *source) { return source->isOwn(); }))
+  if (!isNews || llvm::all_of(at.sources, [](const Source *source) { return source->isOwn(); }))
     return;
   widenFootprint(at, {at.number, algebra.add(at.number, size)}, range);
   noteReached(at, size);
@@ -290,7 +316,8 @@ void Interpreter::blame(const Value &pointer, bool frees, const Site &site) {
     Range &first = frees ? source->freedAt : source->writtenAt;
     if (!first.known())
       first = site.inCallee.known() ? site.inCallee : site.range;
-    if (source->immutable || (function->contract.modifiesClause && source->isArgument()))
+    if (source->immutable || (function->contract.modifiesClause && source->isArgument() &&
+                              !source->listedInModifies && !source->listedInFrees))
       findings_.checkPermission(*source, frees, site);
   }
 }

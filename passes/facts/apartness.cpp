@@ -8,6 +8,10 @@ namespace kc::facts {
 
 using namespace core;
 
+static bool conflict(Use a, Use b) {
+  return (a.changes() && b.touches()) || (b.changes() && a.touches());
+}
+
 bool isReadOnly(const ProgramFacts &tables, const Source &source) {
   if (!source.global || source.immutable)
     return source.immutable;
@@ -20,7 +24,7 @@ Overlap overlapOf(const ProgramFacts &tables, const Source &a, const Source &b) 
     return Overlap::Apart;
   if (&a == &tables.anything || &b == &tables.anything)
     return Overlap::Possible;
-  if (!(a.use.changes() && b.use.touches()) && !(b.use.changes() && a.use.touches()))
+  if (!conflict(a.use, b.use))
     return Overlap::Apart;
   if (&a == &b)
     return Overlap::Possible;
@@ -105,21 +109,23 @@ void assumeTheBest(const ProgramFacts &tables, const FunctionFacts &facts) {
 bool passDown(const ProgramFacts &tables, const CallSite &site) {
   const auto ways = tables.functions[site.callee->id].ways.take_front(site.ways.size());
   bool changed = false;
-  for (Source *a : ways) {
-    if (!a->isArgument() || a->isRecord)
-      continue;
-    const auto before = std::pair(a->alwaysApart, a->alwaysEqualOrApart);
-    for (const Source *b : ways) {
-      if (a == b || !(a->alwaysEqualOrApart & b->bit()))
+  const auto lower = [&](Source &way, const Source &other, Overlap overlap) {
+    const uint64_t apart = overlap == Overlap::Apart ? 0 : other.bit();
+    const uint64_t equalOrApart = overlap == Overlap::Possible ? other.bit() : 0;
+    changed |= ((way.alwaysApart & apart) | (way.alwaysEqualOrApart & equalOrApart)) != 0;
+    way.alwaysApart &= ~apart;
+    way.alwaysEqualOrApart &= ~equalOrApart;
+  };
+  for (size_t i = 1; i < ways.size(); ++i)
+    for (Source *b : ways.take_front(i)) {
+      Source &a = *ways[i];
+      if (!((a.alwaysEqualOrApart & b->bit()) | (b->alwaysEqualOrApart & a.bit())) ||
+          !conflict(a.use, b->use))
         continue;
-      const Overlap overlap = overlapAt(tables, site, *a, *b);
-      if (overlap != Overlap::Apart)
-        a->alwaysApart &= ~b->bit();
-      if (overlap == Overlap::Possible)
-        a->alwaysEqualOrApart &= ~b->bit();
+      const Overlap overlap = overlapAt(tables, site, a, *b);
+      lower(a, *b, overlap);
+      lower(*b, a, overlap);
     }
-    changed |= before != std::pair(a->alwaysApart, a->alwaysEqualOrApart);
-  }
   return changed;
 }
 

@@ -7,6 +7,17 @@ namespace kc::facts {
 
 using namespace core;
 
+void CallGraph::Node::add(const Expr &expr) {
+  size += expr.operandCount;
+  if (expr.kind == ExprKind::Call)
+    callees.push_back(expr.function->id);
+  else if (expr.kind == ExprKind::Cast && expr.type->kind == TypeKind::String)
+    castsPointerToString = true;
+  for (const Expr *operand : expr.operands())
+    if (operand->operandCount != 0 || operand->kind == ExprKind::Call)
+      add(*operand);
+}
+
 CallGraph::CallGraph(Program &program) : nodes_(program.functions.size()) {
   constexpr size_t worthThreads = 2000;
   forEachInParallel(nodes_.size(), worthThreads, [&](size_t id, unsigned) {
@@ -14,12 +25,8 @@ CallGraph::CallGraph(Program &program) : nodes_(program.functions.size()) {
     Node &node = nodes_[id];
     if (function.kind == FunctionKind::Spec)
       return;
-    walkExprs(function.body, [&](const Expr &expr) {
-      ++node.size;
-      if (expr.kind == ExprKind::Call)
-        node.callees.push_back(expr.function->id);
-      else if (expr.kind == ExprKind::Cast && expr.type->kind == TypeKind::String)
-        node.castsPointerToString = true;
+    walkStatements(function.body, [&](const Stmt &stmt) {
+      forEachOperand(stmt, [&](const Expr *operand) { node.add(*operand); });
     });
     llvm::sort(node.callees);
     node.callees.erase(std::unique(node.callees.begin(), node.callees.end()), node.callees.end());

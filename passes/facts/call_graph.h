@@ -30,6 +30,8 @@ private:
     llvm::SmallVector<uint32_t, 2> callees;
     size_t size = 1;
     bool castsPointerToString = false;
+
+    void add(const core::Expr &expr);
   };
   void findComponents();
 

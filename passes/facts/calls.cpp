@@ -256,7 +256,7 @@ void Interpreter::recordCallSite(const Expr &call, const FunctionFacts &callee,
   // Whatever its calls here pass, C code may pass anything but a pointer to a hidden global.
   const bool inherits = !tables.unknownCallers[call.function->id] ||
                         llvm::any_of(callee.ways, [](const Source *way) { return way->global; });
-  if (!inherits || !call.function->hasBody() || callee.ways.size() < 2)
+  if (!inherits || !call.function->hasBody() || !callee.effects.writes)
     return;
   const llvm::ArrayRef<Source *> ways = callee.ways.take_front(64);
   const auto passed = arena.array<Passed>(ways.size());

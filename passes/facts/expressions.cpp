@@ -19,6 +19,8 @@ bool isEnumeration(const Type &type) {
 }
 
 Term literal(const Expr &expr) {
+  if (!expr.isWide && expr.narrow >= 0 && expr.narrow <= INT32_MAX)
+    return expr.narrow;
   const auto value = static_cast<SignedBits>(expr.bits());
   const Interval fits = Interval::portable(*expr.type);
   const bool isExact =
@@ -85,8 +87,30 @@ Value Interpreter::evaluate(const Expr *expr) {
   }
 }
 
+/// What evaluate gives of a scalar, but quicker for the commonest nodes.
+Term Interpreter::number(const Expr *expr) {
+  if (expr->kind == ExprKind::Integer)
+    return literal(*expr);
+  if (expr->kind == ExprKind::Local && !specLocals_ && !(*function)[expr->local].addressTaken)
+    return flow[expr->local].number;
+  if (expr->kind == ExprKind::Binary && expr->op < Operator::Equal)
+    return calculation(expr);
+  return evaluate(expr).number;
+}
+
+/// Records the accesses and calls of an expression whose value is of no use.
+void Interpreter::evaluateEffects(const Expr *expr) {
+  if (expr->kind == ExprKind::Binary && expr->op >= Operator::WrappingAdd &&
+      expr->op < Operator::Equal && !expr->type->is(Scalar::Checked)) {
+    evaluateEffects(expr->operand(0));
+    evaluateEffects(expr->operand(1));
+  } else if (expr->kind != ExprKind::Integer) {
+    number(expr);
+  }
+}
+
 Term Interpreter::integer(const Expr *expr) {
-  Term value = evaluate(expr).number;
+  Term value = number(expr);
   if (value.known())
     return value;
   value = algebra.opaque(Interval::of(*expr->type));
@@ -102,7 +126,8 @@ Term Interpreter::integer(const Expr *expr) {
 Value Interpreter::local(const Expr *expr) {
   if (specLocals_)
     return (*specLocals_)[indexOf(expr->local)];
-  const Value value = isInMemory(expr) ? read(expr) : flow[expr->local];
+  const bool isStored = (*function)[expr->local].addressTaken && isInMemory(expr);
+  const Value value = isStored ? read(expr) : flow[expr->local];
   if (expr->type->kind == TypeKind::Data)
     settleFields();
   return mentioned(expr, value);
@@ -167,13 +192,21 @@ Value Interpreter::binary(const Expr *expr) {
     return shortCircuit(expr);
   if (isComparison(expr->op))
     return comparison(expr);
+  return calculation(expr);
+}
+
+Term Interpreter::calculation(const Expr *expr) {
   const Type &type = *expr->type;
-  const bool needsAtoms = isArithmetic(expr->op) && isIndexType(type);
-  const Term a = needsAtoms ? integer(expr->operand(0)) : evaluate(expr->operand(0)).number;
-  const Term b = needsAtoms ? integer(expr->operand(1)) : evaluate(expr->operand(1)).number;
   noteCheckedArithmetic(type);
-  return type.isInteger() && (a.known() || b.known()) ? arithmetic_.binary(expr->op, type, a, b)
-                                                      : Term();
+  if (!type.isInteger() || expr->op == Operator::BitXor || expr->op == Operator::BitOr) {
+    evaluateEffects(expr->operand(0));
+    evaluateEffects(expr->operand(1));
+    return {};
+  }
+  const bool needsAtoms = isArithmetic(expr->op) && isIndexType(type);
+  const Term a = needsAtoms ? integer(expr->operand(0)) : number(expr->operand(0));
+  const Term b = needsAtoms ? integer(expr->operand(1)) : number(expr->operand(1));
+  return a.known() || b.known() ? arithmetic_.binary(expr->op, type, a, b) : Term();
 }
 
 Value Interpreter::comparison(const Expr *expr) {
@@ -235,7 +268,7 @@ Value Interpreter::cast(const Expr *expr) {
     return castPointer(expr);
   noteCheckedArithmetic(to);
   if (operand->type->isInteger() && to.isInteger()) {
-    const Term value = isIndexType(to) ? integer(operand) : evaluate(operand).number;
+    const Term value = isIndexType(to) ? integer(operand) : number(operand);
     const Type &from = *operand->type;
     const bool widens = isUnsigned(from.scalar) && isUnsigned(to.scalar) && !to.is(Scalar::USize) &&
                         widthOf(from.scalar) <= widthOf(to.scalar);

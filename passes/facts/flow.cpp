@@ -13,12 +13,6 @@ void Flow::beginWalk(const Function &function) {
   allocationFailed = false;
 }
 
-const Status &Flow::status(const Source &source) {
-  if (source.index >= statuses_.values.size())
-    statuses_.values.resize(source.index + 1);
-  return statuses_.values[source.index];
-}
-
 void Flow::setStatus(const Source &source, const Status &status) {
   const Status copy = status;
   this->status(source);
@@ -81,7 +75,7 @@ Value Flow::join(const On<Value> &a, const On<Value> &b) {
     return both;
   // As in `if x < y then x else y`.
   const auto isShared = [&](Term term) {
-    return term.atEntry() || term.newest().age <= sharedAge_;
+    return sharedAge_ != 0 && (term.isConstant() || term.newest().age <= sharedAge_);
   };
   if (isShared(x) && prover_.atMost(y, x, b.path))
     assumeNonNegative(algebra_.subtract(x, both.number));
@@ -162,7 +156,7 @@ void Fork::join() {
   if (rest_)
     flow_.memory_.closeRegion(*rest_);
   --flow_.forks_;
-  flow_.sharedAge_ = newestAtom_;
+  flow_.sharedAge_ = outcomes_.size() <= 3 ? newestAtom_ : 0;
   flow_.reachable = !outcomes_.empty();
   flow_.sweeps = pathLeft_ ? nullptr : sweeps_;
   if (outcomes_.size() == 1) {

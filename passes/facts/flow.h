@@ -64,7 +64,11 @@ public:
   void assign(core::LocalId id, const Value &value) {
     locals_.set(indexOf(id), value, forks_ != 0);
   }
-  const Status &status(const Source &source);
+  const Status &status(const Source &source) {
+    if (source.index >= statuses_.values.size())
+      statuses_.values.resize(source.index + 8);
+    return statuses_.values[source.index];
+  }
   void setStatus(const Source &source, const Status &status);
   void setLife(const Source &source, Life life, Range end = {});
 
@@ -94,7 +98,8 @@ private:
   Versioned<Value> locals_;
   Versioned<Status> statuses_;
   unsigned forks_ = 0;
-  /// Atoms up to this age were made before the paths that are being joined parted.
+  /// Atoms up to this age were made before the paths that are being joined parted. It is 0 where
+  /// they are too many for a minimum to be worth looking for.
   uint32_t sharedAge_ = 0;
 };
 

@@ -102,6 +102,8 @@ private:
 
   // expressions.cpp
   Value evaluate(const Expr *expr);
+  Term number(const Expr *expr);
+  void evaluateEffects(const Expr *expr);
   /// Never unknown: a value of which nothing is known gets an atom.
   Term integer(const Expr *expr);
   Value operandValue(const Expr *expr) {
@@ -112,6 +114,7 @@ private:
   Value global(const Expr *expr);
   Value field(const Expr *expr);
   Value binary(const Expr *expr);
+  Term calculation(const Expr *expr);
   Value comparison(const Expr *expr);
   Value shortCircuit(const Expr *expr);
   Value conditional(const Expr *expr);
@@ -134,6 +137,7 @@ private:
   bool isFollowed(const Expr *place, const Value &at) const;
   Value accessRange(const Expr *operand, const Value &pointer, Term index, Term count, Use use,
                     Range range);
+  bool isPlainRepeat(const Value &at, Term size);
   void access(const Value &at, Term size, const Type &element, Use use, Range range);
   void markUse(Sources sources, Use use, Range range);
   void widenFootprint(const Value &pointer, Span span, Range range);

@@ -23,6 +23,37 @@ Path commonPath(Path a, Path b) {
   return nullptr;
 }
 
+/// Whether `sign * sum + constant >= 0`, where `sum` is the term without its own constant. Most
+/// questions are about one atom that only constants bound, and those need no search.
+static std::optional<bool> decideByConstants(Term term, int sign, SignedBits constant, Path path) {
+  const Monomial &only = term.monomials()[0];
+  const Atom &atom = *only.newer;
+  if (term.monomials().size() != 1 || only.older)
+    return std::nullopt;
+  const SignedBits factor = SignedBits{only.coefficient} * sign;
+  const bool needsLower = factor > 0;
+  const auto suffices = [&](int64_t bound) {
+    return bound != INT64_MIN && bound != INT64_MAX && factor * bound + constant >= 0;
+  };
+  if (suffices(needsLower ? atom.interval.low : atom.interval.high))
+    return true;
+  const Term own = needsLower ? atom.lower() : atom.upper();
+  bool isDecided = atom.kind != Atom::Kind::Quotient && (!own.known() || own.isConstant());
+  unsigned consulted = 0;
+  for (Path known = path; known && consulted++ < conditionsConsulted; known = known->outer) {
+    const Term holds = known->nonNegative;
+    const Monomial &first = holds.monomials()[0];
+    if (first.newer != &atom || (first.coefficient > 0) != needsLower)
+      continue;
+    if (holds.monomials().size() != 1 || first.older || std::abs(first.coefficient) != 1 ||
+        holds.constant() == INT64_MIN)
+      isDecided = false;
+    else if (suffices(-first.coefficient * holds.constant()))
+      return true;
+  }
+  return isDecided ? std::optional(false) : std::nullopt;
+}
+
 Path Prover::assuming(Term term, Path path) {
   if (!term.known() || term.isConstant() || term.interval().low >= 0)
     return path;
@@ -44,6 +75,15 @@ Path Prover::assuming(Term term, Path path) {
 }
 
 bool Prover::proveAtMost(Term a, Term b, Path path) {
+  if (a.differsByConstant(b))
+    return a.constant() <= b.constant();
+  if (a.isConstant() || b.isConstant()) {
+    const Term variable = a.isConstant() ? b : a;
+    const SignedBits constant = SignedBits{b.constant()} - a.constant();
+    if (const std::optional<bool> holds =
+            decideByConstants(variable, a.isConstant() ? 1 : -1, constant, path))
+      return *holds;
+  }
   const Algebra::Scratch scratch(algebra_);
   steps_ = stepsPerQuestion;
   return search(algebra_.subtract(b, a), path);
@@ -55,9 +95,11 @@ bool Prover::search(Term goal, Path path) {
   const Interval interval = goal.interval();
   if (interval.low >= 0 || interval.high < 0 || goal.isConstant())
     return interval.low >= 0;
+  if (const std::optional<bool> holds = decideByConstants(goal, 1, goal.constant(), path))
+    return *holds;
   unsigned consulted = 0;
   for (Path known = path; known && consulted++ < conditionsConsulted; known = known->outer)
-    if (known->nonNegative.withConstant(0).sameAs(goal.withConstant(0)) &&
+    if (known->nonNegative.differsByConstant(goal) &&
         known->nonNegative.constant() <= goal.constant())
       return true;
   // The goal is an integer, so it is enough that the fraction below it is above -1.

@@ -1,6 +1,7 @@
 #include "passes/facts/term.h"
 
 #include <algorithm>
+#include <array>
 
 namespace kc::facts {
 namespace {
@@ -10,6 +11,10 @@ constexpr size_t longestSum = 6;
 constexpr size_t recentQuotients = 24;
 
 bool isFinite(int64_t bound) { return bound != INT64_MIN && bound != INT64_MAX; }
+
+bool isBelow(int64_t value, unsigned bits) {
+  return value > -(int64_t{1} << bits) && value < int64_t{1} << bits;
+}
 
 /// Rounds outwards: what does not fit becomes an infinity, or stays just finite.
 Interval enclose(SignedBits low, SignedBits high) {
@@ -44,25 +49,6 @@ uint64_t orderOf(const Monomial &monomial) {
 
 } // namespace
 
-Interval Interval::of(const core::Type &type) {
-  if (!type.isInteger())
-    return type.is(Scalar::Bool) ? Interval{0, 1} : Interval{};
-  if (widthOf(type.scalar) >= 64)
-    return {isUnsigned(type.scalar) ? 0 : INT64_MIN, INT64_MAX};
-  return {static_cast<int64_t>(smallestOf(type.scalar)),
-          static_cast<int64_t>(largestOf(type.scalar))};
-}
-
-Interval Interval::portable(const core::Type &type) {
-  if (type.is(Scalar::USize))
-    return {0, UINT32_MAX};
-  if (type.is(Scalar::ISize))
-    return {INT32_MIN, INT32_MAX};
-  constexpr int64_t large = int64_t{1} << 62;
-  const Interval all = of(type);
-  return {std::max(all.low, -large), std::min(all.high, large)};
-}
-
 const Atom *Term::asAtom() const {
   if (!known() || constant_ != 0 || sum_->size() != 1)
     return nullptr;
@@ -71,9 +57,25 @@ const Atom *Term::asAtom() const {
 
 bool Term::atEntry() const { return known() && (isConstant() || newest().atEntry); }
 
-Interval Term::interval() const {
+Interval Term::intervalOfSum() const {
   if (!known())
     return {};
+  // Sums of 32-bit values with small coefficients are the rule, and need no care for overflow.
+  Interval sum{constant_, constant_};
+  bool isSmall = isBelow(constant_, 48);
+  for (const Monomial &monomial : *sum_) {
+    const auto [low, high] = monomial.newer->interval;
+    const int64_t factor = monomial.coefficient;
+    isSmall =
+        isSmall && !monomial.older && isBelow(low, 36) && isBelow(high, 36) && isBelow(factor, 20);
+    if (!isSmall)
+      break;
+    sum.low += factor * (factor > 0 ? low : high);
+    sum.high += factor * (factor > 0 ? high : low);
+  }
+  if (isSmall)
+    return sum;
+
   Interval total = enclose(constant_, constant_);
   for (const Monomial &monomial : *sum_) {
     Interval part = monomial.newer->interval;
@@ -138,19 +140,24 @@ Term Algebra::makeTerm(int64_t constant, llvm::ArrayRef<Monomial> monomials) {
   if (monomials.size() == 1 && monomials[0] == monomials[0].newer->monomial)
     return monomials[0].newer->term().withConstant(constant);
   using Sum = llvm::ArrayRef<Monomial>;
-  if (scratchUsers_ != 0)
-    return {constant, new (scratch_.Allocate<Sum>()) Sum(monomials.copy(scratch_))};
-  return {constant, arena_.make<Sum>(arena_.copy(monomials))};
+  const size_t size = sizeof(Sum) + monomials.size() * sizeof(Monomial);
+  void *memory = scratchUsers_ != 0 ? scratch_.Allocate(size, alignof(Sum))
+                                    : arena_.allocate(size, alignof(Sum));
+  auto *copied = reinterpret_cast<Monomial *>(static_cast<Sum *>(memory) + 1);
+  for (size_t i = 0; i < monomials.size(); ++i)
+    new (copied + i) Monomial(monomials[i]);
+  return {constant, new (memory) Sum(copied, monomials.size())};
 }
 
 Term Algebra::merge(Term a, Term b, int64_t factor, int64_t constant) {
-  llvm::SmallVector<Monomial, 2 * longestSum> merged;
+  std::array<Monomial, 2 * longestSum> merged; // NOLINT(*-member-init): only the first are read
+  size_t count = 0;
   llvm::ArrayRef<Monomial> rest = a.monomials();
   for (Monomial monomial : b.monomials()) {
     if (__builtin_mul_overflow(monomial.coefficient, factor, &monomial.coefficient))
       return {};
     for (; !rest.empty() && orderOf(rest[0]) > orderOf(monomial); rest = rest.drop_front())
-      merged.push_back(rest[0]);
+      merged[count++] = rest[0];
     if (!rest.empty() && orderOf(rest[0]) == orderOf(monomial)) {
       if (__builtin_add_overflow(monomial.coefficient, rest[0].coefficient, &monomial.coefficient))
         return {};
@@ -160,10 +167,11 @@ Term Algebra::merge(Term a, Term b, int64_t factor, int64_t constant) {
     if (monomial.coefficient == INT64_MIN)
       return {};
     if (monomial.coefficient != 0)
-      merged.push_back(monomial);
+      merged[count++] = monomial;
   }
-  merged.append(rest.begin(), rest.end());
-  return makeTerm(constant, merged);
+  for (const Monomial &monomial : rest)
+    merged[count++] = monomial;
+  return makeTerm(constant, {merged.data(), count});
 }
 
 Term Algebra::multiply(Term a, Term b) {

@@ -6,6 +6,7 @@
 
 #include <llvm/ADT/SmallVector.h>
 
+#include <algorithm>
 #include <optional>
 
 namespace kc::facts {
@@ -19,9 +20,25 @@ struct Interval {
   int64_t high = INT64_MAX;
 
   /// The values of an integer type on any target.
-  static Interval of(const core::Type &type);
+  static Interval of(const core::Type &type) {
+    if (!type.isInteger())
+      return type.is(Scalar::Bool) ? Interval{0, 1} : Interval{};
+    const unsigned width = widthOf(type.scalar);
+    if (width >= 64)
+      return {isUnsigned(type.scalar) ? 0 : INT64_MIN, INT64_MAX};
+    const int64_t count = int64_t{1} << width;
+    return isUnsigned(type.scalar) ? Interval{0, count - 1} : Interval{-count / 2, count / 2 - 1};
+  }
   /// The values that the type holds on every target.
-  static Interval portable(const core::Type &type);
+  static Interval portable(const core::Type &type) {
+    if (type.is(Scalar::USize))
+      return {0, UINT32_MAX};
+    if (type.is(Scalar::ISize))
+      return {INT32_MIN, INT32_MAX};
+    constexpr int64_t large = int64_t{1} << 62;
+    const Interval all = of(type);
+    return {std::max(all.low, -large), std::min(all.high, large)};
+  }
 };
 
 /// `coefficient * newer * older`, where `older` may be null.
@@ -50,15 +67,22 @@ public:
   const Atom *asAtom() const;
   /// Known, and a function of the values at the function's entry alone.
   bool atEntry() const;
-  Interval interval() const;
+  Interval interval() const {
+    return isConstant() && constant_ != INT64_MIN && constant_ != INT64_MAX
+               ? Interval{constant_, constant_}
+               : intervalOfSum();
+  }
   /// False if either is unknown.
   bool sameAs(Term other) const {
-    return known() && other.known() && constant_ == other.constant_ &&
-           (sum_ == other.sum_ || *sum_ == *other.sum_);
+    return known() && other.known() && constant_ == other.constant_ && differsByConstant(other);
   }
+  /// Both are known.
+  bool differsByConstant(Term other) const { return sum_ == other.sum_ || *sum_ == *other.sum_; }
   Term withConstant(int64_t constant) const { return {constant, sum_}; }
 
 private:
+  Interval intervalOfSum() const;
+
   static constexpr llvm::ArrayRef<Monomial> noMonomials{};
   int64_t constant_ = 0;
   const llvm::ArrayRef<Monomial> *sum_ = nullptr;

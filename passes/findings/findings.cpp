@@ -158,8 +158,7 @@ void Findings::checkPermission(const Source &source, bool frees, const Site &sit
                                            : fmt::format("`{}`, which is immutable", name)),
                   {{source.range, "it is declared here"}}, inCallee);
   }
-  if (!function.contract.modifiesClause || source.listedInModifies || source.listedInFrees ||
-      !isNameable(source, walk_.layouts))
+  if (!function.contract.modifiesClause || !isNameable(source, walk_.layouts))
     return;
   const std::string name = nameOf(walk_.tables, function, source).text;
   report(Severity::Error, DiagnosticKind::Modifies, site,

@@ -34,7 +34,7 @@ public:
       checkBounds(address, size, element, site);
   }
   void checkFree(const Value &pointer, const Site &site);
-  /// A write or a free, against immutability and the function's `modifies` clause.
+  /// A write or a free of what is immutable, or of an argument that the contract does not list.
   void checkPermission(const Source &source, bool frees, const Site &site);
   /// Two ranges that must be apart. `clause` is unknown for a `blit`.
   void checkApart(const Value &a, Term sizeOfA, const Value &b, Term sizeOfB, bool mayBeEqual,

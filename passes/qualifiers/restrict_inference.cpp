@@ -10,6 +10,7 @@
 #include "passes/qualifiers/restrict_inference.h"
 
 #include "ast/core/walk.h"
+#include "ast/support/parallel.h"
 #include "passes/facts/apartness.h"
 
 #include <fmt/format.h>
@@ -203,15 +204,17 @@ Reason explainOverlap(const Function &function, const Facts &facts, const Source
 } // namespace
 
 void inferRestrict(Program &program, Facts &facts) {
-  for (const auto &function : program.functions) {
-    const FunctionFacts *summary = facts.tables->find(*function);
+  constexpr size_t worthThreads = 5000;
+  forEachInParallel(program.functions.size(), worthThreads, [&](size_t id, unsigned) {
+    Function &function = *program.functions[id];
+    const FunctionFacts *summary = facts.tables->find(function);
     if (!summary)
-      continue;
-    Decider decider(*function, facts, *summary);
+      return;
+    Decider decider(function, facts, *summary);
     for (const Source *way : summary->ways.take_front(64))
       if (way->isPointerParameter())
-        (*function)[way->parameter].restricted = decider.decide(*way).verdict == Verdict::Given;
-  }
+        function[way->parameter].restricted = decider.decide(*way).verdict == Verdict::Given;
+  });
 }
 
 Reason explainRestrict(const Function &function, LocalId parameter, const Facts &facts) {
