@@ -25,6 +25,11 @@ void Lemmas::start(Term question) {
   addEagerLemmas();
 }
 
+void Lemmas::mention(llvm::ArrayRef<Term> terms) {
+  for (const Term term : terms)
+    visit(term, Positive, 0);
+}
+
 void Lemmas::add(Term formula, unsigned generation) {
   if (formula->isTrue())
     return;

@@ -27,6 +27,8 @@ public:
 
   /// Adds the question itself, and the lemmas that it is likely to need.
   void start(Term question);
+  /// Makes the unknowns of these terms part of the question, without saying that they hold.
+  void mention(llvm::ArrayRef<Term> terms);
   /// Adds instances and unfoldings that the model violates, at terms of the question. Says whether
   /// there were any, as does the next.
   bool refineSymbolically(const Solver &solver, Model &model);

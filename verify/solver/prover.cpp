@@ -24,9 +24,9 @@ constexpr std::array<int, 5> smallLimits = {1, 4, 20, 300, 70'000};
 class Search {
 public:
   Search(Terms &terms, SolverContext &context, Watchdog::Alarm &alarm, unsigned resourceLimit,
-         Term question)
+         Term question, llvm::ArrayRef<Term> preferences)
       : terms_(terms), context_(context), alarm_(alarm), resourceLimit_(resourceLimit),
-        question_(question), lemmas_(terms) {
+        question_(question), preferences_(preferences.begin(), preferences.end()), lemmas_(terms) {
     lemmas_.start(question);
     use(Encoding::Linear);
   }
@@ -54,6 +54,9 @@ public:
         if (!wantsModel)
           break;
       }
+      lemmas_.mention(preferences_);
+      if (sentRanges_ < lemmas_.uninterpreted().size() && check() != Answer::Satisfiable)
+        continue;
       shrink();
       Model model(solver_);
       if (model.holds(question_))
@@ -127,7 +130,7 @@ private:
   void shrink() {
     for (unsigned checks = 0; checks < mostShrinkingChecks; ++checks) {
       llvm::DenseMap<Term, Term> subjects;
-      TermList wishes;
+      TermList wishes = preferences_;
       for (const Term term : lemmas_.uninterpreted()) {
         const unsigned level = levels_.lookup(term);
         if (!term->unknown || term->unknown->role != Unknown::Role::Data ||
@@ -142,6 +145,12 @@ private:
       const TermList conflict = solver_->conflict();
       if (conflict.empty())
         return;
+      const auto *preference = llvm::find_if(
+          conflict, [&](Term wish) { return llvm::is_contained(preferences_, wish); });
+      if (preference != conflict.end()) {
+        llvm::erase_value(preferences_, *preference);
+        continue;
+      }
       unsigned lowest = smallLimits.size();
       for (const Term wish : conflict)
         lowest = std::min(lowest, levels_.lookup(subjects[wish]));
@@ -168,6 +177,7 @@ private:
   Watchdog::Alarm &alarm_;
   unsigned resourceLimit_;
   Term question_;
+  TermList preferences_;
   Lemmas lemmas_;
   Encoding encoding_ = Encoding::Linear;
   std::shared_ptr<Solver> solver_;
@@ -181,14 +191,15 @@ private:
 
 } // namespace
 
-Verdict Prover::prove(llvm::ArrayRef<Term> facts, Term claim, Want want) {
+Verdict Prover::prove(llvm::ArrayRef<Term> facts, Term claim, Want want,
+                      llvm::ArrayRef<Term> preferences) {
   const Term question = terms_.all({terms_.all(facts), terms_.negation(claim)});
   if (question->isFalse())
     return {Verdict::Kind::Proved};
   if (!context_)
     context_.emplace();
   Watchdog::Alarm alarm(watchdog_, timeLimit_);
-  return Search(terms_, *context_, alarm, resourceLimit_, question).run(want);
+  return Search(terms_, *context_, alarm, resourceLimit_, question, preferences).run(want);
 }
 
 } // namespace kc::verify

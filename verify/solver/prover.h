@@ -34,7 +34,9 @@ public:
   Prover(Terms &terms, Watchdog &watchdog, unsigned resourceLimit, unsigned timeLimit)
       : terms_(terms), watchdog_(watchdog), resourceLimit_(resourceLimit), timeLimit_(timeLimit) {}
 
-  Verdict prove(llvm::ArrayRef<Term> facts, Term claim, Want want);
+  /// A counterexample meets as many of the `preferences` as it easily can.
+  Verdict prove(llvm::ArrayRef<Term> facts, Term claim, Want want,
+                llvm::ArrayRef<Term> preferences = {});
 
 private:
   Terms &terms_;

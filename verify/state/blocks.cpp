@@ -96,6 +96,8 @@ Term Blocks::danglesOnEntry(Term block) {
       {terms_.within(block, {lastGlobal + 1, lastOnEntry}), terms_.apply(dangles_, block)});
 }
 
+Term Blocks::isGlobal(Term block) { return terms_.within(block, {1, lastGlobal}); }
+
 Term Blocks::isOnHeap(Term block) {
   TermList ways{terms_.apply(isOnHeap_, block)};
   for (const Number &own : heap_)

@@ -66,6 +66,7 @@ public:
   /// Whether its life ended before the function began. A pointer with an extent never dangles, so
   /// only an empty `valid` needs to ask.
   Term danglesOnEntry(Term block);
+  Term isGlobal(Term block);
   Term isOnHeap(Term block);
   Term isNewer(Term block, const Mark &than);
   Term contains(const BlockSet &set, Term block);

@@ -112,8 +112,8 @@ void Executor::blit(const Blit &stmt) {
   const Region written = elements(target, element, targetIndex, count);
   const Term copies = terms_.negation(terms_.isZero(count));
   Claims claims;
-  claimAccess(claims, source, read, copies, "the source of this `blit`");
-  claimAccess(claims, target, written, copies, "the target of this `blit`");
+  claimAccess(claims, source, read, copies, "this `blit`, in its source,");
+  claimAccess(claims, target, written, copies, "this `blit`, in its target,");
   claims.push_back({DiagnosticKind::Aliasing, terms_.negation(memories_.overlap(read, written)),
                     "the source and the target of this `blit` may overlap"});
   checkWrite(stmt.range, std::move(claims), {{{written, &element, target}}}, "this `blit`");

@@ -100,6 +100,7 @@ Value Executor::callByContract(const Function &callee, llvm::ArrayRef<Value> arg
     return zeroOf(type);
   checkRecursion(callee, interface, site);
 
+  hasForgotten_ = true;
   const uint32_t before = terms_.tick();
   std::optional<Value> result;
   if (plan_[callee].isUsedInFormulas || !callee.hasBody())

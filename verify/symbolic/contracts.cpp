@@ -220,7 +220,7 @@ Claims Executor::preconditions(const Interface &interface) {
                       terms_.implies(isNeeded, terms_.negation(terms_.isZero(value.block))),
                       subject + " may go through a null pointer", clause, value.block});
     claims.push_back({DiagnosticKind::Bounds, terms_.negation(blocks_.danglesOnEntry(value.block)),
-                      subject + " is of a pointer that no `valid` says is live", clause});
+                      subject + " is given a pointer that no `valid` says is live", clause});
     for (Claim &claim : llvm::drop_begin(claims, first))
       claim.holds = terms_.implies(guard, claim.holds);
   };
@@ -235,7 +235,7 @@ Claims Executor::preconditions(const Interface &interface) {
     const Term isGiven =
         mayBeNullByContract(function, i) ? terms_.negation(isNull) : terms_.boolean(true);
     const std::string subject =
-        fmt::format("the use that `{}` makes of `{}`", name, parameter.name.view());
+        fmt::format("this call of `{}`, through its parameter `{}`,", name, parameter.name.view());
     if (isReference)
       claimExtent(Region::of(argument), terms_.number(shapes_.sizeOf(*parameter.type->element)),
                   isGiven, subject, {});
@@ -245,10 +245,11 @@ Claims Executor::preconditions(const Interface &interface) {
   }
   for (const Clause &clause : function.contract.preconditions)
     forEachConjunct(*clause.expr, terms_.boolean(true), [&](const Expr &conjunct, Term guard) {
-      const std::string text = quote(conjunct.range, "a precondition");
       if (isValid(conjunct))
         return claimExtent(pointer(*conjunct.operand(0)), bytesOf(conjunct), guard,
-                           fmt::format("what `{}` needs by {}", name, text), clause.range);
+                           fmt::format("this call of `{}`, which requires {},", name,
+                                       quote(conjunct.range, "an extent")),
+                           clause.range);
       const auto isApartness = [](const Expr &expr) {
         return expr.kind == ExprKind::Disjoint || expr.kind == ExprKind::EqOrDisjoint;
       };
@@ -256,7 +257,8 @@ Claims Executor::preconditions(const Interface &interface) {
                                   : anyNode(&conjunct, isApartness) ? DiagnosticKind::Aliasing
                                                                     : DiagnosticKind::Precondition;
       claims.push_back({kind, guarded(conjunct, guard),
-                        fmt::format("{} may not hold in this call of `{}`", text, name),
+                        fmt::format("{} may not hold in this call of `{}`",
+                                    quote(conjunct.range, "a precondition"), name),
                         clause.range});
     });
   if (function.contract.separateClause)

@@ -116,8 +116,18 @@ std::vector<std::string> Counterexample::describeInputs() {
   return parts;
 }
 
+const Global *Counterexample::globalUnder(const Inputs::Buffer &buffer) {
+  for (const auto &[global, block] : inputs_.globals)
+    if (number(buffer.region.block) == block->number)
+      return global;
+  return nullptr;
+}
+
 void Counterexample::describeOverlaps(std::vector<std::string> &parts) {
   const auto &buffers = inputs_.buffers;
+  for (const Inputs::Buffer &buffer : buffers)
+    if (const Global *global = globalUnder(buffer))
+      parts.push_back(fmt::format("{} points into {}", buffer.name, global->name.name.view()));
   for (size_t i = 0; i < buffers.size(); ++i)
     for (size_t j = 0; j < i; ++j) {
       if (!model_.holds(memories_.overlap(buffers[i].region, buffers[j].region)))
@@ -165,6 +175,8 @@ std::optional<eval::Outcome> Counterexample::run() {
 /// Buffers in one block share an allocation, so that they overlap as they do in the model.
 bool Counterexample::allocateBuffers(eval::Evaluator &evaluator) {
   for (const Inputs::Buffer &buffer : inputs_.buffers) {
+    if (globalUnder(buffer))
+      return false;
     const Number begin = number(buffer.region.begin);
     const Number end = std::max(begin, number(buffer.region.end));
     Allocation &allocation =

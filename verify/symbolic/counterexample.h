@@ -49,6 +49,7 @@ private:
                      const core::Type &element);
   void describeFields(const std::string &prefix, Value value, const core::Type &type,
                       std::vector<std::string> &parts);
+  const core::Global *globalUnder(const Inputs::Buffer &buffer);
   void describeOverlaps(std::vector<std::string> &parts);
 
   bool allocateBuffers(eval::Evaluator &evaluator);

@@ -199,11 +199,6 @@ private:
   void check(Range site, Claims claims);
   bool tryToProve(Range site, llvm::ArrayRef<Claim> claims);
   bool establishes(Term claim);
-  void reportFailure(Range site, const Claim &claim, Verdict verdict);
-  void explain(Diagnostic &diagnostic, Model &model);
-  void record(Range range, std::string text, decltype(Step::values) values = {});
-  Range visibleSite(Range site) const;
-  std::string quote(Range range, std::string_view otherwise) const;
   void claimAccess(Claims &claims, const Region &pointer, const Region &wanted, Term isNeeded,
                    const std::string &subject, Range clause = {});
   void claimFreeable(Claims &claims, const Region &pointer, const std::string &subject,
@@ -211,6 +206,16 @@ private:
   void claimWritable(Claims &claims, const Footprint &written, const std::string &subject);
   Term mayBeNull(Term block);
   Term covers(const Footprint &allowed, const Blocks::Mark &since, const Region &region);
+
+  // failures.cpp
+  TermList plainInputs(const Claim &claim);
+  void reportFailure(Range site, const Claim &claim, Verdict verdict);
+  std::optional<eval::Outcome> replay(Model &model);
+  std::optional<Model> refuteWithInputsFrom(const Claim &claim, int least);
+  void explain(Diagnostic &diagnostic, const Claim &claim, Model model);
+  void record(Range range, std::string text, decltype(Step::values) values = {});
+  Range visibleSite(Range site) const;
+  std::string quote(Range range, std::string_view otherwise) const;
 
   // expressions.cpp
   Value evaluate(const Expr &expr);
@@ -385,6 +390,8 @@ private:
   /// The loop whose changes are being found by a trial turn, in which nothing is proved.
   Loop *trial_ = nullptr;
   size_t work_ = 0;
+  /// An invariant or a contract has stood in for code, so a model may not be a real run.
+  bool hasForgotten_ = false;
 
   // The function that is being proved.
   Inputs inputs_;

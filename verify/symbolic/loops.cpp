@@ -87,6 +87,7 @@ void Executor::proveByInvariants(Loop &loop) {
 
 void Executor::enterArbitraryTurn(Loop &loop) {
   const uint32_t before = terms_.tick();
+  hasForgotten_ = true;
   forgetChanges(loop);
   decltype(Step::values) shown;
   const auto show = [&](uint32_t local) {
