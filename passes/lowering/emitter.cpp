@@ -68,7 +68,10 @@ Expr *Emitter::copyToTemporary(Expr *value) {
 }
 
 void Emitter::declare(LocalId local, Expr *value, Range range) {
-  if (!value->type->isArray() || isArrayLiteral(value))
+  // Only a formula has other values of array type, and it is never C.
+  const bool isPlace = value->kind == ExprKind::Local || value->kind == ExprKind::Field ||
+                       value->kind == ExprKind::Index;
+  if (!value->type->isArray() || !isPlace)
     return emit(Declare{range, local, value});
   function_[local].isMutable = true;
   emit(Declare{range, local});
@@ -102,7 +105,11 @@ Expr *Emitter::giveAddress(Expr *place) {
     function_[root->local].addressTaken = true;
     ++frameObjects;
   } else if (root->kind != ExprKind::Index) {
-    return giveAddress(copyToTemporary(place));
+    Expr **whole = &place;
+    while (*whole != root)
+      whole = &(*whole)->operands().front();
+    *whole = copyToTemporary(*whole);
+    return giveAddress(place);
   }
   return place;
 }
