@@ -29,6 +29,11 @@ auto timed(llvm::StringRef name, Pass &&pass) {
 
 } // namespace
 
+bool losesCode(const Diagnostic &diagnostic) {
+  return diagnostic.severity == Severity::Error && diagnostic.kind != DiagnosticKind::Modifies &&
+         diagnostic.kind != DiagnosticKind::Aliasing;
+}
+
 void Compilation::addFile(const std::string &path) {
   auto contents = llvm::MemoryBuffer::getFileOrSTDIN(path);
   if (contents)
@@ -75,10 +80,7 @@ void Compilation::analyse() {
 }
 
 bool Compilation::canProve() const {
-  return llvm::all_of(context.diagnostics.sorted(), [](const Diagnostic &diagnostic) {
-    return diagnostic.severity != Severity::Error || diagnostic.kind == DiagnosticKind::Modifies ||
-           diagnostic.kind == DiagnosticKind::Aliasing;
-  });
+  return llvm::none_of(context.diagnostics.sorted(), losesCode);
 }
 
 std::string Compilation::prove() {
@@ -87,9 +89,17 @@ std::string Compilation::prove() {
 }
 
 void Compilation::transform() {
+  qualify();
+  finish();
+}
+
+void Compilation::qualify() {
   timed("tail calls", [&] { turnTailCallsIntoLoops(core, facts); });
   if (options.inferRestrict)
     timed("infer restrict", [&] { inferRestrict(core, facts); });
+}
+
+void Compilation::finish() {
   if (options.runtimeChecks)
     timed("runtime checks", [&] { addRuntimeChecks(core, facts, context); });
   if (options.optimise)

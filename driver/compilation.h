@@ -45,6 +45,10 @@ public:
   std::string prove();
   /// Rewrites `core` for C, and gives it its qualifiers.
   void transform();
+  /// The two halves of `transform`. Between them, `restrict` is decided, while the core still has
+  /// the shape of the source.
+  void qualify();
+  void finish();
   std::vector<codegen::OutputFile> emit();
 
   CompileOptions options;
@@ -56,5 +60,8 @@ public:
 private:
   std::vector<SourceFile *> inputs_;
 };
+
+/// Whether it is an error that keeps a declaration out of the core, as a broken contract does not.
+bool losesCode(const Diagnostic &diagnostic);
 
 } // namespace kc::driver

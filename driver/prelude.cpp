@@ -8,6 +8,7 @@
 namespace kc::driver {
 namespace {
 
+constexpr std::string_view builtInFolder = "<built-in>/";
 /// It has `option`, which programs name without its module.
 constexpr std::string_view alwaysNeeded = "prelude/prims.ir";
 
@@ -21,7 +22,7 @@ bool isMentioned(llvm::StringRef text, SymbolTable &symbols) {
 }
 
 void parse(const runtime::File &file, surface::Program &program, Context &context) {
-  const SourceFile *source = context.sources.add(fmt::format("<built-in>/{}", file.path),
+  const SourceFile *source = context.sources.add(fmt::format("{}{}", builtInFolder, file.path),
                                                  llvm::MemoryBuffer::getMemBuffer(file.text));
   if (!source)
     return context.diagnostics.error(DiagnosticKind::Limit, {},
@@ -33,6 +34,11 @@ void parse(const runtime::File &file, surface::Program &program, Context &contex
 }
 
 } // namespace
+
+bool isBuiltIn(const SourceSet &sources, Range range) {
+  const SourceFile *file = sources.fileOf(range);
+  return file && file->path().starts_with(builtInFolder);
+}
 
 void addPrelude(surface::Program &program, Context &context) {
   std::vector<const runtime::File *> unread;

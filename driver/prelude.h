@@ -9,4 +9,7 @@ namespace kc::driver {
 /// Call it once the inputs are read.
 void addPrelude(surface::Program &program, Context &context);
 
+/// Whether the range is in the prelude.
+bool isBuiltIn(const SourceSet &sources, Range range);
+
 } // namespace kc::driver

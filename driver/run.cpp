@@ -3,11 +3,14 @@
 #include "ast/ir/printer.h"
 #include "driver/command/help.h"
 #include "driver/diagnostic_printer.h"
+#include "driver/explain/explain.h"
 #include "driver/explain/sarif.h"
+#include "driver/explain/suggest.h"
 #include "driver/karamel/c_compiler.h"
 #include "driver/karamel/installation.h"
 #include "driver/karamel/makefiles.h"
 #include "driver/karamel/numbered_warnings.h"
+#include "driver/lsp/server.h"
 #include "driver/output/depfile.h"
 #include "driver/output/file_batch.h"
 #include "driver/output/time_trace.h"
@@ -19,6 +22,10 @@
 
 namespace kc::driver {
 namespace {
+
+bool isOnTerminal() {
+  return llvm::sys::Process::StandardErrIsDisplayed() && environmentVariable("TERM") != "dumb";
+}
 
 /// One run over input files.
 class Job {
@@ -51,9 +58,30 @@ private:
 
     compilation_.analyse();
     if (compilation_.options.verify && compilation_.canProve())
-      progress() << compilation_.prove();
+      prove();
     if (succeeding() && invocation_.action == Action::EmitC)
       emitC();
+    if (succeeding() && invocation_.action == Action::Explain)
+      deliver(explain(compilation_, invocation_.explainName, invocation_.format == Format::Json));
+    if (succeeding() && invocation_.action == Action::SuggestContracts)
+      deliver(suggestContracts(compilation_));
+  }
+
+  void prove() {
+    constexpr std::string_view clearLine = "\r\x1b[K";
+    const bool showsProgress = isOnTerminal() && !invocation_.build.silent;
+    if (showsProgress)
+      compilation_.options.verify->progress = [&](size_t finished, size_t total,
+                                                  const core::Function &function) {
+        // A line that wraps could not be cleared.
+        constexpr size_t longestName = 56;
+        llvm::errs() << fmt::format("{}[{}/{}] Proving {:.{}}", clearLine, finished, total,
+                                    escapeControls(function.name.str()), longestName);
+      };
+    const std::string verdicts = compilation_.prove();
+    if (showsProgress)
+      llvm::errs() << clearLine;
+    progress() << verdicts;
   }
 
   void emitC() {
@@ -160,8 +188,7 @@ private:
   bool usesColour() const {
     if (invocation_.colour != Colour::Auto)
       return invocation_.colour == Colour::Always;
-    return llvm::sys::Process::StandardErrIsDisplayed() &&
-           environmentVariable("NO_COLOR").empty() && environmentVariable("TERM") != "dumb";
+    return isOnTerminal() && environmentVariable("NO_COLOR").empty();
   }
 
   llvm::raw_ostream &progress() const {
@@ -197,9 +224,7 @@ int dispatch(const Invocation &invocation) {
     return printFolder(invocation, locateInstallation(invocation.program).include);
   case Action::LocateLibrary:
     return printFolder(invocation, locateInstallation(invocation.program).library);
-  case Action::Explain:
-  case Action::SuggestContracts:
-  case Action::LanguageServer: complain(invocation, "not yet available"); return UsageError;
+  case Action::LanguageServer: return lsp::serve(invocation.compile);
   default: break;
   }
   auto job = std::make_unique<Job>(invocation);

@@ -1,5 +1,7 @@
 #include "ast/ir/lexer.h"
 
+#include "ast/support/text.h"
+
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 
@@ -200,7 +202,7 @@ private:
 } // namespace
 
 Range contentsOf(const SourceFile &file) {
-  const uint32_t mark = file.text().startswith("\xef\xbb\xbf") ? 3 : 0;
+  const uint32_t mark = startsWith(file.text(), "\xef\xbb\xbf") ? 3 : 0;
   return {file.base() + mark, file.base() + static_cast<uint32_t>(file.text().size())};
 }
 
@@ -240,10 +242,10 @@ void appendDocComment(const SourceFile &file, const Token *token, std::string &c
     const llvm::StringRef before = llvm::StringRef(gap.data(), line.data() - gap.data());
     const bool followsCode =
         token[-1].kind != TokenKind::Boundary && llvm::none_of(before, endsLine);
-    if (followsCode || !line.consume_front("///") || line.startswith("/"))
+    if (followsCode || !line.consume_front("///") || startsWith(line, "/"))
       return;
     line.consume_front(" ");
-    comment += line;
+    comment += line.rtrim();
     comment += '\n';
   });
 }

@@ -1,6 +1,7 @@
 #include "ast/ir/spelling.h"
 
 #include "ast/ir/lexer.h"
+#include "ast/support/text.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
@@ -85,9 +86,8 @@ std::string spellFloat(const surface::Float &literal) {
   llvm::StringRef text = literal.text.ltrim('+');
   const std::string_view sign = text.consume_front("-") ? "-" : "";
   const std::string_view suffix = suffixOf(literal.suffix);
-  if (text.startswith_insensitive("inf") || text.startswith_insensitive("nan"))
-    return fmt::format("({}{}.0{} / 0.0)", sign, text.startswith_insensitive("inf") ? 1 : 0,
-                       suffix);
+  if (startsWithInAnyCase(text, "inf") || startsWithInAnyCase(text, "nan"))
+    return fmt::format("({}{}.0{} / 0.0)", sign, startsWithInAnyCase(text, "inf") ? 1 : 0, suffix);
 
   const bool hexadecimal = text.consume_front_insensitive("0x");
   const llvm::StringRef exponent = text.substr(text.find_insensitive(hexadecimal ? 'p' : 'e'));

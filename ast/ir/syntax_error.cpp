@@ -2,6 +2,7 @@
 
 #include "ast/ir/lexer.h"
 #include "ast/support/limits.h"
+#include "ast/support/text.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
@@ -44,11 +45,11 @@ std::string describeCharacter(llvm::StringRef text) {
 }
 
 Diagnostic describeInvalid(llvm::StringRef text, Range range) {
-  if (text.startswith("/*"))
+  if (startsWith(text, "/*"))
     return syntaxError({range.begin, range.begin + 2}, "this comment is never closed with '*/'");
-  if (text.startswith("\""))
+  if (startsWith(text, "\""))
     return syntaxError(range, "this string is not closed on its line");
-  if (text.startswith("`") || text.startswith("#`"))
+  if (startsWith(text, "`") || startsWith(text, "#`"))
     return syntaxError(range, "this backquoted name is not closed on its line");
   return syntaxError(range, describeCharacter(text));
 }

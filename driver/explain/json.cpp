@@ -1,5 +1,7 @@
 #include "driver/explain/json.h"
 
+#include "ast/support/text.h"
+
 #include <fmt/format.h>
 #include <llvm/Support/ConvertUTF.h>
 
@@ -70,7 +72,7 @@ std::string Json::indented() const {
   size_t depth = 0;
   const auto newLine = [&] { result.append("\n").append(2 * depth, ' '); };
   for (llvm::StringRef rest = text_; !rest.empty();) {
-    const bool isEmpty = rest.startswith("{}") || rest.startswith("[]");
+    const bool isEmpty = startsWith(rest, "{}") || startsWith(rest, "[]");
     const llvm::StringRef piece =
         rest.take_front(rest.front() == '"' ? lengthOfString(rest) : 1 + isEmpty);
     rest = rest.drop_front(piece.size());

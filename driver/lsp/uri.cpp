@@ -1,11 +1,13 @@
 #include "driver/lsp/uri.h"
 
+#include "ast/support/text.h"
+
 #include <llvm/ADT/StringExtras.h>
 
 namespace kc::lsp {
 
 std::string uriOfPath(llvm::StringRef path) {
-  std::string uri = path.startswith("/") ? "file://" : "";
+  std::string uri = startsWith(path, "/") ? "file://" : "";
   for (const char byte : path)
     if (llvm::isAlnum(byte) || llvm::StringRef("/-._~").contains(byte))
       uri += byte;
@@ -19,7 +21,7 @@ std::optional<std::string> pathOfUri(llvm::StringRef uri) {
     return std::nullopt;
   if (uri.consume_front("//"))
     uri.consume_front("localhost");
-  if (!uri.startswith("/"))
+  if (!startsWith(uri, "/"))
     return std::nullopt;
   std::string path;
   while (!uri.empty()) {
