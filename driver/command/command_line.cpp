@@ -151,8 +151,12 @@ void combineOptions(Invocation &invocation) {
     invocation.action = Action::Check;
   if (invocation.action == Action::EmitC && !invocation.output)
     invocation.output = invocation.command == Command::Kc ? "out" : ".";
-  if (compile.verify)
-    compile.verify->unroll = invocation.unroll.value_or(0);
+  if (std::optional<verify::Options> &verify = compile.verify) {
+    verify->unroll = invocation.unroll.value_or(0);
+    verify->resourceLimit = invocation.resourceLimit.value_or(verify->resourceLimit);
+    verify->timeLimit = invocation.timeLimit.value_or(verify->timeLimit);
+    verify->acceptsBounded = invocation.action != Action::EmitC;
+  }
   compile.facts.accessBounds = compile.runtimeChecks;
   compile.facts.localExtents =
       compile.codegen.dialect == codegen::Dialect::CheckedC || invocation.action == Action::Explain;
@@ -180,6 +184,8 @@ void checkCombination(Invocation &invocation) {
           "--verify goes only with --emit-c or --check");
   require(!invocation.unroll || verifies || action == Action::LanguageServer,
           "--unroll needs --verify");
+  require(!(invocation.resourceLimit || invocation.timeLimit) || verifies,
+          "--resource-limit and --time-limit need --verify");
   require(invocation.format != Format::Json || action == Action::Explain,
           "--format=json needs --explain; for diagnostics, use --format=sarif");
   require(invocation.format != Format::Sarif || action == Action::Check || invocation.output,

@@ -72,6 +72,8 @@ struct Invocation {
 
   CompileOptions compile;
   std::optional<unsigned> unroll;
+  std::optional<unsigned> resourceLimit;
+  std::optional<unsigned> timeLimit;
   std::string explainName;
   Format format = Format::Text;
   Colour colour = Colour::Auto;

@@ -1,5 +1,6 @@
 #include "driver/command/option_table.h"
 
+#include "ast/support/text.h"
 #include "driver/command/option_values.h"
 
 namespace kc::driver {
@@ -89,6 +90,12 @@ constexpr Option inference[] = {
      }},
     {"--unroll", "", "N", "with --verify, check N turns of each loop that has no invariant",
      [](Invocation &to, Text turns) { to.unroll = readNumber(to, turns, 1, 10'000); }},
+    {"--resource-limit", "", "N", "with --verify, allow one question N million of Z3's units",
+     [](Invocation &to, Text millions) {
+       to.resourceLimit = readNumber(to, millions, 1, 4000) * 1'000'000;
+     }},
+    {"--time-limit", "", "SECONDS", "with --verify, allow one obligation this processor time",
+     [](Invocation &to, Text seconds) { to.timeLimit = readNumber(to, seconds, 1, 86'400); }},
 };
 
 constexpr Option messages[] = {
@@ -186,7 +193,7 @@ constexpr Option building[] = {
     {"", "-o", "FILE", "name the executable; a name libX also writes the export list libX.def",
      [](Invocation &to, Text path) {
        to.build.target = path.str();
-       if (path.startswith("lib") && !path.contains('/'))
+       if (startsWith(path, "lib") && !path.contains('/'))
          to.compile.codegen.exportList = path.rsplit('.').first.str();
      }},
     {"", "-cc", "COMPILER", "the C compiler (default: $CC, or cc)",
@@ -255,6 +262,7 @@ constexpr Option refused[] = {
     {"", "-fcontained-type", "TYPE", forRust},
     {"", "-fkeep-tuples", "", forRust},
     {"", "-ctypes", "PATTERNS", "kc writes no OCaml bindings; keep KaRaMeL for that step"},
+    {"", "-extract-uints", "", "it is for building krmllib; kc has its own machine integers"},
     {"", "-rst-snippets", "", "kc marks no snippets; cut them from the C by function name"},
     {"", "-diagnostics", "",
      "kc lists no recursive functions; the C compiler's -fstack-usage helps"},

@@ -28,7 +28,7 @@ class CommandLine(Scratch):
         own = options(self.kc("--help").stdout)
         karamels = [name for name in options(self.kc_krml("-help").stdout) if name not in own]
         for page, names in [("command-line.md", own), ("kc.1", own), ("switching.md", karamels)]:
-            words = re.findall(r"(?<![\w-])-[\w+-]+", (ROOT / "docs" / page).read_text().replace("\\-", "-"))
+            words = re.findall(r"(?<![\w-])-[\w+-]+", re.sub(r"\\(f.)?", "", (ROOT / "docs" / page).read_text()))
             self.assertEqual([name for name in names if name not in words], [], page)
 
     def test_wrong_command_lines(self):
@@ -47,6 +47,8 @@ class CommandLine(Scratch):
             (["--emit-c", "--add-include", "x.h", SOURCE], "not a header"),
             (["--verify", "--unroll", "many", SOURCE], "not a number"),
             (["--check", "--unroll", "3", SOURCE], "needs --verify"),
+            (["--check", "--time-limit", "3", SOURCE], "need --verify"),
+            (["--verify", "--resource-limit", "4001", SOURCE], "1 to 4000"),
             (["--check", "--format=json", SOURCE], "needs --explain"),
             (["--check", "--depfile", "d", SOURCE], "need --emit-c"),
             (["--lsp", SOURCE], "takes no files"),

@@ -90,6 +90,7 @@ static KC_INLINE bool kc_size_overflows(size_t element, size_t count) {
       body \
     } \
   } while (0)
+#define KRML_UNROLL_FOR KRML_ACTUAL_FOR
 #define KRML_MAYBE_FOR0(i, start, finish, step, body)
 #define KRML_MAYBE_FOR1 KRML_ACTUAL_FOR
 #define KRML_MAYBE_FOR2 KRML_ACTUAL_FOR

@@ -1,0 +1,2 @@
+/* KaRaMeL keeps the printing of `-d c-calls` here. */
+#include "kc_trace.h"
