@@ -1,5 +1,6 @@
 #include "codegen/c/printer.h"
 
+#include "ast/support/text.h"
 #include "codegen/c/text.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -139,7 +140,7 @@ void Printer::verbatim(llvm::StringRef lines) {
   if (lines.empty())
     return;
   write(lines);
-  if (!lines.endswith("\n"))
+  if (!endsWith(lines, "\n"))
     text_.push_back('\n');
   lineStart_ = text_.size();
 }

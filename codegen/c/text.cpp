@@ -1,5 +1,7 @@
 #include "codegen/c/text.h"
 
+#include "ast/support/text.h"
+
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/ConvertUTF.h>
@@ -30,8 +32,8 @@ std::string harmless(llvm::StringRef line) {
     const size_t length = printableLength(line);
     const llvm::StringRef before = safe;
     const bool isSlash = line.front() == '/';
-    if ((isSlash && (before.endswith("*") || before.endswith("??"))) ||
-        (line.front() == '*' && before.endswith("/")))
+    if ((isSlash && (endsWith(before, "*") || endsWith(before, "??"))) ||
+        (line.front() == '*' && endsWith(before, "/")))
       safe += ' ';
     safe += length == 0 ? llvm::StringRef(" ") : line.take_front(length);
     line = line.drop_front(std::max<size_t>(length, 1));
@@ -42,7 +44,7 @@ std::string harmless(llvm::StringRef line) {
 /// A backslash at the end would join the next line to this one.
 std::string finishLine(llvm::StringRef line) {
   line = line.rtrim();
-  return line.endswith("\\") ? (line + ".").str() : line.str();
+  return endsWith(line, "\\") ? (line + ".").str() : line.str();
 }
 
 } // namespace

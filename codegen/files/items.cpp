@@ -1,6 +1,7 @@
 #include "codegen/files/items.h"
 
 #include "ast/support/parallel.h"
+#include "codegen/naming/spelling.h"
 
 namespace kc::codegen {
 
@@ -99,10 +100,9 @@ void Items::addValues() {
   for (const auto &function : program.functions) {
     const ItemId id = target_.items.of(*function);
     Item &item = items_[indexOf(id)];
-    const bool isUsersMacro =
-        !function->hasBody() && !isDeclaredElsewhere(*function) &&
-        (function->attributes.has(AttributeKind::Macro) || !function->typeArguments.empty()) &&
-        !function->generated;
+    const bool isUsersMacro = !function->hasBody() && !isDeclaredElsewhere(*function) &&
+                              (function->attributes.has(AttributeKind::Macro) ||
+                               (!function->typeArguments.empty() && !isEquality(*function)));
     if (isUsersMacro)
       item.declaredBy = "";
     else

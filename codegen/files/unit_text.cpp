@@ -1,5 +1,7 @@
 #include "codegen/files/unit_text.h"
 
+#include "ast/support/text.h"
+
 namespace kc::codegen {
 namespace {
 
@@ -99,7 +101,7 @@ private:
     writeUserIncludes(ExtraInclude::Time::Late, standsForHeader);
     // These come last, since they use the hooks that the user's headers define.
     for (const llvm::StringRef header : contents_.otherHeaders)
-      if (header.startswith("<"))
+      if (startsWith(header, "<"))
         line("#include ", header);
       else if (header != "kc.h")
         writeInclude(header);

@@ -173,9 +173,8 @@ private:
   llvm::StringRef nameValue(const Declaration &value, llvm::ArrayRef<const Type *> arguments,
                             bool isExternal, bool isMacro, Turn turn) {
     // One macro of the user's serves every instance of a generic external.
-    const std::string name = isExternal && !value.name.name.str().endswith("__")
-                                 ? value.name.name.str().str()
-                                 : instances_.nameOf(value, arguments);
+    const std::string name = isExternal && !isEquality(value) ? value.name.name.str().str()
+                                                              : instances_.nameOf(value, arguments);
     const auto styled = [&](const std::string &plain) {
       if (isMacro)
         return llvm::StringRef(plain).upper();

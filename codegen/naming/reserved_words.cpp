@@ -1,5 +1,7 @@
 #include "codegen/naming/reserved_words.h"
 
+#include "ast/support/text.h"
+
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringMap.h>
 
@@ -76,7 +78,7 @@ llvm::StringMap<Reserved> makeTable() {
   for (const llvm::StringRef stem : llvm::split(limitStems, ' ')) {
     const std::string stems = (stem + " U" + stem).str();
     add(stems, Reserved::Always, {"_MIN", "_MAX", "_C", "_WIDTH"});
-    if (stem.startswith("INT"))
+    if (startsWith(stem, "INT"))
       add(llvm::StringRef(stems).lower(), Reserved::Always, {"_t"});
   }
   return table;
@@ -90,7 +92,7 @@ Reserved reservationOf(llvm::StringRef identifier) {
 }
 
 bool hasReservedPrefix(llvm::StringRef identifier) {
-  if (identifier.startswith("kc_") || identifier.startswith("__"))
+  if (startsWith(identifier, "kc_") || startsWith(identifier, "__"))
     return true;
   const bool needsCapital = identifier.consume_front("_") || identifier.consume_front("KC_") ||
                             identifier.consume_front("KRML_");

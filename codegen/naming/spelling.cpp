@@ -45,10 +45,9 @@ std::string InstanceSpeller::nameOf(const Declaration &value,
   const llvm::StringRef base = value.name.name.str();
   if (arguments.empty())
     return base.str();
-  // A generated equality is `__eq__` and its type, which is an instance by then.
-  if (base.endswith("__"))
-    return base.str() + spell(arguments, "_", Generic::AsInstance);
-  return base.str() + "__" + spell(arguments, "_", Generic::AsApplication);
+  // KaRaMeL makes an equality last, when its type is an instance already.
+  return base.str() + "__" +
+         spell(arguments, "_", isEquality(value) ? Generic::AsInstance : Generic::AsApplication);
 }
 
 std::string InstanceSpeller::spell(const Type &type, Generic generic) const {
@@ -101,13 +100,6 @@ std::string toPascalCase(llvm::StringRef name) {
       else
         joined += followsCapital ? llvm::toLower(word[i]) : word[i];
     }
-  return joined;
-}
-
-std::string toCamelCase(llvm::StringRef name) {
-  std::string joined = toPascalCase(name);
-  if (!joined.empty())
-    joined[0] = llvm::toLower(joined[0]);
   return joined;
 }
 

@@ -8,6 +8,11 @@ namespace kc::codegen {
 /// `prefix_name`
 std::string prefixedName(Symbol prefix, llvm::StringRef name);
 
+/// Whether it is the `==` that kc has made for a type.
+inline bool isEquality(const Declaration &value) {
+  return value.name.module.empty() && value.name.name.str() == "__eq";
+}
+
 /// Spells the type arguments that follow the name of a generic instance.
 class InstanceSpeller {
 public:
@@ -32,6 +37,5 @@ private:
 
 /// For -fmicrosoft.
 std::string toPascalCase(llvm::StringRef name);
-std::string toCamelCase(llvm::StringRef name);
 
 } // namespace kc::codegen

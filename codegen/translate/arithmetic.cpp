@@ -38,6 +38,36 @@ Scalar unsignedFor(Scalar type) {
   return widthOf(type) == 64 ? Scalar::U64 : Scalar::U32;
 }
 
+/// Skips a cast between unsigned types that loses nothing on any target. One around arithmetic
+/// stays, to show that the arithmetic is narrower.
+const Expr &withoutWidening(const Expr &expr) {
+  if (expr.kind != ExprKind::Cast || !expr.type->isInteger())
+    return expr;
+  const Expr &operand = *expr.operand(0);
+  const Scalar from = operand.type->scalar;
+  const Scalar to = expr.type->scalar;
+  const bool widens = operand.type->isInteger() && from <= Scalar::U32 && from < to &&
+                      isUnsigned(to) && to != Scalar::U128;
+  const bool computes = operand.kind == ExprKind::Binary || operand.kind == ExprKind::Unary ||
+                        operand.kind == ExprKind::Conditional;
+  return widens && !computes ? operand : expr;
+}
+
+/// The `a` of `~a`, or of what gcc rewrites to it.
+const Expr *complemented(const Expr &expr) {
+  if (!expr.type->isInteger() || widthOf(expr.type->scalar) > 32)
+    return nullptr;
+  if (expr.kind == ExprKind::Unary)
+    return expr.op == Operator::BitNot ? expr.operand(0) : nullptr;
+  const Bits ones = wrapTo(expr.type->scalar, ~Bits{0});
+  const bool flips = expr.isBinary(Operator::BitXor);
+  if (flips && expr.operand(1)->isInteger(ones))
+    return expr.operand(0);
+  const bool subtracts =
+      expr.isBinary(Operator::Subtract) || expr.isBinary(Operator::WrappingSubtract);
+  return (flips || subtracts) && expr.operand(0)->isInteger(ones) ? expr.operand(1) : nullptr;
+}
+
 struct Interval {
   SignedBits least;
   SignedBits most;
@@ -213,6 +243,10 @@ c::Expr Expressions::numberCast(const Expr &expr) {
   return cast(to, promoted(operand));
 }
 
+c::Expr Expressions::converted(const Expr &expr) {
+  return expr.kind == ExprKind::Integer ? integer(expr, false) : value(withoutWidening(expr));
+}
+
 c::Expr Expressions::promoted(const Expr &expr) {
   if (expr.kind == ExprKind::Integer)
     return integer(expr, false);
@@ -226,6 +260,8 @@ c::Expr Expressions::number(const Expr &expr) {
     return promoted(expr);
   return work_.call(Helper::Wide, "kc_u128_low", value(expr));
 }
+
+c::Expr Expressions::index(const Expr &expr) { return number(withoutWidening(expr)); }
 
 c::Expr Expressions::size(const Expr &expr) {
   const Scalar type = expr.type->scalar;
@@ -325,11 +361,38 @@ c::Expr Expressions::decided(c::Exprs operands, bool answer) {
   return tree_.parentheses(steps);
 }
 
+/// gcc warns of a comparison with a widened complement, even where a cast has made it exact.
+c::Expr Expressions::compared(const Expr &operand, bool isWidened) {
+  const Expr *inner = complemented(operand);
+  const Scalar type = operand.type->scalar;
+  if (inner && (isWidened || (isNarrow(*operand.type) && isUnsigned(type)))) {
+    const llvm::StringRef name = tree_.join({"kc_not", std::to_string(widthOf(type))});
+    if (isUnsigned(type))
+      return tree_.call(name, converted(*inner));
+    const Scalar bits = type == Scalar::I8    ? Scalar::U8
+                        : type == Scalar::I16 ? Scalar::U16
+                                              : Scalar::U32;
+    return cast(type, tree_.call(name, cast(bits, promoted(*inner))));
+  }
+  const auto isPlainInteger = [](const Type &of) {
+    return of.isInteger() && widthOf(of.scalar) <= 64;
+  };
+  if (operand.kind == ExprKind::Cast && isPlainInteger(*operand.type) &&
+      isPlainInteger(*operand.operand(0)->type))
+    return cast(type, compared(*operand.operand(0), true));
+  if (operand.kind != ExprKind::Conditional || !isNarrow(*operand.type) ||
+      isPreprocessorCondition(*operand.operand(0)))
+    return promoted(operand);
+  const c::Expr condition = value(*operand.operand(0));
+  const c::Expr then = compared(*operand.operand(1), isWidened);
+  return tree_.conditional(condition, then, compared(*operand.operand(2), isWidened));
+}
+
 c::Expr Expressions::numberComparison(const Expr &expr) {
   const Expr &lhs = *expr.operand(0);
   const Expr &rhs = *expr.operand(1);
-  const c::Expr left = promoted(lhs);
-  const c::Expr right = promoted(rhs);
+  const c::Expr left = compared(lhs, false);
+  const c::Expr right = compared(rhs, false);
   if (lhs.type->is(Scalar::U128))
     return wideComparison(expr.op, left, right);
   if (!isFloat(lhs.type->scalar)) {
@@ -348,7 +411,7 @@ c::Expr Expressions::comparison(Operator op, c::Expr lhs, const Expr &rhs) {
     return wideComparison(op, lhs, value(rhs));
   if (op == Operator::Less && rhs.isInteger(smallestOf(rhs.type->scalar)))
     return decided(lhs, false);
-  return tree_.infix(infixOf(op), lhs, promoted(rhs));
+  return tree_.infix(infixOf(op), lhs, compared(rhs, false));
 }
 
 c::Expr Expressions::increment(c::Expr place, const Type &type) {

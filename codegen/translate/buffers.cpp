@@ -15,6 +15,10 @@ bool isOneByte(const Type &type) {
   return type.kind == TypeKind::Any || type.is(Scalar::U8) || type.is(Scalar::I8);
 }
 
+bool spells(c::Expr number, llvm::StringRef digits) {
+  return number->kind == c::Kind::Atom && number->text == digits;
+}
+
 bool suitsMemset(const Expr &value) { return isAllZero(value) || isOneByte(*value.type); }
 
 } // namespace
@@ -22,8 +26,8 @@ bool suitsMemset(const Expr &value) { return isAllZero(value) || isOneByte(*valu
 c::Expr Statements::bytes(c::Expr count, const Type &element) {
   if (isOneByte(element))
     return count;
-  const bool isOne = count->kind == c::Kind::Atom && count->text == "1";
-  return isOne ? work_.sizeOf(element) : tree_.infix(c::infix::times, count, work_.sizeOf(element));
+  return spells(count, "1") ? work_.sizeOf(element)
+                            : tree_.infix(c::infix::times, count, work_.sizeOf(element));
 }
 
 void Statements::writeAllocate(const Allocate &stmt) {
@@ -66,32 +70,36 @@ void Statements::writeArray(const Allocate &stmt, c::Expr name) {
 
 void Statements::writeVariableArray(const Allocate &stmt, c::Expr name) {
   const Type &element = *function_[stmt.local].cType()->element;
-  const c::Expr count = expressions_.size(*stmt.count);
+  // C has no empty array.
+  const c::Expr count = tree_.call("KC_AT_LEAST_1", expressions_.size(*stmt.count));
+  c::Expr size = bytes(count, element);
   if (target_.language.hasVariableArrays) {
     work_.locals.markArray(stmt.local);
     Text before;
     Text after;
     work_.types.before(before, element);
     work_.types.after(after, element);
-    // C has no empty array.
-    const c::Expr length = tree_.call("KC_AT_LEAST_1", count);
-    out_.line(before, tree_.index(name, length), tree_.join({after, ";"}));
-    if (stmt.fill && isAllZero(*stmt.fill))
-      return out_.statement(work_.call(Helper::Memory, "memset",
-                                       {name, tree_.atom("0"), tree_.call("sizeof", name)}));
-    return writeContents(stmt, name);
-  }
-  c::Expr memory = nullptr;
-  if (loopDepth_ == 0 && !restarts_) {
-    memory = work_.call(Helper::Memory, "KC_ALLOCA", bytes(count, element));
+    out_.line(before, tree_.index(name, count), tree_.join({after, ";"}));
+    size = tree_.call("sizeof", name);
   } else {
-    const llvm::StringRef room = work_.locals.inventForFunction(tree_.join({name->text, "_room"}));
-    work_.top.line(tree_.join({"kc_room ", room, " = { NULL, 0 };"}));
-    memory =
-        work_.call(Helper::Memory, "KC_REUSE_STACK", {tree_.atom(room), bytes(count, element)});
+    define(stmt.local, tree_.prefix(work_.castTo(*function_[stmt.local].cType()),
+                                    stackMemory(name->text, size)));
   }
-  define(stmt.local, tree_.prefix(work_.castTo(*function_[stmt.local].cType()), memory));
-  writeContents(stmt, name);
+  // The spare element of an empty array is set too, or compilers warn that a read may meet it.
+  if (!stmt.fill)
+    out_.statement(expressions_.clear(tree_.deref(name)));
+  else if (suitsMemset(*stmt.fill))
+    out_.statement(setBytes(name, *stmt.fill, size));
+  else
+    writeLoop([&](c::Expr index) { return tree_.index(name, index); }, count, *stmt.fill);
+}
+
+c::Expr Statements::stackMemory(llvm::StringRef buffer, c::Expr size) {
+  if (loopDepth_ == 0 && !restarts_)
+    return work_.call(Helper::Memory, "KC_ALLOCA", size);
+  const llvm::StringRef room = work_.locals.inventForFunction(tree_.join({buffer, "_room"}));
+  work_.top.line(tree_.join({"kc_room ", room, " = { NULL, 0 };"}));
+  return work_.call(Helper::Memory, "KC_REUSE_STACK", {tree_.atom(room), size});
 }
 
 void Statements::writeContents(const Allocate &stmt, c::Expr name) {
@@ -99,16 +107,16 @@ void Statements::writeContents(const Allocate &stmt, c::Expr name) {
     writeParts(tree_.index(name, tree_.atom(tree_.save(std::to_string(i)))), *stmt.elements[i]);
   if (!stmt.elements.empty() || !stmt.fill)
     return;
+  const c::Expr count = expressions_.size(*stmt.count);
   if (suitsMemset(*stmt.fill) && !stmt.count->isInteger(0))
-    return writeSet(name, *function_[stmt.local].type->element, *stmt.count, *stmt.fill);
-  writeLoop([&](c::Expr index) { return tree_.index(name, index); }, *stmt.count, *stmt.fill);
+    out_.statement(setBytes(name, *stmt.fill, bytes(count, *function_[stmt.local].type->element)));
+  else
+    writeLoop([&](c::Expr index) { return tree_.index(name, index); }, count, *stmt.fill);
 }
 
-void Statements::writeSet(c::Expr pointer, const Type &element, const Expr &count,
-                          const Expr &value) {
+c::Expr Statements::setBytes(c::Expr pointer, const Expr &value, c::Expr size) {
   const c::Expr byte = isAllZero(value) ? tree_.atom("0") : expressions_.converted(value);
-  const c::Expr size = bytes(expressions_.size(count), element);
-  writeUnlessEmpty(count, work_.call(Helper::Memory, "memset", {pointer, byte, size}));
+  return work_.call(Helper::Memory, "memset", {pointer, byte, size});
 }
 
 void Statements::writeUnlessEmpty(const Expr &count, c::Expr call) {
@@ -120,18 +128,17 @@ void Statements::writeUnlessEmpty(const Expr &count, c::Expr call) {
   out_.close();
 }
 
-void Statements::writeLoop(llvm::function_ref<c::Expr(c::Expr)> at, const Expr &count,
+void Statements::writeLoop(llvm::function_ref<c::Expr(c::Expr)> at, c::Expr count,
                            const Expr &value) {
-  const c::Expr from = tree_.atom("0");
-  if (count.isInteger(1))
-    return out_.statement(tree_.assign(at(from), expressions_.converted(value)));
+  const c::Expr first = tree_.atom("0");
+  if (spells(count, "1"))
+    return out_.statement(tree_.assign(at(first), expressions_.converted(value)));
   const size_t entered = work_.locals.enter();
   const llvm::StringRef name = work_.locals.invent("i");
   const c::Expr index = tree_.atom(name);
   // `<` would draw a warning where the count is 0.
-  openFor(sizeType, name, from,
-          tree_.infix(count.isInteger(0) ? c::infix::notEqual : c::infix::less, index,
-                      expressions_.size(count)));
+  openFor(sizeType, name, first,
+          tree_.infix(spells(count, "0") ? c::infix::notEqual : c::infix::less, index, count));
   out_.statement(tree_.assign(at(index), expressions_.converted(value)));
   out_.close();
   work_.locals.leave(entered);
@@ -180,7 +187,8 @@ void Statements::writeReallocate(const Reallocate &stmt) {
   out_.open("if (", tree_.infix(c::infix::notEqual, name, tree_.atom("NULL")), ") {");
   const c::Expr old = expressions_.value(*stmt.pointer);
   if (!zeroed)
-    writeLoop([&](c::Expr index) { return tree_.index(name, index); }, *stmt.count, *stmt.fill);
+    writeLoop([&](c::Expr index) { return tree_.index(name, index); },
+              expressions_.size(*stmt.count), *stmt.fill);
   const c::Expr oldBytes = stmt.oldCount ? bytes(expressions_.size(*stmt.oldCount), element)
                                          : work_.call(Helper::Lengths, "kc_noted_bytes", old);
   out_.statement(work_.call(Helper::Heap, "kc_carry_over",
@@ -220,11 +228,14 @@ void Statements::writeBlit(const Blit &stmt) {
 
 void Statements::writeFill(const Fill &stmt) {
   const Expr &pointer = *stmt.target;
+  const Type &element = *pointer.type->element;
+  const c::Expr count = expressions_.size(*stmt.count);
   if (suitsMemset(*stmt.value) && !stmt.count->isInteger(0) && pointer.kind != ExprKind::Null &&
       !expressions_.isReinterpreted(pointer))
-    return writeSet(expressions_.value(pointer), *pointer.type->element, *stmt.count, *stmt.value);
-  work_.types.needWhole(*pointer.type->element);
-  writeLoop([&](c::Expr index) { return expressions_.element(pointer, index); }, *stmt.count,
+    return writeUnlessEmpty(
+        *stmt.count, setBytes(expressions_.value(pointer), *stmt.value, bytes(count, element)));
+  work_.types.needWhole(element);
+  writeLoop([&](c::Expr index) { return expressions_.element(pointer, index); }, count,
             *stmt.value);
 }
 

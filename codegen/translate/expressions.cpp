@@ -1,6 +1,7 @@
 #include "codegen/translate/expressions.h"
 
 #include "ast/core/walk.h"
+#include "codegen/naming/spelling.h"
 
 namespace kc::codegen {
 
@@ -70,6 +71,8 @@ c::Expr Expressions::value(const Expr &expr) {
   }
   case ExprKind::Call:
   case ExprKind::CallIndirect: {
+    if (comparesTags(expr))
+      return tagComparison(expr, true);
     if (!target_.layouts.isByReference(*expr.type))
       return call(expr, nullptr);
     const c::Expr result = work_.temporary(*expr.type);
@@ -95,10 +98,10 @@ c::Expr Expressions::place(const Expr &expr, bool forAddress) {
   work_.types.needWhole(*expr.type);
   const Expr &pointer = *expr.operand(0);
   const bool isFirst = expr.alternateSpelling && expr.operand(1)->isInteger(0);
-  const c::Expr index = isFirst ? nullptr : number(*expr.operand(1));
+  const c::Expr at = isFirst ? nullptr : index(*expr.operand(1));
   if (!forAddress)
-    return element(pointer, index);
-  return index ? tree_.index(value(pointer), index) : tree_.deref(value(pointer));
+    return element(pointer, at);
+  return at ? tree_.index(value(pointer), at) : tree_.deref(value(pointer));
 }
 
 c::Expr Expressions::element(const Expr &pointer, c::Expr index) {
@@ -159,7 +162,7 @@ c::Expr Expressions::offset(const Expr &pointer, const Expr &index) {
   else if (pointer.kind == ExprKind::Null)
     return tree_.parentheses(
         {tree_.prefix("(void)", number(index)), tree_.prefix(work_.castTo(*pointer.type), base)});
-  const c::Expr moved = tree_.infix(c::infix::plus, base, number(index));
+  const c::Expr moved = tree_.infix(c::infix::plus, base, this->index(index));
   if (pointer.type->element->kind != TypeKind::Any)
     return moved;
   return tree_.prefix(
@@ -244,6 +247,8 @@ c::Expr Expressions::negated(const Expr &condition) {
     return caseTest(condition, false);
   if (condition.kind == ExprKind::Unary)
     return value(*condition.operand(0));
+  if (comparesTags(condition))
+    return tagComparison(condition, false);
   return tree_.prefix("!", value(condition));
 }
 
@@ -265,6 +270,20 @@ c::Expr Expressions::caseTest(const Expr &expr, bool holds) {
   const c::Expr actual = tag(variant);
   return tree_.infix(holds ? c::infix::equal : c::infix::notEqual, actual,
                      tagConstant(data, expr.member));
+}
+
+bool Expressions::comparesTags(const Expr &expr) const {
+  if (expr.kind != ExprKind::Call || !isEquality(*expr.function) ||
+      !expr.function->placement.file.empty())
+    return false;
+  const DataType *data = expr.operand(0)->type->data;
+  return data && target_.layouts[*data].shape == Shape::Enum &&
+         !sameExpr(expr.operand(0), expr.operand(1));
+}
+
+c::Expr Expressions::tagComparison(const Expr &call, bool holds) {
+  const c::Expr left = value(*call.operand(0));
+  return tree_.infix(holds ? c::infix::equal : c::infix::notEqual, left, value(*call.operand(1)));
 }
 
 c::Expr Expressions::addressCast(const Expr &cast) {

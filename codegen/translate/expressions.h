@@ -24,14 +24,15 @@ public:
   void start() { looseTypes_.clear(); }
 
   c::Expr value(const core::Expr &expr);
-  /// Where C converts it to its type anyway, so that a literal needs no suffix.
-  c::Expr converted(const core::Expr &expr) {
-    return expr.kind == core::ExprKind::Integer ? integer(expr, false) : value(expr);
-  }
+  /// Where C converts it to its type anyway, so that a literal needs no suffix, and widening no
+  /// cast.
+  c::Expr converted(const core::Expr &expr);
   /// Where any integer type will do, so that a narrow one may stay the `int` that C computes in.
   c::Expr promoted(const core::Expr &expr);
   /// An index or a count of any integer type, as an integer that C has.
   c::Expr number(const core::Expr &expr);
+  /// The same, where C only adds it to a pointer.
+  c::Expr index(const core::Expr &expr);
   /// The same as a `size_t`, or as something that converts to one without a warning.
   c::Expr size(const core::Expr &expr);
   c::Expr negated(const core::Expr &condition);
@@ -77,6 +78,9 @@ private:
   c::Expr conditional(const core::Expr &expr);
   c::Expr logical(const core::Expr &expr);
   c::Expr caseTest(const core::Expr &expr, bool holds);
+  /// Whether it calls the equality of a type that is only a tag, which C has an operator for.
+  bool comparesTags(const core::Expr &expr) const;
+  c::Expr tagComparison(const core::Expr &call, bool holds);
   c::Expr addressCast(const core::Expr &cast);
   c::Expr addressComparison(const core::Expr &expr);
   bool isSurelyNotNull(const core::Expr &pointer) const;
@@ -95,6 +99,7 @@ private:
   c::Expr wideOperation(const core::Expr &expr);
   c::Expr wideComparison(Operator op, c::Expr lhs, c::Expr rhs);
   c::Expr asUnsigned(const core::Expr &operand, Scalar type);
+  c::Expr compared(const core::Expr &operand, bool isWidened);
   c::Expr numberComparison(const core::Expr &expr);
   c::Expr decided(c::Exprs operands, bool answer);
   bool needsWideCalls(const core::Type &type) const {

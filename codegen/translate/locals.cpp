@@ -23,9 +23,8 @@ llvm::StringRef Locals::declare(core::LocalId local) {
   llvm::StringRef &chosen = states_[indexOf(local)].name;
   if (name.empty())
     return chosen = invent(function_->isParameter(local) ? "x" : "tmp");
-  if (target_.options.microsoftNames)
-    return chosen = invent(function_->isParameter(local) ? toPascalCase(name.str())
-                                                         : toCamelCase(name.str()));
+  if (target_.options.microsoftNames && function_->isParameter(local))
+    return chosen = invent(toPascalCase(name.str()));
   return chosen = invent(name.str());
 }
 

@@ -1,6 +1,7 @@
 #include "codegen/translate/statements.h"
 
 #include "ast/core/walk.h"
+#include "codegen/translate/annotations.h"
 #include "codegen/translate/checked_c.h"
 
 #include <llvm/Support/SaveAndRestore.h>
@@ -146,7 +147,9 @@ void Statements::writeParts(c::Expr place, const Expr &value) {
 
 void Statements::writeEvaluate(const Expr &expr) {
   const c::Expr evaluated = expressions_.value(expr);
-  const bool isPlainCall = expr.type->isUnit() && expr.isCall();
+  const bool isPlainCall =
+      evaluated->kind == c::Kind::Call && expr.isCall() &&
+      (expr.kind == ExprKind::CallIndirect || purityMacro(target_, *expr.function).empty());
   out_.statement(isPlainCall ? evaluated : tree_.prefix("(void)", evaluated));
 }
 

@@ -62,10 +62,10 @@ private:
   void writeBlit(const core::Blit &stmt);
   void writeFill(const core::Fill &stmt);
   /// Sets `count` elements, each of which `at` spells.
-  void writeLoop(llvm::function_ref<c::Expr(c::Expr index)> at, const core::Expr &count,
+  void writeLoop(llvm::function_ref<c::Expr(c::Expr index)> at, c::Expr count,
                  const core::Expr &value);
-  void writeSet(c::Expr pointer, const core::Type &element, const core::Expr &count,
-                const core::Expr &value);
+  c::Expr setBytes(c::Expr pointer, const core::Expr &value, c::Expr size);
+  c::Expr stackMemory(llvm::StringRef buffer, c::Expr size);
   /// The C library's functions take no null pointer, even with a count of 0.
   void writeUnlessEmpty(const core::Expr &count, c::Expr call);
   c::Expr bytes(c::Expr count, const core::Type &element);

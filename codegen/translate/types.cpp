@@ -40,6 +40,8 @@ llvm::StringRef TypeSpeller::nameOf(Scalar scalar) {
   const auto index = static_cast<unsigned>(scalar);
   if (scalar == Scalar::U128)
     needs_.add(Helper::Wide);
+  if (scalar == Scalar::Bool && target_.options.microsoftNames)
+    return "BOOLEAN";
   return target_.options.linuxIntegers && !linuxNames[index].empty() ? linuxNames[index]
                                                                      : scalarNames[index];
 }

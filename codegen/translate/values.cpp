@@ -119,7 +119,7 @@ c::Expr Expressions::initializer(const Expr &expr, bool isStatic) {
                          target_.layouts.underlying(*expr.type).kind != TypeKind::Pointer;
     return narrows && !(expr.type->data && target_.layouts[*expr.type->data].isAggregate())
                ? tree_.prefix(work_.castTo(*expr.type), value(expr))
-               : value(expr);
+               : converted(expr);
   }
   }
   const DataType &data = *expr.type->data;

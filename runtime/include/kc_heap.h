@@ -50,8 +50,7 @@ static KC_INLINE void kc_free(const void *memory) {
 
 /* Copies what fits of an old buffer, which may be null, to the one that replaces it. */
 static KC_INLINE void kc_carry_over(void *to, size_t room, const void *from, size_t bytes) {
-  if (from != NULL)
-    kc_copy(to, from, bytes < room ? bytes : room);
+  kc_copy(to, from, bytes < room ? bytes : room);
 }
 
 /* For element types that the user's C defines, such as vectors. */

@@ -13,7 +13,7 @@ void *memset(void *, int, size_t);
 
 /* Unlike memcpy's, its pointers may be null with a size of 0, and promise no alignment. */
 static KC_INLINE void kc_copy(void *to, const void *from, size_t bytes) {
-  if (bytes != 0)
+  if (to != NULL && from != NULL)
     memcpy(to, from, bytes);
 }
 
@@ -47,12 +47,12 @@ static KC_INLINE bool kc_same_text(const char *a, const char *b) {
 }
 
 #if defined(__GNUC__) || defined(__clang__)
-#define KC_ALLOCA(bytes) __builtin_alloca(KC_AT_LEAST_1(bytes))
+#define KC_ALLOCA(bytes) __builtin_alloca(bytes)
 #elif defined(_MSC_VER)
 #include <malloc.h>
-#define KC_ALLOCA(bytes) _alloca(KC_AT_LEAST_1(bytes))
+#define KC_ALLOCA(bytes) _alloca(bytes)
 #else
-#define KC_ALLOCA(bytes) alloca(KC_AT_LEAST_1(bytes))
+#define KC_ALLOCA(bytes) alloca(bytes)
 #endif
 
 /*
@@ -64,13 +64,13 @@ typedef struct {
   size_t size;
 } kc_room;
 
-static KC_INLINE size_t kc_grow_room(kc_room *room, size_t bytes) {
-  return room->size = bytes > 2 * room->size ? bytes : 2 * room->size;
+static KC_INLINE void kc_grow_room(kc_room *room, size_t bytes) {
+  room->size = bytes > 2 * room->size ? bytes : 2 * room->size;
 }
 
 #define KC_REUSE_STACK(room, bytes)                                                                \
-  ((room).memory != NULL && (room).size >= (size_t)KC_AT_LEAST_1(bytes)                            \
+  ((room).size >= (bytes)                                                                          \
        ? (room).memory                                                                             \
-       : (kc_grow_room(&(room), KC_AT_LEAST_1(bytes)), (room).memory = KC_ALLOCA((room).size)))
+       : (kc_grow_room(&(room), bytes), (room).memory = KC_ALLOCA((room).size)))
 
 #endif

@@ -1,0 +1,53 @@
+#!/usr/bin/env python3
+"""The cases that run give the same answers in each flavour of C, with no warning."""
+
+from harness import ROOT, WARNINGS, Scratch, main
+
+CASES = [case for folder in ["codegen", "lowering", "semantics", "tidy"]
+         for case in sorted((ROOT / "test/cases" / folder).glob("*.ir"))
+         if "fn main(" in case.read_text() and "//! aborts" not in case.read_text()]
+SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
+
+
+class Flavours(Scratch):
+    def check(self, flags, compiler):
+        """As one program, whose `main` runs that of each case."""
+        names = [f"case{number}" for number in range(len(CASES))]
+        inputs = [self.write(f"{name}.ir", case.read_text().replace("fn main(", f'@name("{name}") fn run('))
+                  for name, case in zip(names, CASES)]
+        self.kc_krml("-skip-compilation", "-skip-makefiles", "-minimal", "-warn-error", "-6", "-tmpdir", "out",
+                     *flags, *inputs)
+        self.write("all.c", "".join(
+            f"int {name}(void);\n" for name in names) + "int main(void) {\n" + "".join(
+            f"  if ({name}() != 0) return {number + 1};\n" for number, name in enumerate(names)) + "  return 0;\n}\n")
+        self.call(*compiler, "-r", *self.sources(), "-o", "cases.o")
+        self.call("gcc", *(flag for flag in compiler if flag in SANITIZERS), "all.c", "cases.o", "-o", "cases")
+        self.call("./cases")
+
+    def test_c89(self):
+        self.check(["-fc89"], ["gcc", "-std=c89", "-Wall", "-Wextra", "-Wdeclaration-after-statement", "-Wvla",
+                               "-Werror", *SANITIZERS])
+
+    def test_cxx20(self):
+        self.check(["-fc++-compat"], ["g++", "-xc++", "-std=c++20", "-Wall", "-Wextra", "-Wvla", "-Werror"])
+
+    def test_cxx17(self):
+        self.check(["-fc++17-compat"], ["g++", "-xc++", "-std=c++17", "-Wall", "-Wextra", "-Wvla", "-Werror"])
+
+    def test_structs_by_reference(self):
+        self.check(["-fnostruct-passing", "-fnoanonymous-unions", "-fnoshort-enums"], ["gcc", "-O1", *WARNINGS])
+
+    def test_one_return(self):
+        self.check(["-goto_for_early_return", "-finitialize-locals", "-fline-comments", "-fmicrosoft"],
+                   ["clang", "-DBOOLEAN=uint8_t", *WARNINGS, "-Wvla"])
+
+    def test_pairs_of_words_and_alloca(self):
+        self.check(["-falloca", "-fnocompound-literals", "-fcast-allocations"],
+                   ["gcc", "-O2", "-DKRML_VERIFIED_UINT128", *WARNINGS, "-Wvla"])
+
+    def test_operators_on_128_bits(self):
+        self.check(["-fbuiltin-uint128", "-O0"], ["clang", *WARNINGS])
+
+
+if __name__ == "__main__":
+    main()
