@@ -60,6 +60,22 @@ bool endsInList(Expr expr, Kind list) {
   return expr->kind == list || (expr->kind == Kind::Prefix && endsInList(expr->operand(0), list));
 }
 
+size_t firstWordWidth(llvm::StringRef words) { return std::min(words.find(' '), words.size()); }
+
+/// Of the start of the expression, up to the first place where a line may end.
+size_t unbreakableWidth(Expr expr) {
+  switch (expr->kind) {
+  case Kind::Atom: return expr->width;
+  case Kind::Words:
+  case Kind::Prefix: return firstWordWidth(expr->text);
+  case Kind::Suffix:
+  case Kind::Infix:
+  case Kind::Index:
+  case Kind::Call: return unbreakableWidth(expr->operand(0));
+  default: return 1;
+  }
+}
+
 /// The length of the character or escape at the start of a string literal's contents.
 size_t unitLength(llvm::StringRef contents) {
   if (contents.front() != '\\')
@@ -90,6 +106,11 @@ void Printer::breakLine(size_t margin) {
     write(" \\");
   endLine();
   startLine(margin);
+}
+
+void Printer::continueLine(size_t wordWidth) {
+  const size_t needed = wordWidth + strlen(") {");
+  breakLine(std::min(continuation_, columns - std::min(needed, columns)));
 }
 
 void Printer::line(llvm::StringRef before, Expr expr, llvm::StringRef after) {
@@ -167,8 +188,9 @@ void Printer::print(Expr expr, size_t following) {
   case Kind::String: return printString(expr->text, following);
   case Kind::Prefix:
     printWords(expr->text, 1);
-    if (!fits(operands[0]->kind == Kind::Atom ? operands[0]->width + following : 2))
-      breakLine(continuation_);
+    if (!fits(operands[0]->kind == Kind::Atom ? operands[0]->width + following
+                                              : unbreakableWidth(operands[0]) + 1))
+      continueLine(unbreakableWidth(operands[0]));
     return print(operands[0], following);
   case Kind::Suffix:
     print(operands[0], std::min(expr->text.size() + following, columns / 2));
@@ -200,7 +222,7 @@ void Printer::printAfterBreak(Expr expr, size_t following) {
   if (fits(1 + expr->width + following) || column() < continuation_)
     write(" ");
   else
-    breakLine(continuation_);
+    continueLine(unbreakableWidth(expr));
   print(expr, following);
 }
 
@@ -234,7 +256,8 @@ void Printer::printList(Exprs items, size_t following) {
   for (size_t i = 0; i < items.size(); ++i)
     widest = std::max(widest, items[i]->width + (i + 1 == items.size() ? following : 1));
   const bool linesUp =
-      column() <= deepestMargin && (fits(widest) || (items.size() == 1 && column() <= columns / 3));
+      column() <= deepestMargin && (fits(widest) || (items.size() == 1 && column() <= columns / 3 &&
+                                                     fits(unbreakableWidth(items[0]) + 1)));
   const bool onNewLine =
       !linesUp && column() > margin_ + continuationIndent && !items.empty() &&
       items[0]->kind != Kind::Preprocessed &&
@@ -242,7 +265,7 @@ void Printer::printList(Exprs items, size_t following) {
   const llvm::SaveAndRestore<size_t> inner(continuation_,
                                            linesUp ? column() : margin_ + continuationIndent);
   if (onNewLine)
-    breakLine(continuation_);
+    continueLine(unbreakableWidth(items[0]));
   for (size_t i = 0; i < items.size(); ++i) {
     const size_t after = i + 1 == items.size() ? following : 1;
     if (i == 0) {
@@ -289,7 +312,7 @@ void Printer::printWords(llvm::StringRef text, size_t following) {
       break;
     write(text.take_front(space));
     text = text.drop_front(space + 1);
-    breakLine(continuation_);
+    continueLine(firstWordWidth(text));
   }
   write(text);
 }

@@ -67,6 +67,8 @@ private:
   void startLine(size_t margin);
   void endLine();
   void breakLine(size_t margin);
+  /// Breaks the line before a word, which moves left of the usual margin if it must to fit.
+  void continueLine(size_t wordWidth);
 
   llvm::SmallString<0> text_;
   size_t lineStart_ = 0;
