@@ -299,15 +299,16 @@ c::Expr Expressions::binary(const Expr &expr) {
     return work_.call(Helper::Host, "kc_checked",
                       tree_.infix(infixOf(expr.op), wide, converted(rhs)));
   }
-  if (isFloat(type) && expr.op == Operator::Remainder)
-    return cast(type, work_.call(Helper::Float, "kc_remainder", {value(lhs), value(rhs)}));
   const bool changesType =
       isNarrow(*expr.type) || type == Scalar::Bool || goesThroughUnsigned(expr.op, type);
   return changesType ? cast(type, operation(expr)) : operation(expr);
 }
 
 c::Expr Expressions::asUnsigned(const Expr &operand, Scalar type) {
-  return cast(unsignedFor(type), promoted(operand));
+  // A chain of wrapping operations stays unsigned throughout.
+  const bool isUnsignedAlready = operand.kind == ExprKind::Binary && widthOf(type) >= 32 &&
+                                 goesThroughUnsigned(operand.op, type);
+  return isUnsignedAlready ? operation(operand) : cast(unsignedFor(type), promoted(operand));
 }
 
 c::Expr Expressions::operation(const Expr &expr) {

@@ -155,7 +155,8 @@ void Statements::mentionOuterLocals(llvm::ArrayRef<Branch> branches, Block other
   llvm::SmallDenseSet<uint32_t, 16> mentioned;
   const auto mention = [&](const Expr &node) {
     if (node.kind != ExprKind::Local || work_.locals.nameOf(node.local).empty() ||
-        work_.locals.isRead(node.local) || !mentioned.insert(indexOf(node.local)).second)
+        work_.locals.isRead(node.local) || work_.locals.isUnset(node.local) ||
+        !mentioned.insert(indexOf(node.local)).second)
       return;
     out_.statement(tree_.prefix("(void)", expressions_.value(node)));
   };
@@ -169,25 +170,32 @@ void Statements::mentionOuterLocals(llvm::ArrayRef<Branch> branches, Block other
 void Statements::writePreprocessed(llvm::ArrayRef<Branch> branches, Block otherwise,
                                    Ending ending) {
   mentionOuterLocals(branches, otherwise);
-  const Branch &first = branches.front();
-  const Expr *known = preprocessorPart(*first.condition);
-  const bool hasRest = branches.size() > 1 || !otherwise.empty();
   const auto writeRest = [&] {
-    if (branches.size() > 1)
-      writeBranches(branches.drop_front(), otherwise, ending);
-    else
+    if (branches.empty())
       write(otherwise, ending);
+    else
+      writeBranches(branches, otherwise, ending);
   };
-  out_.directive("#if ", preprocessorCondition(work_, *known));
-  if (known == first.condition) {
-    // With no braces around them, the names of both sides stay in scope.
-    write(first.body, ending);
-    if (hasRest) {
+  if (isPreprocessorCondition(*branches.front().condition)) {
+    // With no braces around them, the names of all sides stay in scope.
+    for (llvm::StringRef word = "#if ";
+         !branches.empty() && isPreprocessorCondition(*branches.front().condition);
+         word = "#elif ") {
+      out_.directive(word, preprocessorCondition(work_, *branches.front().condition));
+      write(branches.front().body, ending);
+      branches = branches.drop_front();
+    }
+    if (!branches.empty() || !otherwise.empty()) {
       out_.directive("#else");
       writeRest();
     }
     return out_.directive("#endif");
   }
+  const Branch &first = branches.front();
+  branches = branches.drop_front();
+  const bool hasRest = !branches.empty() || !otherwise.empty();
+  const Expr *known = preprocessorPart(*first.condition);
+  out_.directive("#if ", preprocessorCondition(work_, *known));
   out_.open("if (", restOf(*first.condition, known, expressions_, tree_), ") {");
   writeNested(first.body, ending);
   out_.close(hasRest ? "} else" : "}");

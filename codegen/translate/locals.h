@@ -26,6 +26,9 @@ public:
     return nameOf(local);
   }
   bool isRead(core::LocalId local) const { return states_[indexOf(local)].isRead; }
+  /// It is declared with no value.
+  void markUnset(core::LocalId local) { states_[indexOf(local)].isUnset = true; }
+  bool isUnset(core::LocalId local) const { return states_[indexOf(local)].isUnset; }
   /// C sees the pointer as an array.
   void markArray(core::LocalId local) { states_[indexOf(local)].isArray = true; }
   bool isArray(core::LocalId local) const { return states_[indexOf(local)].isArray; }
@@ -52,6 +55,7 @@ private:
   struct State {
     llvm::StringRef name;
     bool isRead = false;
+    bool isUnset = false;
     bool isArray = false;
   };
 

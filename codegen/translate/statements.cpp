@@ -126,8 +126,10 @@ void Statements::define(LocalId local, c::Expr value) {
 void Statements::writeDeclare(const Declare &stmt) {
   const c::Expr name = tree_.atom(work_.locals.declare(stmt.local));
   const Expr *value = stmt.value;
-  if (!value)
+  if (!value) {
+    work_.locals.markUnset(stmt.local);
     return define(stmt.local, nullptr);
+  }
   if (value->isCall() && target_.layouts.isByReference(*value->type)) {
     define(stmt.local, nullptr);
     return out_.statement(expressions_.callInto(*value, tree_.addressOf(name)));
