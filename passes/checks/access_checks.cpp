@@ -73,6 +73,8 @@ private:
   /// As a u64. C may not even form a pointer that is out of bounds, so an offset is taken apart.
   Expr *distanceOf(Expr *pointer, const Expr &base) {
     const Type *u64 = checks_.scalar(Scalar::U64);
+    if (sameExpr(pointer, &base))
+      return literal(0);
     if (pointer->kind == ExprKind::Offset) {
       Expr *offset = builder_.cast(pointer->operand(1), u64, {});
       return sameExpr(pointer->operand(0), &base)
@@ -108,10 +110,24 @@ private:
 
   void checkArgument(Expr *&pointer, Range call) {
     const std::optional<Limit> limit = limitOf(pointer);
-    if (Expr *needed = limit ? machine_.count(limit->bound->needed) : nullptr)
+    Expr *needed = limit ? machine_.count(limit->bound->needed) : nullptr;
+    if (!needed)
+      return;
+    const Type *type = pointer->type;
+    Expr *checked =
+        builder_.expr(ExprKind::Offset, type, pointer->range,
+                      {limit->base, checkedIndex(*limit, pointer, literal(0), needed, call)});
+    if (needed->kind == ExprKind::Integer) {
+      pointer = checked;
+      return;
+    }
+    // Where nothing is needed the buffer may be null, and nothing may be added to that.
+    const auto null = [&] { return builder_.expr(ExprKind::Null, type, {}); };
+    if (!containsCall(pointer))
       pointer =
-          builder_.expr(ExprKind::Offset, pointer->type, pointer->range,
-                        {limit->base, checkedIndex(*limit, pointer, literal(0), needed, call)});
+          builder_.expr(ExprKind::Conditional, type, pointer->range,
+                        {builder_.binary(Operator::Equal, builder_.clone(limit->base), null(), {}),
+                         null(), checked});
   }
 
   void checkRanges(Stmt &stmt, std::vector<Stmt *> &into) {

@@ -81,8 +81,8 @@ void Annotations::recordBound(const Expr *operand, const Value &pointer, Term in
 void Annotations::recordArgumentBound(const Expr *operand, const Value &pointer, Term bytes) {
   Flow &flow = walk_.flow;
   const Window &window = *pointer.window;
-  if (!flow.atMost(1, bytes) || (flow.atMost(window.span.start, pointer.number) &&
-                                 flow.atMost(bytes, walk_.remaining(pointer))))
+  if (flow.atMost(window.span.start, pointer.number) &&
+      flow.atMost(bytes, walk_.remaining(pointer)))
     return;
   Speller speller(walk_, Speller::At::Here);
   const Type &element = *operand->type->element;

@@ -82,10 +82,12 @@ Term Arithmetic::shiftRight(const Type &type, Term a, Term count) {
   if (!count.isConstant() || count.constant() < 0 || count.constant() >= widthOf(type.scalar) ||
       !isUnsigned(type.scalar))
     return {};
-  if (const Term divisor = powerOfTwo(count); isCounting(a) && divisor.known())
+  const Bits largest = largestOf(type.scalar);
+  // The top byte of a word is data, wherever the word comes from.
+  const bool takesTopBits = count.constant() >= 8 && largest >> count.constant() <= UINT8_MAX;
+  if (const Term divisor = powerOfTwo(count); isCounting(a) && divisor.known() && !takesTopBits)
     return algebra_.quotient(a, divisor);
   const int64_t known = a.interval().high;
-  const Bits largest = largestOf(type.scalar);
   const Bits high = (known >= 0 && known < INT64_MAX ? std::min<Bits>(known, largest) : largest) >>
                     count.constant();
   return high <= UINT16_MAX ? algebra_.opaque({0, static_cast<int64_t>(high)}) : Term();

@@ -108,8 +108,12 @@ Value Interpreter::callSummarised(const Expr &call, const FunctionFacts &callee,
 
   Binding binding(*this, call, callee, arguments, isRecursive);
   llvm::SmallVector<Reach, 4> reaches;
-  for (const Source *way : callee.ways)
+  for (const Source *way : callee.ways) {
     reaches.push_back(reachOf(*way, callee, binding, isRecursive));
+    reaches.back().isDeferred =
+        call.function == function && way->footprint &&
+        recursiveFootprints_.defer(*way, binding.pointer(*way), arguments, call.range);
+  }
   const Value result = binding.value(callee.result);
   llvm::SmallVector<std::pair<Value, Value>, 2> stored;
   if (!isRecursive) {
@@ -217,7 +221,7 @@ void Interpreter::applyWay(const Expr &call, const Source &way, const Value &poi
   if (!call.function->hasBody() && way.isArgument() && way.element &&
       way.element->kind == TypeKind::Any && llvm::any_of(pointer.sources, mayHidePointers))
     markUse(pointsTo.unknown().alone(), reading, call.range);
-  if (way.footprint)
+  if (way.footprint && !reach.isDeferred)
     for (const Term end : reach.ends)
       widenFootprint(pointer, {reach.start, end}, call.range);
   if (reach.demanded.known())

@@ -110,7 +110,11 @@ const Extent *Interpreter::extentFromUses(const Source &source) {
     return algebra.scale(algebra.quotient(algebra.add(bytes, size - 1), size), size);
   };
   Speller speller(*this, Speller::At::Entry);
-  const Term needed = roundedUp(footprint->ends()[0].term);
+  Term needed = roundedUp(footprint->ends()[0].term);
+  // A reader expects 16 elements for `table[x & 15]`, not a formula in `x`.
+  if (needed.known() && !needed.isConstant() && needed.newest().kind == Atom::Kind::Quotient)
+    if (const Term most = roundedUp(prover.constantUpper(needed)); most.known())
+      needed = most;
   std::optional<Extent> extent = speller.extent(needed, *source.element);
   if (!extent || needed.interval().high <= 0)
     return nullptr;

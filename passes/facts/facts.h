@@ -151,7 +151,7 @@ struct AccessBound {
   const core::Expr *pointer;
   /// Count or Bounds.
   const core::Extent *extent;
-  /// For the argument of a call, the elements that the callee needs: one or more.
+  /// For the argument of a call, the elements that the callee needs.
   const core::Expr *needed = nullptr;
 };
 

@@ -49,6 +49,7 @@ void Interpreter::walkOnce() {
   flow.beginWalk(*function);
   scopes.reset(*function);
   annotations_.beginWalk();
+  recursiveFootprints_.beginWalk();
   findings_.diagnostics.clear();
   fields_.evidence.clear();
   locals_.clear();
@@ -184,6 +185,7 @@ void Interpreter::summarise() {
       markUse(standIn.alone(), global->use, global->changedAt);
       standIn.writesPointers |= global->writesPointers;
     }
+  recursiveFootprints_.finish();
   keepCoveredPromises();
   demandStatedExtents();
   for (Source *way : pointsTo.ways())

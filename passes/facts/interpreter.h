@@ -17,6 +17,7 @@
 #include "passes/facts/annotations.h"
 #include "passes/facts/arithmetic.h"
 #include "passes/facts/field_extents.h"
+#include "passes/facts/recursion.h"
 #include "passes/findings/findings.h"
 
 namespace kc::facts {
@@ -27,7 +28,7 @@ class Interpreter : private Walk {
 public:
   Interpreter(ProgramFacts &tables, Arena &arena)
       : Walk(tables, arena), arithmetic_(*this), findings_(*this), annotations_(*this),
-        fields_(*this) {}
+        fields_(*this), recursiveFootprints_(*this) {}
 
   /// What a call within the function's own component does.
   enum class Recursion : uint8_t { None, BySummary, AsUnknownCode };
@@ -154,6 +155,8 @@ private:
     /// Counted from the pointer; certainly needed if positive.
     Term demanded;
     Sources stored;
+    /// RecursiveFootprints accounts for it.
+    bool isDeferred = false;
   };
   Value call(const Expr *expr);
   Value callIndirect(const Expr *expr);
@@ -218,6 +221,7 @@ private:
   Findings findings_;
   Annotations annotations_;
   FieldWatcher fields_;
+  RecursiveFootprints recursiveFootprints_;
 
   // For the whole function.
   Recursion recursion_ = Recursion::None;

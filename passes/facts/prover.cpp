@@ -174,7 +174,12 @@ bool Prover::forEachBound(const Atom &atom, bool lower, Path path, bool informat
 
 Term Prover::upperAtEntry(Term term, Path path) {
   steps_ = stepsPerQuestion;
-  return searchUpper(term, path);
+  return searchUpper(term, path, false);
+}
+
+Term Prover::constantUpper(Term term) {
+  steps_ = stepsPerQuestion;
+  return searchUpper(term, nullptr, true);
 }
 
 Term Prover::lowerAtEntry(Term term, Path path) {
@@ -183,16 +188,23 @@ Term Prover::lowerAtEntry(Term term, Path path) {
   return algebra_.scale(upperAtEntry(algebra_.scale(term, -1), path), -1);
 }
 
-Term Prover::searchUpper(Term term, Path path) {
-  if (term.atEntry())
+Term Prover::searchUpper(Term term, Path path, bool toConstant) {
+  if (toConstant ? term.isConstant() : term.atEntry())
     return term;
-  Term found;
-  if (term.known() && --steps_ >= 0)
-    eliminate(algebra_.scale(term, -1), path, true, [&](Term negated, int64_t denominator) {
-      found = algebra_.quotient(searchUpper(algebra_.scale(negated, -1), path), denominator);
-      return found.known();
-    });
-  return found;
+  Term best;
+  if (!term.known() || --steps_ < 0)
+    return best;
+  // The first bound of an index is its loop's, and the best. A minimum has two that are as good.
+  const bool triesAll = term.newest().kind == Atom::Kind::Opaque;
+  eliminate(algebra_.scale(term, -1), path, true, [&](Term negated, int64_t denominator) {
+    const Term bound = searchUpper(algebra_.scale(negated, -1), path, toConstant);
+    const Term found = algebra_.quotient(bound, denominator);
+    if (!best.known() ||
+        (found.known() && found.differsByConstant(best) && found.constant() < best.constant()))
+      best = found;
+    return best.known() && !triesAll;
+  });
+  return best;
 }
 
 } // namespace kc::facts

@@ -37,6 +37,8 @@ public:
   /// A bound in the values at the function's entry, or unknown.
   Term upperAtEntry(Term term, Path path);
   Term lowerAtEntry(Term term, Path path);
+  /// A small constant bound that always holds, or unknown.
+  Term constantUpper(Term term);
 
 private:
   /// Takes `numerator` and `denominator`, and says whether to stop.
@@ -44,7 +46,7 @@ private:
 
   bool proveAtMost(Term a, Term b, Path path);
   bool search(Term goal, Path path);
-  Term searchUpper(Term term, Path path);
+  Term searchUpper(Term term, Path path, bool toConstant);
   bool eliminate(Term term, Path path, bool informativeOnly, Candidate candidate);
   bool eliminateProductWithDivisor(const Atom &atom, Algebra::Split parts, Candidate candidate);
   bool forEachBound(const Atom &atom, bool lower, Path path, bool informativeOnly, Candidate bound);
