@@ -1,15 +1,12 @@
 #include "test/differential/check.h"
 
-#include "ast/support/parallel.h"
+#include "driver/command/command_line.h"
 #include "passes/eval/fold_globals.h"
 #include "test/differential/generator/generate.h"
 #include "test/differential/sabotage.h"
 
 #include <fmt/format.h>
-
-#include <cstring>
-#include <sys/wait.h>
-#include <unistd.h>
+#include <llvm/ADT/StringExtras.h>
 
 namespace kc::differential {
 namespace {
@@ -41,8 +38,9 @@ Run run(const core::Program &program, World &world) {
 class Checker {
 public:
   Checker(const std::string &program, const Settings &settings)
-      : program_(program), settings_(settings),
-        compilation_({.facts = {.localExtents = true}, .optimise = settings.optimise}) {}
+      : program_(program), settings_(settings), compilation_(optionsOf(settings)) {
+    compilation_.options.facts.localExtents = true;
+  }
 
   Verdict check() {
     analyse(compilation_, program_);
@@ -57,7 +55,7 @@ public:
     sabotageTransformation(settings_.sabotage, compilation_);
     for (const bool behaveAsC : {false, true})
       checkTransformed(behaveAsC);
-    compilation_.emit();
+    countRewrites(compilation_.emit());
     if (compilation_.context.diagnostics.hasErrors())
       fail("emit " + describeErrors(compilation_.context));
     return verdict_;
@@ -73,6 +71,13 @@ private:
       verdict_ = Verdict::failure(std::move(message));
   }
 
+  void countRewrites(const std::vector<codegen::OutputFile> &files) {
+    for (const codegen::OutputFile &file : files)
+      for (size_t i = 0; i < std::size(rewrites) && file.path.ends_with(".c"); ++i)
+        if (file.text.find(rewrites[i].mark) != std::string::npos)
+          verdict_.summary.rewritten.set(i);
+  }
+
   void checkClaims(Monitor &monitor, const Run &result) {
     if (result.fault && result.fault->cause == Fault::Cause::Abort)
       monitor.aborted(result.fault->range);
@@ -83,7 +88,7 @@ private:
 
   void checkAsWritten() {
     Monitor monitor(compilation_.core, {.steps = stepsAsWritten, .checkContracts = true});
-    monitor.checksLocalExtents = true;
+    monitor.isAsWritten = true;
     expected_ = run(compilation_.core, monitor);
     verdict_.summary.trace = expected_.trace;
     const std::optional<Fault> &fault = expected_.fault;
@@ -143,6 +148,15 @@ private:
 
 } // namespace
 
+driver::CompileOptions optionsOf(const Settings &settings) {
+  llvm::SmallVector<llvm::StringRef> words{"--emit-c", "program.ir"};
+  llvm::SplitString(settings.flags, words);
+  driver::Invocation invocation = driver::parseCommandLine(driver::Command::Kc, words);
+  if (!invocation.errors.empty())
+    llvm::report_fatal_error(llvm::Twine(invocation.errors.front()));
+  return std::move(invocation.compile);
+}
+
 void analyse(driver::Compilation &compilation, llvm::ArrayRef<std::string> programs) {
   compilation.addFile(KC_DIFFERENTIAL_DIR "/world.ir");
   for (const std::string &program : programs)
@@ -161,36 +175,6 @@ std::string describeErrors(const Context &context) {
 
 Verdict checkProgram(const std::string &program, const Settings &settings) {
   return Checker(program, settings).check();
-}
-
-Verdict isolated(unsigned seconds, llvm::function_ref<Verdict()> job) {
-  int ends[2];
-  std::fflush(nullptr);
-  const pid_t child = pipe(ends) == 0 ? fork() : -1;
-  if (child < 0)
-    return Verdict::failure(
-        fmt::format("harness cannot start a process: {}", std::strerror(errno)));
-  Verdict verdict;
-  if (child == 0) {
-    alarm(seconds);
-    runOnLargeStack([&] { verdict = job(); });
-    std::FILE *out = fdopen(ends[1], "w");
-    std::fwrite(&verdict.summary, sizeof verdict.summary, 1, out);
-    std::fputs(verdict.message.c_str(), out);
-    _exit(std::fclose(out));
-  }
-  close(ends[1]);
-  std::FILE *in = fdopen(ends[0], "r");
-  const bool answered = std::fread(&verdict.summary, sizeof verdict.summary, 1, in) == 1;
-  for (int letter = 0; (letter = std::fgetc(in)) != EOF;)
-    verdict.message += static_cast<char>(letter);
-  std::fclose(in);
-  int status = 0;
-  waitpid(child, &status, 0);
-  if (answered && status == 0)
-    return verdict;
-  return Verdict::failure(
-      fmt::format("crash-{} in kc", WIFSIGNALED(status) ? WTERMSIG(status) : 0));
 }
 
 } // namespace kc::differential

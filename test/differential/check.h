@@ -4,13 +4,32 @@
 #include "driver/compilation.h"
 #include "test/differential/monitor.h"
 
+#include <bitset>
+
 namespace kc::differential {
 
 /// A wrong claim that the harness makes on kc's behalf, to show that it would notice.
 enum class Sabotage : uint8_t { None, Const, Restrict, Extent, Effects, Finding, Lifetime };
 
+/// A rewrite, by a mark that it leaves in the C. A run counts them, to show that they are tested.
+struct Rewrite {
+  const char *name;
+  const char *mark;
+};
+constexpr Rewrite rewrites[] = {{"whole blocks", "Whole blocks"},
+                                {"a worker", "_apart"},
+                                {"a worker in place", "_in_place"},
+                                {"an overlap test", "KC_APART"},
+                                {"cells in locals", "kept in locals"},
+                                {"periods", "whole period"},
+                                {"expanded calls", "A long run"},
+                                {"size_t indices", "they are size_t"},
+                                {"a twin", "_inline("},
+                                {"an unrolling hint", "KC_UNROLL"}};
+
 struct Settings {
-  bool optimise = true;
+  /// Of kc, between spaces.
+  std::string flags;
   Sabotage sabotage = Sabotage::None;
 };
 
@@ -32,6 +51,7 @@ struct Verdict {
     uint64_t trace = 0;
     ClaimCounts claims;
     uint64_t confirmedFindings = 0;
+    std::bitset<std::size(rewrites)> rewritten;
   };
 
   Summary summary;
@@ -43,6 +63,7 @@ struct Verdict {
   llvm::StringRef kind() const { return llvm::StringRef(message).split(' ').first; }
 };
 
+driver::CompileOptions optionsOf(const Settings &settings);
 /// Adds world.ir and the programs, and analyses them.
 void analyse(driver::Compilation &compilation, llvm::ArrayRef<std::string> programs);
 /// The first error, or nothing.
@@ -51,8 +72,5 @@ std::string describeErrors(const Context &context);
 /// Runs it as written, with its contracts checked; then as transformed, both left to right and
 /// with C's liberties. The traces must agree, and no claim or finding may be contradicted.
 Verdict checkProgram(const std::string &program, const Settings &settings);
-
-/// Runs the job on a large stack in a process of its own, so that a crash or a hang is a failure.
-Verdict isolated(unsigned seconds, llvm::function_ref<Verdict()> job);
 
 } // namespace kc::differential

@@ -7,30 +7,17 @@
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/Program.h>
+#include <llvm/Support/Regex.h>
 
 #include <fstream>
 
 namespace kc::differential {
 namespace {
 
-constexpr const char *warnings =
-    "-std=c11 -Wall -Wextra -Wpedantic -Wcast-qual -Wshadow -Wconversion -Werror";
+constexpr const char *warnings = "-Wall -Wextra -Wpedantic -Wcast-qual -Wshadow -Wconversion";
 
-std::string moduleOf(llvm::StringRef program) {
-  return program.split("module ").second.split('\n').first.trim().str();
-}
-
-/// What world.c needs to find the programs.
-std::string programList(llvm::ArrayRef<std::string> modules, bool hasStartUp) {
-  std::string declarations = hasStartUp ? "void krmlinit_globals(void);\n" : "";
-  std::string entries;
-  for (const std::string &module : modules) {
-    declarations += fmt::format("void {}_run(void);\n", module);
-    entries += fmt::format("{}_run, ", module);
-  }
-  return fmt::format("#include \"" KC_DIFFERENTIAL_DIR "/world.c\"\n{}"
-                     "void start_up(void) {{ {} }}\nvoid (*const programs[])(void) = {{ {}0 }};\n",
-                     declarations, hasStartUp ? "krmlinit_globals();" : "", entries);
+std::string moduleOf(const Sample &sample) {
+  return llvm::StringRef(sample.program).split("module ").second.split('\n').first.trim().str();
 }
 
 class Folder {
@@ -65,11 +52,49 @@ private:
   llvm::SmallString<64> path_;
 };
 
-/// Named after its flag, so that shrinking keeps to one warning.
-Verdict refusal(llvm::StringRef output) {
-  const llvm::StringRef error = output.substr(output.find("error"));
-  const llvm::StringRef flag = error.split('\n').first.rsplit('[').second.split(']').first;
-  return Verdict::failure(fmt::format("c-refused{} {}", flag.str(), error.take_front(600).str()));
+/// The module of the last definition that starts in these lines of C.
+llvm::StringRef lastModuleIn(llvm::ArrayRef<llvm::StringRef> lines) {
+  static const llvm::Regex definition("^[A-Za-z][^(]*(P[0-9]+)_[^ ]*\\(");
+  llvm::SmallVector<llvm::StringRef> groups;
+  for (const llvm::StringRef line : llvm::reverse(lines))
+    if (definition.match(line, &groups))
+      return groups[1];
+  return "?";
+}
+
+/// A line for each diagnostic. It starts with the flag, so that shrinking keeps to one warning.
+std::string describeDiagnostics(llvm::StringRef output, llvm::StringRef source) {
+  llvm::SmallVector<llvm::StringRef> sourceLines;
+  source.split(sourceLines, '\n');
+  std::string text;
+  for (const llvm::StringRef line : llvm::split(output, '\n')) {
+    if (!line.contains("warning: ") && !line.contains("error: "))
+      continue;
+    unsigned number = 0;
+    line.split("Programs.c:").second.consumeInteger(10, number);
+    const llvm::StringRef flag = line.rsplit(" [-W").second.split(']').first;
+    text += fmt::format(
+        "c-{} {} in `{}` of {}\n", flag.empty() ? "refused" : flag.str(),
+        line.split(": ").second.str(),
+        number ? sourceLines[number - 1].trim().str() : line.split(": ").first.str(),
+        lastModuleIn(llvm::ArrayRef<llvm::StringRef>(sourceLines).take_front(number)).str());
+  }
+  return text;
+}
+
+std::string compareTraces(llvm::ArrayRef<Sample> samples, llvm::StringRef output) {
+  std::string text;
+  for (const Sample &sample : samples) {
+    const auto [line, rest] = output.split('\n');
+    uint64_t trace = 0;
+    if (line.getAsInteger(10, trace))
+      return text + fmt::format("c-crash `{}` in {}\n", output.ltrim("=\n").split('\n').first.str(),
+                                moduleOf(sample));
+    if (trace != sample.trace)
+      text += fmt::format("c-result differs from the evaluator's in {}\n", moduleOf(sample));
+    output = rest;
+  }
+  return text;
 }
 
 } // namespace
@@ -87,53 +112,74 @@ llvm::ArrayRef<Toolchain> toolchains() {
   return all;
 }
 
-Verdict checkC(llvm::ArrayRef<Sample> samples, const Settings &settings,
-               const Toolchain &toolchain) {
+llvm::ArrayRef<Flavour> flavours() {
+  static constexpr Flavour all[] = {
+      {"default", ""},
+      {"c89", "--c89", "-std=c89"},
+      {"O0", "-O0"},
+      {"c++20", "--c++", "-xc++ -std=c++20"},
+      {"default", ""},
+      {"by-reference", "-fnostruct-passing -falloca"},
+      {"one-return", "-goto_for_early_return -finitialize-locals -fnoshort-enums"},
+      {"checked", "--runtime-checks"},
+      {"default", ""},
+      {"hoisted", "-fnocompound-literals -fhoist-locals -fnoanonymous-unions", "-std=c99"},
+      {"c++17", "--c++17 -fnostruct-passing -goto_for_early_return", "-xc++ -std=c++17"},
+      {"unqualified", "--no-const --no-restrict -fbuiltin-uint128 -fcast-allocations"},
+      {"portable-u128", "", "-std=c11 -DKRML_VERIFIED_UINT128"},
+  };
+  return all;
+}
+
+Verdict checkC(llvm::ArrayRef<Sample> samples, const Flavour &flavour, const Toolchain &toolchain) {
   std::vector<std::string> programs;
   std::vector<std::string> modules;
   for (const Sample &sample : samples) {
     programs.push_back(sample.program);
-    modules.push_back(moduleOf(sample.program));
+    modules.push_back(moduleOf(sample));
   }
-  driver::CompileOptions options{.optimise = settings.optimise};
-  options.link.bundles.push_back(llvm::join(modules, "+") + "=[rename=Programs]");
-  options.codegen.purityAttributes = settings.optimise;
-  driver::Compilation compilation(options);
+  driver::Compilation compilation(optionsOf({fmt::format(
+      "{} --bundle {}=[rename=Programs]", flavour.kcFlags, llvm::join(modules, "+"))}));
   analyse(compilation, programs);
+  std::vector<codegen::OutputFile> files;
+  if (!compilation.context.diagnostics.hasErrors()) {
+    compilation.transform();
+    files = compilation.emit();
+  }
   if (compilation.context.diagnostics.hasErrors())
     return Verdict::failure("together " + describeErrors(compilation.context));
-  compilation.transform();
 
   const Folder folder;
-  std::vector<std::string> command{
-      toolchain.compiler, "-I", folder.path(), "-o", folder.path("run"), folder.path("main.c")};
-  folder.write("main.c", programList(modules, findStartUp(compilation.core) != nullptr));
-  for (const codegen::OutputFile &file : compilation.emit()) {
+  std::string calls = findStartUp(compilation.core) ? "krmlinit_globals();\n" : "";
+  folder.write("krmlinit.h", "");
+  for (const std::string &module : modules)
+    calls += fmt::format("run({}_run);\n", module);
+  folder.write("calls.h", calls);
+  llvm::SmallVector<llvm::StringRef> flags;
+  for (const char *some : {toolchain.compiler, toolchain.flags, flavour.language, warnings})
+    llvm::SplitString(some, flags);
+  std::vector<std::string> command(flags.begin(), flags.end());
+  command.insert(command.end(),
+                 {"-I", folder.path(), "-o", folder.path("run"), KC_DIFFERENTIAL_DIR "/world.c"});
+  llvm::StringRef source;
+  for (const codegen::OutputFile &file : files) {
     folder.write(file.path, file.text);
-    if (file.path.ends_with(".c"))
+    if (file.path.ends_with(".c") && file.path != "World.c")
       command.push_back(folder.path(file.path));
+    if (file.path == "Programs.c")
+      source = file.text;
   }
-  for (const char *flags : {warnings, toolchain.flags})
-    for (const llvm::StringRef flag : llvm::split(flags, ' '))
-      command.push_back(flag.str());
 
   std::string output;
-  if (!folder.execute(command, output))
-    return refusal(output);
+  const bool isBuilt = folder.execute(command, output);
+  std::string faults = describeDiagnostics(output, source);
+  if (!isBuilt)
+    return Verdict::failure(faults.empty() ? "c-refused " + output : faults);
   // An early return may leave a heap buffer behind.
-  if (!folder.execute({"env", "ASAN_OPTIONS=detect_leaks=0", "timeout", "60", folder.path("run")},
-                      output))
-    return Verdict::failure("c-crash " +
-                            llvm::StringRef(output).ltrim("0123456789\n").take_front(600).str());
-  llvm::StringRef lines = output;
-  for (size_t i = 0; i < samples.size(); ++i) {
-    const auto [line, rest] = lines.split('\n');
-    if (line != std::to_string(samples[i].trace))
-      return Verdict::failure(
-          fmt::format("c-result of {} differs from the evaluator's", modules[i]));
-    lines = rest;
-  }
-  return {};
+  folder.execute({"env", "ASAN_OPTIONS=detect_leaks=0", "timeout", "60", folder.path("run")},
+                 output);
+  faults.insert(0, compareTraces(samples, output));
+  return faults.empty() ? Verdict() : Verdict::failure(faults);
 }
 
 } // namespace kc::differential

@@ -11,17 +11,27 @@ struct Toolchain {
   const char *flags;
 };
 
+/// A kind of C that kc can write.
+struct Flavour {
+  const char *name;
+  const char *kcFlags;
+  const char *language = "-std=c11";
+};
+
+/// Their lengths have no common factor, so taking both in turn gives every pair.
 llvm::ArrayRef<Toolchain> toolchains();
+llvm::ArrayRef<Flavour> flavours();
 
 struct Sample {
+  uint64_t seed;
   std::string program;
   /// What the evaluator gave.
   uint64_t trace;
 };
 
 /// Compiles the programs together, as one C file, since starting a compiler costs as much as a
-/// small program. It must build with no warning, and give each trace.
-Verdict checkC(llvm::ArrayRef<Sample> samples, const Settings &settings,
-               const Toolchain &toolchain);
+/// small program. It must build with no warning, and give each trace. A failure has a line for
+/// each program at fault, which ends with its module's name where that can be told.
+Verdict checkC(llvm::ArrayRef<Sample> samples, const Flavour &flavour, const Toolchain &toolchain);
 
 } // namespace kc::differential

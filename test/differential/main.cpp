@@ -1,9 +1,11 @@
 // kc_differential: tests kc on random programs. docs/testing.md describes its use.
 #include "test/differential/compile_c.h"
 #include "test/differential/generator/generate.h"
+#include "test/differential/isolation.h"
 #include "test/differential/shrink.h"
 
 #include <fmt/format.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/CommandLine.h>
 
 #include <fstream>
@@ -17,6 +19,7 @@ using Status = Verdict::Status;
 
 constexpr unsigned secondsToEvaluate = 60;
 constexpr unsigned secondsToCompile = 1200;
+constexpr uint64_t programsPerProcess = 50;
 
 struct Flags {
   cl::OptionCategory group{"Options"};
@@ -29,6 +32,8 @@ struct Flags {
                           cl::cat(group)};
   cl::opt<std::string> toolchain{"toolchain", cl::desc("Use this one, not each in turn"),
                                  cl::cat(group)};
+  cl::opt<std::string> flavour{"flavour", cl::desc("Write this kind of C, not each in turn"),
+                               cl::cat(group)};
   cl::opt<std::string> shrinkInto{"shrink", cl::desc("Shrink each failure into this folder"),
                                   cl::cat(group)};
   cl::opt<bool> verbose{"verbose", cl::desc("Say why each program is rejected"), cl::cat(group)};
@@ -43,33 +48,59 @@ struct Flags {
                  clEnumValN(Sabotage::Lifetime, "lifetime", "buffers sink into branches"))};
 };
 
-Verdict evaluate(const std::string &program, const Settings &settings) {
-  return isolated(secondsToEvaluate, [&] { return checkProgram(program, settings); });
+/// Of kc, for the evaluator's checks.
+const char *flagsFor(uint64_t seed) {
+  switch (seed % 16) {
+  case 0:
+  case 8: return "-O0";
+  case 4:
+  case 12: return "--runtime-checks";
+  case 6: return "--no-restrict --no-const";
+  case 10: return "--dialect checked-c";
+  default: return "";
+  }
 }
 
-Verdict compile(llvm::ArrayRef<Sample> samples, const Settings &settings,
+Verdict compile(llvm::ArrayRef<Sample> samples, const Flavour &flavour,
                 const Toolchain &toolchain) {
-  return isolated(secondsToCompile, [&] { return checkC(samples, settings, toolchain); });
+  return isolated(1, secondsToCompile,
+                  [&](size_t) { return checkC(samples, flavour, toolchain); })[0];
+}
+
+template <typename Choice>
+const Choice &namedOrInTurn(llvm::ArrayRef<Choice> choices, llvm::StringRef name, uint64_t turn) {
+  const auto *named =
+      llvm::find_if(choices, [&](const Choice &choice) { return choice.name == name; });
+  if (named == choices.end() && !name.empty())
+    llvm::report_fatal_error("there is no toolchain or flavour `" + name + "`", false);
+  return named == choices.end() ? choices[turn % choices.size()] : *named;
 }
 
 class Campaign {
 public:
-  explicit Campaign(const Flags &flags) : flags_(flags) {}
+  explicit Campaign(const Flags &flags) : flags_(flags), turn_(flags.first - 1) {}
 
   /// Returns the exit status.
   int run() {
     const bool isSabotaged = flags_.sabotage != Sabotage::None;
     const uint64_t count = flags_.file.empty() ? flags_.count.getValue() : 1;
-    for (uint64_t seed = flags_.first; seed < flags_.first + count; ++seed)
-      if (counts_["failures"] == 0 || !(isSabotaged || flags_.stop))
-        test(seed);
-    for (const bool optimise : {true, false})
-      flush(optimise);
+    for (uint64_t done = 0; done < count && !(failures_ > 0 && (isSabotaged || flags_.stop));
+         done += programsPerProcess) {
+      const uint64_t first = flags_.first + done;
+      const std::vector<Verdict> verdicts =
+          isolated(std::min(programsPerProcess, count - done), secondsToEvaluate, [&](size_t i) {
+            return checkProgram(programOf(first + i), settingsOf(first + i));
+          });
+      for (size_t i = 0; i < verdicts.size(); ++i)
+        record(first + i, verdicts[i]);
+    }
+    compileBatch();
     for (const auto &[name, number] : counts_)
       fmt::print("{:>10} {}\n", number, name);
+    fmt::print("{:>10} failures\n", failures_);
     // If many are rejected, then kc or the generator is broken, and little is being tested.
-    const bool testsEnough = counts_["rejected"] * 10 <= count;
-    return testsEnough && (counts_["failures"] > 0) == isSabotaged ? 0 : 1;
+    const bool testsEnough = counts_["programs rejected"] * 10 <= count;
+    return testsEnough && (failures_ > 0) == isSabotaged ? 0 : 1;
   }
 
 private:
@@ -80,80 +111,73 @@ private:
     return contents ? (*contents)->getBuffer().str() : "";
   }
 
-  void test(uint64_t seed) {
-    const std::string program = programOf(seed);
-    const Settings settings{.optimise = seed % 4 != 0, .sabotage = flags_.sabotage};
-    const Verdict verdict = evaluate(program, settings);
+  Settings settingsOf(uint64_t seed) const { return {flagsFor(seed), flags_.sabotage}; }
+
+  Verdict evaluate(uint64_t seed, const std::string &program) const {
+    return isolated(1, secondsToEvaluate,
+                    [&](size_t) { return checkProgram(program, settingsOf(seed)); })[0];
+  }
+
+  void record(uint64_t seed, const Verdict &verdict) {
+    if (verdict.failed()) {
+      report(fmt::format("seed {}", seed), verdict);
+      return shrinkFailure(seed, verdict,
+                           [&](const std::string &text) { return evaluate(seed, text); });
+    }
     const Verdict::Summary &summary = verdict.summary;
-    constexpr const char *names[] = {"passed", "passed, ending in an abort", "with a planted fault",
-                                     "rejected"};
-    if (verdict.failed())
-      return report(seed, program, verdict,
-                    [&](const std::string &text) { return evaluate(text, settings); });
-    ++counts_[names[static_cast<size_t>(summary.status)]];
+    constexpr const char *names[] = {"passed", "passed, ending in an abort",
+                                     "passed, with a planted fault", "rejected"};
+    ++counts_[fmt::format("programs {}", names[static_cast<size_t>(summary.status)])];
     counts_["checks of const"] += summary.claims.constPointers;
     counts_["checks of restrict"] += summary.claims.restricted;
     counts_["checks of extents"] += summary.claims.extents;
     counts_["findings confirmed"] += summary.confirmedFindings;
+    for (size_t i = 0; i < std::size(rewrites); ++i)
+      counts_[fmt::format("rewritten with {}", rewrites[i].name)] += summary.rewritten[i] ? 1 : 0;
     if (summary.status == Status::Rejected && flags_.verbose)
       fmt::print("seed {}: rejected: {}\n", seed, verdict.message);
     if (summary.status != Status::Passed || flags_.batch == 0)
       return;
-    Batch &batch = batches_[settings.optimise];
-    batch.seeds.push_back(seed);
-    batch.samples.push_back({program, summary.trace});
-    if (batch.samples.size() == flags_.batch)
-      flush(settings.optimise);
+    batch_.push_back({seed, programOf(seed), summary.trace});
+    if (batch_.size() == flags_.batch)
+      compileBatch();
   }
 
-  const Toolchain &nextToolchain(size_t turn) const {
-    for (const Toolchain &toolchain : toolchains())
-      if (toolchain.name == flags_.toolchain)
-        return toolchain;
-    return toolchains()[turn % toolchains().size()];
-  }
-
-  void flush(bool optimise) {
-    Batch &batch = batches_[optimise];
-    if (batch.samples.empty())
+  void compileBatch() {
+    const std::vector<Sample> samples = std::exchange(batch_, {});
+    if (samples.empty())
       return;
-    const Toolchain &toolchain = nextToolchain(batch.turn++);
-    counts_[fmt::format("compiled with {}", toolchain.name)] += batch.samples.size();
-    bisect(batch.seeds, batch.samples, {optimise}, toolchain);
-    batch.seeds.clear();
-    batch.samples.clear();
-  }
-
-  /// Reports the programs that fail by themselves, and returns whether the samples fail together.
-  bool bisect(llvm::ArrayRef<uint64_t> seeds, llvm::ArrayRef<Sample> samples,
-              const Settings &settings, const Toolchain &toolchain) {
-    Verdict verdict = compile(samples, settings, toolchain);
+    const Toolchain &toolchain = namedOrInTurn(toolchains(), flags_.toolchain, turn_);
+    const Flavour &flavour = namedOrInTurn(flavours(), flags_.flavour, turn_++);
+    const Verdict verdict = compile(samples, flavour, toolchain);
+    counts_[fmt::format("compiled with {}", toolchain.name)] += samples.size();
+    counts_[fmt::format("written as {}", flavour.name)] += samples.size();
     if (!verdict.failed())
-      return false;
-    const size_t half = samples.size() / 2;
-    if (half > 0) {
-      const bool first =
-          bisect(seeds.take_front(half), samples.take_front(half), settings, toolchain);
-      if (bisect(seeds.drop_front(half), samples.drop_front(half), settings, toolchain) || first)
-        return true;
-    }
-    verdict.message += fmt::format(" ({}, {} together)", toolchain.name, samples.size());
-    report(seeds[0], samples[0].program, verdict, [&](const std::string &text) {
-      const Verdict evaluated = evaluate(text, settings);
-      if (evaluated.summary.status != Status::Passed)
-        return Verdict();
-      return compile(Sample{text, evaluated.summary.trace}, settings, toolchain);
-    });
-    return true;
+      return;
+    report(fmt::format("seeds {} to {}, {}, {}", samples.front().seed, samples.back().seed,
+                       toolchain.name, flavour.name),
+           verdict);
+    if (samples.size() == 1)
+      shrinkFailure(samples[0].seed, verdict, [&](const std::string &text) {
+        const Verdict evaluated = evaluate(samples[0].seed, text);
+        if (evaluated.summary.status != Status::Passed)
+          return Verdict();
+        return compile(Sample{samples[0].seed, text, evaluated.summary.trace}, flavour, toolchain);
+      });
   }
 
-  void report(uint64_t seed, const std::string &program, const Verdict &verdict,
-              llvm::function_ref<Verdict(const std::string &)> check) {
-    ++counts_["failures"];
-    fmt::print("seed {}: {}\n", seed, verdict.message);
+  void report(const std::string &where, const Verdict &verdict) {
+    for (const llvm::StringRef line : llvm::split(llvm::StringRef(verdict.message).trim(), '\n')) {
+      ++failures_;
+      fmt::print("{}: {}\n", where, line.str());
+    }
+  }
+
+  void shrinkFailure(uint64_t seed, const Verdict &verdict,
+                     llvm::function_ref<Verdict(const std::string &)> check) const {
     if (flags_.shrinkInto.empty())
       return;
-    const std::string small = shrink(program, [&](const std::string &text) {
+    const std::string small = shrink(programOf(seed), [&](const std::string &text) {
       const Verdict now = check(text);
       return now.failed() && now.kind() == verdict.kind();
     });
@@ -162,15 +186,11 @@ private:
     fmt::print("  shrunk to {}: {}\n", path, check(small).message);
   }
 
-  struct Batch {
-    std::vector<uint64_t> seeds;
-    std::vector<Sample> samples;
-    size_t turn = 0;
-  };
-
   const Flags &flags_;
-  /// By whether kc optimises.
-  Batch batches_[2];
+  std::vector<Sample> batch_;
+  /// Chooses the next batch's toolchain and flavour.
+  uint64_t turn_;
+  uint64_t failures_ = 0;
   std::map<std::string, uint64_t> counts_;
 };
 

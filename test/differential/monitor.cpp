@@ -28,6 +28,12 @@ void Monitor::report(const char *kind, Range range, std::string message) {
     violation = {kind, range, std::move(message)};
 }
 
+/// To go beyond the extent in a contract is a fault even where the caller has passed more.
+void Monitor::notePassed(Range range) {
+  if (isAsWritten && (calls_.empty() || calls_.back().function->contract.preconditions.empty()))
+    passed_.insert({range.begin, range.end});
+}
+
 uint32_t Monitor::addTag(const Provenance &provenance) {
   tags_.push_back(provenance);
   return static_cast<uint32_t>(tags_.size() - 1);
@@ -63,15 +69,14 @@ void Monitor::entered(const Function &) {
 }
 
 void Monitor::left(const Function &function, const Value &result, Range site) {
-  passed_.insert({site.begin, site.end});
   for (const Argument &argument : calls_.back().arguments)
-    if (argument.limit && argument.parameter->extent->required &&
-        argument.furthest < *argument.limit)
+    if (const SignedBits passed = argument.pointer.end - argument.pointer.offset;
+        argument.limit && argument.parameter->extent->required && passed < *argument.limit)
       report("extent", site,
-             fmt::format("`{}` is said to need {} bytes, and only {} were used",
-                         nameOf(function, *argument.parameter), *argument.limit,
-                         argument.furthest));
+             fmt::format("`{}` is said to need {} bytes, and {} were enough",
+                         nameOf(function, *argument.parameter), *argument.limit, passed));
   calls_.pop_back();
+  notePassed(site);
   // After a tail call, the parameters that the extent names are no longer those of this call.
   if (calls_.empty() || calls_.back().function != &function)
     checkReach(function.result(), result);
@@ -87,7 +92,7 @@ void Monitor::binding(const Variable &variable, Value &value) {
         report(
             "restrict", variable.range,
             fmt::format("`{}` is given a pointer that is not based on it", variable.name.view()));
-  if (checksLocalExtents && variable.extent && !calls_.empty()) {
+  if (isAsWritten && variable.extent && !calls_.empty()) {
     const Function &function = *calls_.back().function;
     if (&variable > &function.result() && &variable < function.locals.end())
       checkReach(variable, value);
@@ -148,7 +153,7 @@ void Monitor::checkReach(const Variable &variable, const Value &value) {
 }
 
 void Monitor::accessing(const Access &access) {
-  passed_.insert({access.range.begin, access.range.end});
+  notePassed(access.range);
   const Allocation &allocation = *evaluator.memory().find(access.pointer);
   if (access.kind != Access::Kind::Read)
     checkConst(access, allocation);
@@ -209,12 +214,11 @@ void Monitor::checkRestrict(const Activation &call, Argument &argument, const Ac
                                 nameOf(*call.function, *argument.parameter)));
 }
 
-void Monitor::checkUse(const Activation &call, Argument &argument, const Access &access) {
+void Monitor::checkUse(const Activation &call, const Argument &argument, const Access &access) {
   if (access.kind == Access::Kind::Free)
     return;
   const SignedBits first = SignedBits{access.pointer.offset} - argument.pointer.offset;
-  argument.furthest = std::max<SignedBits>(argument.furthest, first + access.size);
-  if (first < 0 || argument.furthest > *argument.limit)
+  if (first < 0 || first + access.size > *argument.limit)
     report("extent", access.range,
            fmt::format("{} bytes are said to be enough for `{}`, and byte {} is used",
                        *argument.limit, nameOf(*call.function, *argument.parameter),
@@ -223,7 +227,7 @@ void Monitor::checkUse(const Activation &call, Argument &argument, const Access 
 
 std::optional<Value> Monitor::callExternal(const Function &function,
                                            llvm::ArrayRef<Value> arguments, const Expr *call) {
-  if (function.name.module.str() == "World")
+  if (isOfWorld(function))
     for (const Activation &caller : calls_)
       if (!caller.function->effects.external)
         report("effects", call->range,

@@ -42,11 +42,11 @@ public:
   /// After a run that ended in an abort.
   void aborted(Range range);
 
-  /// Whether an access or a call at just this place went well.
+  /// Whether an access or a call at just this place went well, with no contract to limit it.
   bool passed(Range range) const { return passed_.contains({range.begin, range.end}); }
 
-  /// The extents of locals are only kept up to date until the core is transformed.
-  bool checksLocalExtents = false;
+  /// Findings, and the extents of locals, describe the core only until it is transformed.
+  bool isAsWritten = false;
   /// The first one.
   std::optional<Violation> violation;
   ClaimCounts counts;
@@ -65,7 +65,7 @@ private:
     eval::Pointer pointer;
     /// In bytes, where the extent was inferred from the uses.
     std::optional<SignedBits> limit;
-    SignedBits furthest = 0;
+
     /// For a restrict parameter, what has been done to each byte.
     std::vector<uint8_t> history;
   };
@@ -81,9 +81,10 @@ private:
   void checkEffects(const Activation &call, const eval::Access &access,
                     const eval::Allocation &allocation);
   void checkRestrict(const Activation &call, Argument &argument, const eval::Access &access);
-  void checkUse(const Activation &call, Argument &argument, const eval::Access &access);
+  void checkUse(const Activation &call, const Argument &argument, const eval::Access &access);
   std::optional<SignedBits> bytesIn(const core::Variable &variable);
   void checkReach(const core::Variable &variable, const eval::Value &value);
+  void notePassed(Range range);
   void report(const char *kind, Range range, std::string message);
 
   std::vector<Provenance> tags_{1};

@@ -1,5 +1,10 @@
-/* The externals of world.ir, and a main that prints the trace of each program in PROGRAMS. */
-#include <inttypes.h>
+/* The externals of world.ir, and a main that prints the trace of each program.
+   It is C89 and C++ too, to be compiled like the programs. */
+#define KC_NO_ANNOTATIONS
+#include "Programs.h"
+#include "World.h"
+#include "krmlinit.h"
+
 #include <stdio.h>
 
 static uint64_t trace;
@@ -11,7 +16,8 @@ void World_show(uint64_t value) {
 }
 
 void World_show_bytes(const uint8_t *bytes, uint32_t n) {
-  for (uint32_t i = 0; i < n; i++)
+  uint32_t i;
+  for (i = 0; i < n; i++)
     World_show(bytes[i]);
 }
 
@@ -23,12 +29,14 @@ uint32_t World_input(void) {
 uint32_t World_seven(void) { return 7; }
 
 void World_randomise(uint8_t *bytes, uint32_t n) {
-  for (uint32_t i = 0; i < n; i++)
+  uint32_t i;
+  for (i = 0; i < n; i++)
     bytes[i] = (uint8_t)World_input();
 }
 
 void World_scramble(uint32_t *words, uint32_t n) {
-  for (uint32_t i = 0; i < n; i++)
+  uint32_t i;
+  for (i = 0; i < n; i++)
     words[i] += World_input();
 }
 
@@ -39,18 +47,15 @@ void World_poke(void) {
     World_show((*kept)++);
 }
 
-/* Defined with the list of programs. */
-extern void start_up(void);
-extern void (*const programs[])(void);
+static void run(void (*program)(void)) {
+  trace = 0;
+  kept = NULL;
+  program();
+  printf("%lu\n", (unsigned long)trace);
+  fflush(stdout);
+}
 
 int main(void) {
-  start_up();
-  for (size_t i = 0; programs[i]; i++) {
-    trace = 0;
-    kept = NULL;
-    programs[i]();
-    printf("%" PRIu64 "\n", trace);
-    fflush(stdout);
-  }
+#include "calls.h"
   return 0;
 }

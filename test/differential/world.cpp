@@ -31,15 +31,49 @@ void World::store(Pointer start, Scalar type, uint64_t index, uint64_t value) {
   accessing({Access::Kind::Write, address, widthOf(type) / 8, {}});
 }
 
-/// The runtime's test for overlap, which the optimiser calls.
-bool World::areApart(llvm::ArrayRef<Value> arguments, const core::Expr &call) {
-  const auto endsBefore = [&](size_t first, size_t second) {
-    const uint32_t distance = arguments[second].pointer.offset - arguments[first].pointer.offset;
-    return distance / evaluator.layout().sizeOf(*call.operand(first)->type->element) >=
-           arguments[first + 1].bits;
+/// Of the first and third arguments, each followed by its length in units of these sizes.
+static bool overlap(llvm::ArrayRef<Value> arguments, uint64_t firstUnit, uint64_t secondUnit) {
+  const Pointer a = arguments[0].pointer;
+  const Pointer b = arguments[2].pointer;
+  const Bits bytesOfA = arguments[1].bits * firstUnit;
+  const Bits bytesOfB = arguments[3].bits * secondUnit;
+  return a.serial == b.serial && bytesOfA != 0 && bytesOfB != 0 && a.offset < b.offset + bytesOfB &&
+         b.offset < a.offset + bytesOfA;
+}
+
+/// `name` is such as `kc_load32_le`.
+Value World::accessWord(llvm::StringRef name, llvm::ArrayRef<Value> arguments) {
+  const unsigned bytes = name.contains("16") ? 2 : 4;
+  uint64_t word = 0;
+  for (unsigned i = 0; i < bytes; ++i) {
+    const unsigned shift = 8 * (name.endswith("le") ? i : bytes - 1 - i);
+    if (arguments.size() == 1)
+      word |= load(arguments[0].pointer, Scalar::U8, i) << shift;
+    else
+      store(arguments[0].pointer, Scalar::U8, i, static_cast<uint64_t>(arguments[1].bits >> shift));
+  }
+  return arguments.size() == 1 ? Value::ofInteger(word) : Value();
+}
+
+std::optional<Value> World::callRuntime(llvm::StringRef name, llvm::ArrayRef<Value> arguments,
+                                        const core::Expr &call) {
+  const auto unit = [&](size_t i) {
+    return evaluator.layout().sizeOf(*call.operand(i)->type->element);
   };
-  return arguments[0].pointer.serial != arguments[2].pointer.serial ||
-         (endsBefore(0, 2) && endsBefore(2, 0));
+  if (name == "KC_KEEP_SCALAR")
+    return Value();
+  if (name == "KC_APART")
+    return Value::ofInteger(overlap(arguments, unit(0), unit(2)) ? 0 : 1);
+  if (name == "kc_overlap")
+    return Value::ofInteger(overlap(arguments, 1, 1) ? 1 : 0);
+  if (name == "kc_checked_index") {
+    if (arguments[1].bits != 0 && arguments[0].bits + arguments[1].bits > arguments[2].bits)
+      throw eval::Fault::abort(call.range, arguments[3].text.str().str());
+    return arguments[0];
+  }
+  if (name.startswith("kc_load") || name.startswith("kc_store"))
+    return accessWord(name, arguments);
+  return std::nullopt;
 }
 
 std::optional<Value> World::callExternal(const core::Function &function,
@@ -48,8 +82,8 @@ std::optional<Value> World::callExternal(const core::Function &function,
     return std::nullopt;
   const Attribute *cName = function.attributes.find(AttributeKind::Name);
   const llvm::StringRef name = cName ? cName->text : function.name.name.str();
-  if (name == "KC_APART")
-    return Value::ofInteger(areApart(arguments, *call) ? 1 : 0);
+  if (!isOfWorld(function))
+    return callRuntime(name, arguments, *call);
   if (name == "input" || name == "seven")
     return Value::ofInteger(name == "input" ? input() : 7);
   if (name == "show") {

@@ -1,9 +1,13 @@
-// The externals of world.ir for the evaluator. They do what world.c does.
+// The externals of world.ir, and those of kc's runtime, for the evaluator. They do what the C does.
 #pragma once
 
 #include "passes/eval/evaluator.h"
 
 namespace kc::differential {
+
+inline bool isOfWorld(const core::Function &function) {
+  return function.name.module.str() == "World";
+}
 
 class World : public eval::Observer {
 public:
@@ -22,7 +26,9 @@ private:
   uint32_t input();
   uint64_t load(eval::Pointer start, Scalar type, uint64_t index);
   void store(eval::Pointer start, Scalar type, uint64_t index, uint64_t value);
-  bool areApart(llvm::ArrayRef<eval::Value> arguments, const core::Expr &call);
+  eval::Value accessWord(llvm::StringRef name, llvm::ArrayRef<eval::Value> arguments);
+  std::optional<eval::Value>
+  callRuntime(llvm::StringRef name, llvm::ArrayRef<eval::Value> arguments, const core::Expr &call);
 
   const core::TypeTable &types_;
   eval::Pointer kept_{};

@@ -27,7 +27,9 @@ struct Generator::Arguments {
   Length lengthOf(const Parameter &parameter) const {
     if (parameter.length.symbol.empty())
       return parameter.length;
-    return {parameter.length.constant + count.constant, count.symbol};
+    Length length = count.times(parameter.length.scale);
+    length.constant += parameter.length.constant;
+    return length;
   }
 };
 
@@ -49,7 +51,8 @@ Generator::Call Generator::call(const Function &callee, std::optional<Text> coun
     arguments.count = {0, "n"};
     arguments.countText = count.value_or("n");
   } else {
-    const std::vector<unsigned> counts{0, 1, 2, 3, 4, 5, 8, 9, 16, 17, 19, 33, 35, largestCount};
+    const std::vector<unsigned> counts{0,  0,  1,  2,  3,  4,  5,  8,  9,
+                                       16, 17, 19, 32, 33, 35, 47, 64, largestCount};
     arguments.count = {random_.pick(counts)};
     arguments.countText = random_.percent(70)
                               ? arguments.count.text()
@@ -71,6 +74,10 @@ Text Generator::argument(const Function &callee, const Parameter &parameter, Arg
     return parameter.type == "state" ? stateArgument(callee, parameter, arguments)
                                      : value(parameter.type, random_.below(3));
   case Kind::Count: return arguments.countText;
+  case Kind::Start:
+    return arguments.countText[0] == '(' || random_.percent(70)
+               ? "0"
+               : form("($) / 3", {arguments.countText});
   case Kind::Callback: return callback();
   case Kind::StateReference: return stateArgument(callee, parameter, arguments);
   default: break;
@@ -85,12 +92,18 @@ Text Generator::argument(const Function &callee, const Parameter &parameter, Arg
   if (parameter.kind == Kind::Span)
     return span;
   const Text name = freshName("s");
-  arguments.bindings += form("let mutable $ = $ in ", {name, span});
+  arguments.bindings +=
+      form(parameter.isNested ? "let mutable $ = outer { flag = true, inner = $ } in "
+                              : "let mutable $ = $ in ",
+           {name, span});
   return "&" + name;
 }
 
 bool Generator::keepsContract(const Function &callee, const Parameter &parameter, const View &view,
                               const Arguments &arguments) const {
+  if (const int other = parameter.startsApartFrom;
+      other >= 0 && !areApart(view, {1}, arguments.views[static_cast<size_t>(other)], {1}))
+    return false;
   return std::ranges::all_of(parameter.apartFrom, [&](unsigned other) {
     return areApart(view, arguments.lengthOf(parameter), arguments.views[other],
                     arguments.lengthOf(callee.parameters[other]));
@@ -103,8 +116,14 @@ View Generator::pointerArgument(const Function &callee, const Parameter &paramet
   const auto fits = [&](const View &view) {
     return view.element == parameter.type && view.length.covers(length) &&
            (view.where.writable || !parameter.writable) &&
-           (parameter.readOnlyType || !view.readOnlyType);
+           (parameter.isReadOnly() || !view.readOnlyType);
   };
+  if (parameter.pointer == "ibuf") {
+    std::vector<Text> elements(length.constant);
+    for (Text &element : elements)
+      element = literal(parameter.type);
+    return {form("icreateL[$]", {join(elements)}), parameter.type, length, {0, 0}, true};
+  }
   if (length.constant == 0 && length.symbol.empty() && random_.percent(50))
     return {form("(null : buf<$>)", {parameter.type}), parameter.type, {}, {0, 0, 0, true}};
 
@@ -148,7 +167,9 @@ Text Generator::stateArgument(const Function &callee, const Parameter &parameter
 /// Where `n` is not 0. It either walks along its buffers, or passes whatever its contract allows.
 Text Generator::selfCall() {
   const Function self = current_;
-  const auto isPlain = [](const Parameter &p) { return p.kind != Kind::Holder; };
+  const auto isPlain = [](const Parameter &p) {
+    return p.kind != Kind::Holder && p.startsApartFrom < 0;
+  };
   if (!std::ranges::all_of(self.parameters, isPlain) || random_.percent(40)) {
     current_.cost = 0;
     return call(self, "n - 1").text;
@@ -158,7 +179,7 @@ Text Generator::selfCall() {
     if (parameter.kind == Kind::Count)
       texts.emplace_back("n - 1");
     else if (parameter.kind == Kind::Buffer && !parameter.length.symbol.empty())
-      texts.push_back(form("offset($, 1)", {parameter.name}));
+      texts.push_back(form("offset($, $)", {parameter.name, parameter.length.scale}));
     else if (parameter.kind == Kind::Value && parameter.type != "state" && random_.percent(70))
       texts.push_back(value(parameter.type, 2));
     else
@@ -171,6 +192,8 @@ Text Generator::callback() {
   if (scope_.callbacks.empty() || random_.percent(20))
     return form("(fun (a: buf<$>, b: buf<$>): $ => (a[$] <- b[$] +% 1; b[0]))",
                 {main_, main_, main_, random_.below(cellLength), random_.below(cellLength)});
+  if (random_.percent(15))
+    return form("(hook { call = $ }).call", {random_.pick(scope_.callbacks)});
   if (random_.percent(25))
     return form("(if $ then $ else $ end)",
                 {condition(0), random_.pick(scope_.callbacks), random_.pick(scope_.callbacks)});

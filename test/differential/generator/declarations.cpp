@@ -3,39 +3,13 @@
 #include "test/differential/generator/generator.h"
 
 #include <algorithm>
+#include <map>
 
 namespace kc::differential {
 
 namespace {
 
 using Kind = Parameter::Kind;
-
-/// What every program has. `#` is its main element type, and `?` an optional contract.
-constexpr std::string_view fixtures = R"(
-type span = { mutable data: buf<#>, mutable len: u32 }
-type state = { mutable sum: #, mutable count: u32, mutable words: array<#, 8> }
-private let spare : buf<#> = createL[1, 2, 3, 4, 5]
-private let mutable shared : buf<#> = spare
-private fn start(v: #): state = state { sum = v, count = 3, words = [v +% 1; 8] }
-private fn choose<t>(c: bool, a: t, b: t): t = if c then a else b end
-private fn bump(p: buf<#>): # = p[0] <- p[0] +% 1; p[0]
-@substitute private fn twice(step: fn(u32) -> unit): unit = step(0); step(1)
-private fn release(p: buf<#>): unit = free(p)
-private fn obtain(v: #, n: u32): buf<#> ? =
-  let p = malloc(v, n) in if p == null then abort "out of memory" end; p
-)";
-
-bool isPointer(const Parameter &parameter) {
-  return parameter.kind >= Kind::Buffer && parameter.kind <= Kind::StateReference;
-}
-
-/// The memory that a contract names for it.
-Text locationOf(const Parameter &parameter) {
-  if (parameter.kind == Kind::Span)
-    return parameter.name + ".data";
-  const bool isSpan = parameter.kind == Kind::SpanReference || parameter.kind == Kind::Holder;
-  return isSpan ? parameter.name + "->data" : parameter.name;
-}
 
 Regions regionOf(size_t parameter) { return Regions{2} << parameter; }
 
@@ -44,12 +18,11 @@ Regions regionOf(size_t parameter) { return Regions{2} << parameter; }
 std::string generateProgram(uint64_t seed) { return Generator(seed).program(); }
 
 Text Generator::program() {
-  main_ = random_.oneOf({"u8", "u8", "u16", "u32", "u32", "u32", "u64", "i32"});
+  main_ = random_.percent(85) ? random_.oneOf({"u8", "u8", "u16", "u32", "u32", "u32", "u64"})
+                              : random_.oneOf({"i8", "i16", "i32", "i32", "i64", "usize", "u128"});
   plantsFaults_ = random_.percent(5);
-  Text text = form("module P$\n", {std::to_string(seed_)});
-  const Text promise = random_.percent(50) ? "ensures fresh(result) && valid(result, n)" : "";
-  for (const char letter : fixtures)
-    text += letter == '#' ? main_ : letter == '?' ? promise : Text(1, letter);
+  Text text = addDataType(
+      {DataType::Kind::Record, "pair", {{"", {{"low", main_, true}, {"high", main_, true}}}}});
   for (unsigned count = random_.below(4); count > 0; --count)
     text += dataType();
   scope_.views.push_back(
@@ -58,37 +31,11 @@ Text Generator::program() {
     text += global();
   globals_ = scope_;
   for (unsigned count = random_.between(1, 4); count > 0; --count)
-    text += "\n" + (random_.percent(15) ? callbackFunction() : function());
-  return text + "\n" + entryFunction();
-}
-
-Text Generator::dataType() {
-  DataType data{static_cast<DataType::Kind>(random_.below(3)), freshName("t")};
-  const bool isVariant = data.kind == DataType::Kind::Variant;
-  std::vector<Text> cases;
-  for (unsigned count = isVariant ? random_.between(1, 4) : 1; count > 0; --count) {
-    DataType::Case &added = data.cases.emplace_back();
-    added.name = isVariant ? freshName("C") : "";
-    std::vector<Text> fields;
-    const bool isTuple = data.kind == DataType::Kind::Tuple;
-    for (unsigned i = 0, total = isTuple ? 2 : random_.between(isVariant ? 0 : 1, 3); i < total;
-         ++i) {
-      const bool isMutable = data.kind == DataType::Kind::Record && random_.percent(50);
-      const Field field{isTuple ? (i == 0 ? "fst" : "snd") : freshName(isMutable ? "m" : "f"),
-                        valueType()};
-      added.fields.push_back(field);
-      fields.push_back(isTuple
-                           ? field.type
-                           : form("$$: $", {isMutable ? "mutable " : "", field.name, field.type}));
-    }
-    if (isVariant)
-      cases.push_back(form(fields.empty() ? "| $" : "| $($)", {added.name, join(fields)}));
-    else
-      cases.push_back(form(isTuple ? "($)" : "{ $ }", {join(fields)}));
-  }
-  dataTypes_.push_back(data);
-  return form("$type $ = $\n",
-              {random_.percent(40) ? "private " : "", data.name, join(cases, " ")});
+    text += "\n" + (random_.percent(12)   ? callbackFunction()
+                    : random_.percent(45) ? kernelFunction()
+                                          : function());
+  text += "\n" + entryFunction();
+  return form("module P$\n\n$$", {std::to_string(seed_), fixturesFor(text), text});
 }
 
 Text Generator::global() {
@@ -121,7 +68,9 @@ Text Generator::global() {
 }
 
 Parameter Generator::parameter(bool hasCount) {
-  Parameter parameter{Kind::Buffer, freshName("a"), main_};
+  Parameter parameter{Kind::Buffer, localName("a"), main_};
+  if (parameter.name == "result")
+    parameter.name = freshName("a");
   parameter.writable = random_.percent(60);
   switch (random_.below(16)) {
   case 0:
@@ -130,7 +79,11 @@ Parameter Generator::parameter(bool hasCount) {
   case 3:
   case 4:
     parameter.kind = random_.percent(50) ? Kind::Span : Kind::SpanReference;
-    parameter.length.symbol = parameter.name + (parameter.kind == Kind::Span ? ".len" : "->len");
+    parameter.isNested = parameter.kind == Kind::SpanReference && random_.percent(30);
+    parameter.length.symbol = pointerOf(parameter);
+    parameter.length.symbol.replace(parameter.length.symbol.size() - 4, 4, "len");
+    if (hasCount && random_.percent(60))
+      parameter.length.symbol = "n";
     return parameter;
   case 5:
   case 6: parameter.kind = Kind::StateReference; return parameter;
@@ -143,11 +96,18 @@ Parameter Generator::parameter(bool hasCount) {
   default: break;
   }
   parameter.type = elementType();
-  parameter.readOnlyType = !parameter.writable && random_.percent(25);
+  if (!parameter.writable && random_.percent(25))
+    parameter.pointer = "cbuf";
   if (hasCount && random_.percent(75))
-    parameter.length = {random_.percent(70) ? 0 : random_.between(1, 4), "n"};
+    parameter.length = {random_.percent(70) ? 0 : random_.between(1, 4), "n",
+                        random_.pick(std::vector<unsigned>{1, 1, 1, 1, 1, 2, 4})};
   else
-    parameter.length = {random_.pick(std::vector<unsigned>{1, 1, 4, 4, 5, 8, 16, 32})};
+    parameter.length = {random_.pick(std::vector<unsigned>{1, 1, 4, 4, 5, 8, 16, 32, 40, 67})};
+  if (Length{1}.covers(parameter.length) && parameter.pointer == "buf" && random_.percent(50))
+    parameter.pointer = "ref";
+  if (Length{8}.covers(parameter.length) && !parameter.writable && isIntegerType(parameter.type) &&
+      random_.percent(25))
+    parameter.pointer = "ibuf";
   return parameter;
 }
 
@@ -156,13 +116,15 @@ Text Generator::header(const Function &function, bool isPrivate) {
   for (const Parameter &parameter : function.parameters) {
     Text type = parameter.type;
     if (parameter.kind == Kind::Buffer)
-      type = form("$<$>", {parameter.readOnlyType ? "cbuf" : "buf", type});
+      type = form("$<$>", {parameter.pointer, type});
     else if (parameter.kind == Kind::Callback)
       type = form("fn(buf<$>, buf<$>) -> $", {main_, main_, main_});
     else if (parameter.kind == Kind::StateReference)
       type = "ref<state>";
     else if (isPointer(parameter))
-      type = parameter.kind == Kind::Span ? "span" : "ref<span>";
+      type = parameter.kind == Kind::Span ? "span"
+             : parameter.isNested         ? "ref<outer>"
+                                          : "ref<span>";
     parameters.push_back(form("$: $", {parameter.name, type}));
   }
   return form("$$fn $($): $\n",
@@ -171,61 +133,12 @@ Text Generator::header(const Function &function, bool isPrivate) {
                function.result.empty() ? form("buf<$>", {main_}) : function.result});
 }
 
-/// Decides what callers keep apart, and states none, some or all of it.
-Text Generator::apartness(Function &function, bool hasModifies) {
-  std::vector<Parameter> &parameters = function.parameters;
-  const auto isHolder = [](const Parameter &p) { return p.kind == Kind::Holder; };
-  const bool separate = random_.percent(25) && std::ranges::none_of(parameters, isHolder);
-  const unsigned chance = random_.pick(std::vector<unsigned>{0, 50, 100, 100});
-  const bool stated = random_.percent(70);
-  Text text = separate ? "  separate\n" : "";
-  for (unsigned later = 0; later < parameters.size(); ++later)
-    for (unsigned earlier = 0; earlier < later; ++earlier) {
-      Parameter &a = parameters[earlier];
-      Parameter &b = parameters[later];
-      if (!isPointer(a) || !isPointer(b))
-        continue;
-      const bool areTwins = a.kind == Kind::Buffer && b.kind == Kind::Buffer && a.type == b.type &&
-                            a.length.covers(b.length) && b.length.covers(a.length) &&
-                            b.mayEqual < 0;
-      if (separate) {
-        // A pointer that is returned or stored is not known to stay unwritten.
-        if (a.writable || b.writable || !hasModifies)
-          b.apartFrom.push_back(earlier);
-      } else if (areTwins && random_.percent(35)) {
-        b.mayEqual = static_cast<int>(earlier);
-        text += form("  requires eq_or_disjoint($, $)\n", {a.name, b.name});
-      } else if (random_.percent(chance)) {
-        b.apartFrom.push_back(earlier);
-        if (stated)
-          text += form("  requires disjoint($, $)\n", {locationOf(a), locationOf(b)});
-      } else if (random_.percent(15) && a.length.constant > 1 && b.length.constant > 1) {
-        text += form("  requires disjoint($[0:0], $[0:1])\n", {locationOf(a), locationOf(b)});
-      }
-    }
-  return text;
-}
-
-Text Generator::contract(Function &function) {
-  const bool hasModifies = !function.wild && random_.percent(60);
-  const Text apart = apartness(function, hasModifies);
-  const bool hasExtents = !apart.empty() || hasModifies || random_.percent(40);
-  Text text;
-  std::vector<Text> modified;
-  for (const Parameter &parameter : function.parameters) {
-    if (hasExtents && isPointer(parameter) && parameter.kind != Kind::StateReference)
-      text += form("  requires valid($, $)\n", {locationOf(parameter), parameter.length.text()});
-    if (parameter.writable)
-      modified.push_back(locationOf(parameter));
-  }
-  if (hasModifies)
-    text += form("  modifies $\n", {modified.empty() ? "none" : join(modified)});
-  return text + apart;
-}
-
 void Generator::bind(const Parameter &parameter, const Whereabouts &where) {
-  const Text location = locationOf(parameter);
+  const Text location = parameter.pointer == "ref"
+                            ? form("($ : buf<$>)", {parameter.name, parameter.type})
+                            : pointerOf(parameter);
   switch (parameter.kind) {
+  case Kind::Start:
   case Kind::Value:
   case Kind::Count:
     addPlace({parameter.name, parameter.type});
@@ -239,7 +152,7 @@ void Generator::bind(const Parameter &parameter, const Whereabouts &where) {
   case Kind::Holder: addCell(location, 1); break;
   default:
     scope_.views.push_back(
-        {location, parameter.type, parameter.length, where, parameter.readOnlyType, location});
+        {location, parameter.type, parameter.length, where, parameter.isReadOnly(), location});
   }
 }
 
@@ -287,7 +200,7 @@ Text Generator::body(const Function &function, unsigned size) {
     return form("=\n$  $\n", {statements(random_.between(1, 5), size), result()});
 
   const Text base = result();
-  scope_.turns = 12;
+  scope_.turns = Length{0, "n"}.estimate();
   scope_.indices.push_back({"0", {0, "n"}});
   const Text step = statements(random_.between(1, 3), 0);
   const unsigned cost = current_.cost;
@@ -309,7 +222,40 @@ Text Generator::function() {
   if (current_.wild && random_.percent(20))
     current_.result.clear();
   Function made = current_;
-  const Text text = form("$$$", {header(made, random_.percent(55)), contract(made), body(made, 2)});
+  Text text = form("$$", {header(made, random_.percent(55)), contract(made)});
+  Text statements = body(made, 2);
+  functions_.push_back(current_);
+  const size_t selfCall = statements.find(made.name + "(");
+  if (selfCall == Text::npos || random_.percent(75))
+    return text + statements;
+  // The recursion goes through a second function.
+  statements.insert(selfCall + made.name.size(), "_again");
+  std::vector<Text> names;
+  for (const Parameter &parameter : made.parameters)
+    names.push_back(parameter.name);
+  const Text forwarded = form("$($)", {made.name, join(names)});
+  made.name += "_again";
+  return form("$$$= $\n", {text, statements, header(made, true), forwarded});
+}
+
+/// Little more than one loop, so that what kc knows of its pointers comes from its callers.
+Text Generator::kernelFunction() {
+  current_ = {.name = freshName("f"), .result = "unit"};
+  const bool hasCount = random_.percent(85);
+  for (unsigned count = random_.between(2, 4); count > 0; --count)
+    current_.parameters.push_back(parameter(hasCount));
+  const bool isRecursion = hasCount && random_.percent(20);
+  if (isRecursion) {
+    current_.result = main_;
+    current_.parameters.push_back({Kind::Start, "at", "u32"});
+    current_.parameters.push_back({Kind::Value, "total", main_});
+  }
+  if (hasCount)
+    current_.parameters.push_back({Kind::Count, "n", "u32"});
+  Function made = current_;
+  Text text = form("$$", {header(made, random_.percent(45)), contract(made)});
+  enter(made);
+  text += form("=\n$", {indented(isRecursion ? recursiveKernel(made) : kernel() + "\n()\n")});
   functions_.push_back(current_);
   return text;
 }
@@ -330,35 +276,57 @@ Text Generator::callbackFunction() {
   return text;
 }
 
+/// Of contents that no compiler knows.
+Text Generator::entryBuffer(const Text &element, unsigned length) {
+  const Text name = freshName("b");
+  Text text = form("  let $ = create($, $) in ", {name, literal(element), length});
+  if (isIntegerType(element)) {
+    text += form("World.randomise($ as buf<u8>, $);\n", {name, length * bitsOf(element) / 8});
+  } else {
+    const Nested nested(*this);
+    scope_ = {.places = {{"k", "u32"}, {"(World.input() >> 9)", "u32"}}, .plain = true};
+    text += form("for k in 0 .. $ do $[k] <- $ done;\n", {length, name, value(element, 1)});
+  }
+  scope_.views.push_back({name, element, {length}, newRegion(), false, name});
+  return text;
+}
+
 /// Calls every function on buffers of unknown contents, then shows all that they could change.
 Text Generator::entryFunction() {
   enter({.name = "run", .result = "unit", .wild = true});
   scope_.canReturn = false;
-  Text text = "fn run(): unit =\n";
-  for (const unsigned length : {random_.between(8, 40), random_.between(40, 150)}) {
-    const Text name = freshName("b");
-    text += form("  let $ = create(0$, $) in World.randomise($ as buf<u8>, $);\n",
-                 {name, main_, length, name, length * bitsOf(main_) / 8});
-    scope_.views.push_back({name, main_, {length}, newRegion(), false, name});
-  }
+  Text text = "fn run(): unit =\n" + entryBuffer(main_, random_.between(8, 80));
+  std::map<Text, unsigned> longest{{main_, 40}};
+  for (const Function &callee : functions_)
+    for (const Parameter &parameter : callee.parameters)
+      if (const Length &length = parameter.length; isPointer(parameter))
+        longest[parameter.type] =
+            std::max(longest[parameter.type],
+                     length.constant + (length.symbol.empty() ? 0 : length.scale * largestCount));
+  for (const auto &[element, length] : longest)
+    text += entryBuffer(element, length + random_.below(std::min(length, largestCount) + 9));
   text += form("  $\n$", {declareState(), statements(random_.below(3), 1)});
   for (const Function &callee : functions_)
     for (unsigned count = random_.between(1, 3); count > 0; --count) {
       const Text made = call(callee).text;
       if (callee.result.empty())
         text += form("  World.show($[3] as u64);\n", {made});
-      else if (callee.result != "unit" && isIntegerType(callee.result))
-        text += form("  World.show($ as u64);\n", {made});
+      else if (callee.result != "unit")
+        text += form("  World.show($);\n", {digest(made, callee.result)});
       else
-        text += form("  let _ = $ in\n", {made});
+        text += form("  $;\n", {made});
     }
   text += statements(random_.below(3), 1);
   for (const Place &place : scope_.places)
-    if (isIntegerType(place.type))
-      text += form("  World.show($ as u64);\n", {place.text});
+    if (place.type != "state")
+      text += form("  World.show($);\n", {digest(place.text, place.type)});
   for (const View &view : scope_.views)
-    text += form("  World.show_bytes($ as cbuf<u8>, $);\n",
-                 {view.text, view.length.constant * bitsOf(view.element) / 8});
+    if (!isIntegerType(view.element))
+      text += form("  for k in 0 .. $ do World.show($) done;\n",
+                   {view.length.constant, digest(view.text + "[k]", view.element)});
+    else
+      text += form("  World.show_bytes($ as cbuf<u8>, $);\n",
+                   {view.text, view.length.constant * bitsOf(view.element) / 8});
   return text + "  ()\n";
 }
 

@@ -11,39 +11,32 @@ Text Generator::integerType() {
 }
 
 Text Generator::elementType() {
-  return random_.percent(85) ? main_ : random_.oneOf({"u8", "u16", "u32", "u64", "i32"});
+  if (random_.percent(80))
+    return main_;
+  const Text type = random_.percent(40) ? random_.oneOf({"u8", "u8", "pair"}) : valueType();
+  return type == "unit" ? main_ : type;
 }
 
 Text Generator::valueType() {
   if (!dataTypes_.empty() && random_.percent(20))
     return random_.pick(dataTypes_).name;
-  return random_.percent(10) ? "bool" : integerType();
-}
-
-const DataType *Generator::findData(const Text &type) const {
-  for (const DataType &data : dataTypes_)
-    if (data.name == type)
-      return &data;
-  return nullptr;
-}
-
-void Generator::addPlace(const Place &place) {
-  scope_.places.push_back(place);
-  const DataType *data = findData(place.type);
-  if (!data || data->kind == DataType::Kind::Variant)
-    return;
-  for (const Field &field : data->cases[0].fields) {
-    Place part{form("$.$", {place.text, field.name}), field.type, place.where};
-    part.where.writable &= field.name[0] == 'm';
-    addPlace(part);
-  }
+  return random_.percent(18) ? random_.oneOf({"bool", "bool", "f32", "f64"}) : integerType();
 }
 
 Text Generator::literal(const Text &type) {
   if (type == "bool")
     return random_.oneOf({"true", "false"});
+  if (type == "unit")
+    return "()";
+  if (isFloatType(type))
+    return form("($$)", {random_.oneOf({"0.0", "-0.0", "1.0", "0.1", "-2.5", "1.0e10", "3.0e-7",
+                                        "0x1.8p3", "16777217.0"}),
+                         type});
   if (!isIntegerType(type))
     return construct(type, 0);
+  if (type == "u128" && random_.percent(30))
+    return form("$$u128",
+                {std::to_string(random_.next() >> 1 | 1), std::to_string(random_.next() >> 1)});
   if (random_.percent(55))
     return form("$$", {random_.below(10), type});
   const bool isSize = type[1] == 's';
@@ -59,7 +52,14 @@ Text Generator::literal(const Text &type) {
 Text Generator::leaf(const Text &type) {
   if (isIntegerType(type) && random_.percent(scope_.plain ? 65 : 35))
     if (const std::optional<Place> load = element(false, 0))
-      return load->type == type ? load->text : form("($ as $)", {load->text, type});
+      return load->type == type
+                 ? load->text
+                 : form("($ as $)",
+                        {isIntegerType(load->type) ? load->text : digest(load->text, load->type),
+                         type});
+  if (!isIntegerType(type) && random_.percent(40))
+    if (const std::optional<Place> load = element(false, 0, type); load && load->type == type)
+      return load->text;
   for (unsigned attempt = 0; attempt < 4 && !scope_.places.empty() && random_.percent(90);
        ++attempt) {
     // The latest names are the likeliest, so that few go unused.
@@ -67,13 +67,18 @@ Text Generator::leaf(const Text &type) {
     const Place &place = scope_.places[count - 1 - random_.below(random_.below(count) + 1)];
     if (place.type == type)
       return place.text;
-    if (isIntegerType(type) && isIntegerType(place.type))
+    if ((isIntegerType(type) || isFloatType(type)) && isIntegerType(place.type) &&
+        place.type != "u128")
       return form("($ as $)", {place.text, type});
+    if (isIntegerType(type) && place.type != "state" && random_.percent(60))
+      return form("($ as $)", {digest(place.text, place.type), type});
   }
   return literal(type);
 }
 
 Text Generator::value(const Text &type, unsigned size) {
+  if (type == "unit")
+    return size > 0 && !scope_.plain ? form("($ ())", {assignment(0)}) : "()";
   if (size == 0 || random_.percent(15))
     return leaf(type);
   const unsigned rest = size - 1;
@@ -89,8 +94,9 @@ Text Generator::value(const Text &type, unsigned size) {
   case 6: return withEffects(type, rest);
   case 7: {
     const Nested nested(*this);
-    const Place local{freshName(random_.percent(70) ? "uu____" : "x"), valueType()};
+    Place local{"", valueType()};
     const Text bound = value(local.type, rest);
+    local.text = random_.percent(60) ? freshName("uu____") : shadowingName();
     addPlace(local);
     return form("(let $ = $ in $)", {local.text, bound, value(type, rest)});
   }
@@ -99,7 +105,20 @@ Text Generator::value(const Text &type, unsigned size) {
   }
   if (type == "bool")
     return condition(size);
+  if (isFloatType(type))
+    return real(type, rest);
   return isIntegerType(type) ? integer(type, rest) : construct(type, rest);
+}
+
+Text Generator::real(const Text &type, unsigned size) {
+  switch (random_.below(8)) {
+  case 0: return form("(-$)", {value(type, size)});
+  case 1:
+    return form("($ as $)", {value(random_.oneOf({"f32", "f64", "i32", "u64", "i8"}), size), type});
+  default:
+    return form("($ $ $)",
+                {value(type, size), random_.oneOf({"+", "-", "*", "/"}), value(type, size)});
+  }
 }
 
 Text Generator::withEffects(const Text &type, unsigned size) {
@@ -146,7 +165,23 @@ Text Generator::integer(const Text &type, unsigned size) {
 
 Text Generator::exactArithmetic(const Text &type, unsigned size) {
   const auto small = [&](unsigned mask) { return form("($ & $)", {value(type, size), mask}); };
-  switch (random_.below(8)) {
+  const auto signedSmall = [&] {
+    return isSignedType(type) ? form("($ - 7)", {small(15)}) : small(15);
+  };
+  switch (random_.below(13)) {
+  case 8: return form("($ * $)", {signedSmall(), signedSmall()});
+  case 9:
+    return form(
+        "($ $ $)",
+        {value(type, size), random_.oneOf({"/", "%"}),
+         isSignedType(type) && random_.percent(50) ? "(-3)" : random_.oneOf({"2", "7", "16"})});
+  case 10: return form("($ << ($ & 2))", {small(15), value("u32", size)});
+  case 11: return form("($ as $)", {value("bool", size), type});
+  case 12:
+    if (const std::optional<View> view = findView("", {2}, true))
+      return form("(difference(offset($, $), $) as $)",
+                  {view->text, random_.below(3), view->text, type});
+    return form("(size_of::<$>() as $)", {random_.oneOf({"u8", "u64", "f32", "i16"}), type});
   case 0: return form("($ + $)", {small(63), small(63)});
   case 1: return form("(($ | 64) - $)", {small(63), small(63)});
   case 2: return form("($ * $)", {small(15), small(7)});
@@ -179,74 +214,13 @@ Text Generator::condition(unsigned size) {
                   {first->text, random_.percent(20) ? "null" : anyView(main_, {1}, true).text});
     [[fallthrough]];
   default: {
-    const Text type = integerType();
+    if (size > 0 && random_.percent(4))
+      return form("(word($) == $)", {condition(0), random_.oneOf({R"("yes")", R"("n\x6f")"})});
+    const Text type = random_.percent(8) ? random_.oneOf({"f32", "f64"}) : integerType();
     return form("($ $ $)", {value(type, rest), random_.oneOf({"<", "<=", ">", ">=", "!="}),
                             value(type, rest)});
   }
   }
-}
-
-Text Generator::construct(const Text &type, unsigned size) {
-  const DataType &data = *findData(type);
-  DataType::Case chosen = random_.pick(data.cases);
-  const bool isRecord = data.kind == DataType::Kind::Record;
-  if (isRecord && random_.percent(30))
-    std::swap(chosen.fields.front(), chosen.fields.back());
-  std::vector<Text> fields;
-  for (const Field &field : chosen.fields)
-    fields.push_back((isRecord ? field.name + " = " : "") + value(field.type, size));
-  if (isRecord)
-    return form("($ { $ })", {type, join(fields)});
-  if (data.kind == DataType::Kind::Tuple)
-    return form("($)", {join(fields)});
-  return fields.empty() ? form("($ : $)", {chosen.name, type})
-                        : form("$($)", {chosen.name, join(fields)});
-}
-
-Text Generator::pattern(const Text &type, bool mayFail) {
-  const DataType *data = findData(type);
-  if (mayFail && isIntegerType(type) && random_.percent(60))
-    return std::to_string(random_.below(4));
-  if (!data || (data->kind == DataType::Kind::Variant && !mayFail) || random_.percent(15)) {
-    if (random_.percent(25))
-      return "_";
-    const Text name = freshName("x");
-    addPlace({name, type});
-    return name;
-  }
-  const DataType::Case chosen = random_.pick(data->cases);
-  const bool isRecord = data->kind == DataType::Kind::Record;
-  std::vector<Text> fields;
-  for (const Field &field : chosen.fields)
-    fields.push_back((isRecord ? field.name + " = " : "") +
-                     pattern(field.type, mayFail && random_.percent(40)));
-  if (isRecord)
-    return form("$ { $ }", {type, join(fields)});
-  return fields.empty() ? chosen.name : form("$($)", {chosen.name, join(fields)});
-}
-
-Text Generator::match(const Text &type, unsigned size) {
-  const bool onData = !dataTypes_.empty() && random_.percent(60);
-  const Text matched = onData ? random_.pick(dataTypes_).name : integerType();
-  Text text = form(onData ? "(match $ with" : "(match $ & 3 with", {value(matched, size)});
-  const DataType *data = findData(matched);
-  if (data && data->kind != DataType::Kind::Variant) {
-    const Nested nested(*this);
-    return text + form(" case $ => $ end)", {pattern(matched, false), value(type, size)});
-  }
-  // One case is left to the last arm, so that none is out of reach.
-  for (unsigned arm = 0; arm + 1 < (data ? data->cases.size() : 4); ++arm) {
-    const Nested nested(*this);
-    Text head = std::to_string(arm);
-    if (data) {
-      std::vector<Text> fields;
-      for (const Field &field : data->cases[arm].fields)
-        fields.push_back(pattern(field.type, random_.percent(25)));
-      head = data->cases[arm].name + (fields.empty() ? "" : form("($)", {join(fields)}));
-    }
-    text += form(" case $ => $", {head, value(type, random_.below(size + 1))});
-  }
-  return text + form(" case _ => $ end)", {leaf(type)});
 }
 
 } // namespace kc::differential

@@ -25,18 +25,57 @@ private:
     Scope saved_;
   };
 
+  // names.cpp
   Text freshName(const char *stem) { return form("$$", {stem, ++names_}); }
+  Text localName(const char *stem);
+  Text shadowingName();
+
+  // fixtures.cpp
+  Text fixturesFor(const Text &program);
+
+  // data.cpp
+  Text dataType();
+  Text genericInstance();
+  Text addDataType(const DataType &data);
+  const DataType *findData(const Text &type) const;
+  Text digest(const Text &value, const Text &type) const;
+  void addPlace(const Place &place);
+  Place somePart(const Place &place);
+  Text construct(const Text &type, unsigned size);
+  Text fieldValue(const Field &field, unsigned size);
+  Text pattern(const Text &type, bool mayFail);
+  Text fieldPattern(const Field &field, bool mayFail);
+  Text match(const Text &type, unsigned size);
+
+  // contracts.cpp
+  Text contract(Function &function);
+  Text apartness(Function &function, bool hasModifies);
+  Text weakApartness(Parameter &a, unsigned indexOfA, Parameter &b);
+  Text location(const Parameter &parameter);
+
+  // kernels.cpp
+  Text kernel();
+  Text recursiveKernel(const Function &function);
+  Length kernelBound();
+  Text kernelLoop(Kernel &kernel);
+  Text turn(Kernel &kernel, std::vector<Lane> targets);
+  std::vector<Lane> lanes(Kernel &kernel, bool writable);
+  std::vector<Lane> stream(Kernel &kernel, bool writable);
+  Text position(Kernel &kernel, int stride, unsigned slack);
+  Text cursor(Kernel &kernel, unsigned step, unsigned first);
+  std::vector<Lane> cell(Kernel &kernel, bool writable);
+  Lane elementLane(const View &view, const Text &index, bool writable);
+  Text update(const Lane &target, const std::vector<Lane> &sources);
 
   // declarations.cpp
-  Text dataType();
   Text global();
   Text function();
+  Text kernelFunction();
+  Text entryBuffer(const Text &element, unsigned length);
   Text callbackFunction();
   Text entryFunction();
   Parameter parameter(bool hasCount);
   Text header(const Function &function, bool isPrivate);
-  Text contract(Function &function);
-  Text apartness(Function &function, bool hasModifies);
   void enter(const Function &function);
   void bind(const Parameter &parameter, const Whereabouts &where);
   Text body(const Function &function, unsigned size);
@@ -52,12 +91,8 @@ private:
   Text integer(const Text &type, unsigned size);
   Text exactArithmetic(const Text &type, unsigned size);
   Text condition(unsigned size);
-  Text construct(const Text &type, unsigned size);
-  Text match(const Text &type, unsigned size);
-  Text pattern(const Text &type, bool mayFail);
+  Text real(const Text &type, unsigned size);
   Text withEffects(const Text &type, unsigned size);
-  const DataType *findData(const Text &type) const;
-  void addPlace(const Place &place);
 
   // pointers.cpp
   Whereabouts newRegion();
@@ -65,6 +100,8 @@ private:
   std::optional<Place> element(bool writable, unsigned size, const Text &type = "");
   std::optional<View> findView(const Text &element, const Length &length, bool writable);
   View shifted(View view, const Length &needed);
+  View reinterpreted(const View &view);
+  View detoured(View view);
   View newBuffer(const Text &element, const Length &length);
   View anyView(const Text &element, const Length &length, bool writable);
   std::optional<View> storable(unsigned depth);
@@ -96,6 +133,7 @@ private:
   Text declareValue(unsigned size);
   Text declareBuffer();
   Text declareAlias();
+  Text allocateOnHeap(const Text &name, const Length &length);
   Text declareCell();
   Text declareState();
   Text bindView(View view, const char *stem);
@@ -116,6 +154,7 @@ private:
   uint64_t seed_;
   unsigned names_ = 0;
   unsigned regions_ = 0;
+  std::vector<Text> awkwardNames_;
   /// Most buffers have one element type, so that they can alias.
   Text main_;
   bool plantsFaults_ = false;

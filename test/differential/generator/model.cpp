@@ -1,5 +1,7 @@
 #include "test/differential/generator/model.h"
 
+#include <cctype>
+
 namespace kc::differential {
 
 Text form(std::string_view pattern, std::initializer_list<Piece> pieces) {
@@ -32,7 +34,29 @@ uint64_t Random::next() {
   return mixed ^ mixed >> 31;
 }
 
-bool isIntegerType(const Text &type) { return type[0] == 'u' || type[0] == 'i'; }
+Text indented(const Text &lines) {
+  Text text;
+  for (const char letter : lines) {
+    if (text.empty() || text.back() == '\n')
+      text += "  ";
+    text += letter;
+  }
+  return text;
+}
+
+bool mentions(const Text &text, const Text &name) {
+  const auto isInWord = [&](size_t at) {
+    return at < text.size() && (std::isalnum(text[at]) || text[at] == '_' || text[at] == '\'');
+  };
+  for (size_t at = text.find(name); at != Text::npos; at = text.find(name, at + 1))
+    if (!isInWord(at - 1) && !isInWord(at + name.size()))
+      return true;
+  return false;
+}
+
+bool isIntegerType(const Text &type) {
+  return !type.empty() && (type[0] == 'u' || type[0] == 'i') && type != "unit";
+}
 
 unsigned bitsOf(const Text &type) {
   return type[1] == 's' ? 64 : static_cast<unsigned>(std::stoul(type.substr(1)));
@@ -41,7 +65,18 @@ unsigned bitsOf(const Text &type) {
 Text Length::text() const {
   if (symbol.empty())
     return std::to_string(constant);
-  return constant == 0 ? symbol : form("$ + $", {symbol, constant});
+  const Text scaled = scale == 1 ? symbol : form("$ * $", {scale, symbol});
+  return constant == 0 ? scaled : form("$ + $", {scaled, constant});
+}
+
+Text pointerOf(const Parameter &parameter) {
+  switch (parameter.kind) {
+  case Parameter::Kind::Span: return parameter.name + ".data";
+  case Parameter::Kind::SpanReference:
+  case Parameter::Kind::Holder:
+    return parameter.name + (parameter.isNested ? "->inner.data" : "->data");
+  default: return parameter.name;
+  }
 }
 
 bool areApart(const View &a, const Length &lengthOfA, const View &b, const Length &lengthOfB) {

@@ -44,19 +44,30 @@ private:
   uint64_t state_;
 };
 
+/// Indents each line by one level.
+Text indented(const Text &lines);
+/// Whether the name is one of the words of the text.
+bool mentions(const Text &text, const Text &name);
+
 bool isIntegerType(const Text &type);
+inline bool isFloatType(const Text &type) { return type == "f32" || type == "f64"; }
 inline bool isSignedType(const Text &type) { return type[0] == 'i'; }
 /// `usize` and `isize` have 64, as on the machines that run the C.
 unsigned bitsOf(const Text &type);
 
-/// `constant`, plus the value of the expression `symbol` if there is one.
+/// `constant`, plus `scale` times the `u32` expression `symbol` if there is one.
 struct Length {
   unsigned constant = 0;
   Text symbol;
+  unsigned scale = 1;
 
   bool covers(const Length &other) const {
-    return constant >= other.constant && (other.symbol.empty() || symbol == other.symbol);
+    return constant >= other.constant &&
+           (other.symbol.empty() || (symbol == other.symbol && scale >= other.scale));
   }
+  Length times(unsigned factor) const { return {constant * factor, symbol, scale * factor}; }
+  /// For a typical value of the symbol.
+  unsigned estimate() const { return constant + (symbol.empty() ? 0 : 24 * scale); }
   Text text() const;
 };
 
@@ -113,7 +124,11 @@ struct Index {
 
 struct Field {
   Text name;
+  /// Of its elements, if it is an array.
   Text type;
+  bool isMutable = false;
+  /// 0 unless it is an array.
+  unsigned length = 0;
 };
 
 struct DataType {
@@ -125,6 +140,9 @@ struct DataType {
   Kind kind;
   Text name;
   std::vector<Case> cases;
+
+  /// Without its type arguments.
+  Text stem() const { return name.substr(0, name.find('<')); }
 };
 
 struct Parameter {
@@ -132,6 +150,8 @@ struct Parameter {
     Value,
     /// The `n` that lengths refer to.
     Count,
+    /// The first turn of a recursion that counts up to `n`.
+    Start,
     Buffer,
     /// A `span` or `ref<span>`, whose fields stay as they are.
     Span,
@@ -147,10 +167,49 @@ struct Parameter {
   Text type;
   Length length;
   bool writable = false;
-  bool readOnlyType = false;
+  /// The type of a Buffer: `buf`, `ref`, `cbuf` or `ibuf`.
+  Text pointer = "buf";
+  /// A SpanReference to a record that holds the span.
+  bool isNested = false;
   /// The earlier parameters that callers keep apart from it, or else pass the same pointer for.
   std::vector<unsigned> apartFrom;
   int mayEqual = -1;
+  /// An earlier one whose first element is apart from its own.
+  int startsApartFrom = -1;
+
+  bool isReadOnly() const { return pointer == "cbuf" || pointer == "ibuf"; }
+};
+
+inline bool isPointer(const Parameter &parameter) {
+  return parameter.kind >= Parameter::Kind::Buffer &&
+         parameter.kind <= Parameter::Kind::StateReference;
+}
+/// The pointer that a contract names for it.
+Text pointerOf(const Parameter &parameter);
+
+/// Something that each turn of a kernel may read, and perhaps write.
+struct Lane {
+  Text load;
+  /// A statement, with `$` for the value. Empty if it is only read.
+  Text store;
+  Text type;
+};
+
+/// A loop of the kind that kc rewrites, while it is being written.
+struct Kernel {
+  Length bound;
+  /// The counter's value in a turn, and its type.
+  Text counter;
+  Text type;
+  /// Lines to put before the loop, at the start and the end of each turn, and after the loop.
+  Text before, opening, closing, after;
+  /// Nothing may stand before the loop.
+  bool isRecursion = false;
+  bool hasCursor = false;
+
+  Text limit() const {
+    return type == "u32" ? bound.text() : form("(($ : u32) as $)", {bound.text(), type});
+  }
 };
 
 struct Function {

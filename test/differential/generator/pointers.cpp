@@ -37,7 +37,9 @@ std::optional<Place> Generator::element(bool writable, unsigned size, const Text
   const Text index = view ? indexInto(*view, size) : "";
   if (index.empty())
     return std::nullopt;
-  return Place{form("$[$]", {view->text, index}), view->element, view->where};
+  Place place{form("$[$]", {view->text, index}), view->element, view->where};
+  place.where.writable = writable;
+  return type.empty() ? somePart(place) : place;
 }
 
 /// Of any element type if none is given.
@@ -58,8 +60,8 @@ View Generator::shifted(View view, const Length &needed) {
   if (slack == 0 || random_.percent(45))
     return view;
   // Just apart from the start, or just overlapping it, are the telling cases.
-  const std::vector<unsigned> distances{1, needed.constant, needed.constant - 1, slack,
-                                        random_.between(1, slack)};
+  const std::vector<unsigned> distances{1,     needed.constant,        needed.constant - 1,
+                                        slack, random_.between(1, 33), random_.between(1, slack)};
   const unsigned distance = std::min(random_.pick(distances), slack);
   view.offset += distance;
   view.length.constant -= distance;
@@ -72,12 +74,48 @@ View Generator::shifted(View view, const Length &needed) {
   return view;
 }
 
+/// The same bytes as other integers, which need not be aligned.
+View Generator::reinterpreted(const View &view) {
+  const Text element = random_.oneOf({"u8", "u8", "u8", "u16", "i16", "u32", "i32", "u64"});
+  if (!isIntegerType(view.element))
+    return view;
+  const unsigned from = bitsOf(view.element);
+  const unsigned to = bitsOf(element);
+  const char *pointer = view.readOnlyType ? "cbuf" : "buf";
+  const Text source = random_.percent(20) ? form("($ as $<any>)", {view.text, pointer}) : view.text;
+  return {form("($ as $<$>)", {source, pointer, element}), element,
+          to <= from ? view.length.times(from / to) : Length{view.length.constant / (to / from)},
+          view.where, view.readOnlyType};
+}
+
+/// The same pointer, by a way that an analysis must follow.
+View Generator::detoured(View view) {
+  if (view.readOnlyType)
+    return view;
+  const Text none = form("(null : buf<$>)", {view.element});
+  switch (random_.below(6)) {
+  case 0: view.text = form("or_else(Some($), $)", {view.text, none}); break;
+  case 1: view.text = form("($, $).snd", {leaf("u32"), view.text}); break;
+  case 2: view.text = form("choose(World.seven() == 7, $, $)", {view.text, none}); break;
+  case 3: view.text = form("(duo { one = 1u8, two = [$, $] }).two[1]", {none, view.text}); break;
+  case 4: view.text = form("(($ as buf<any>) as buf<$>)", {view.text, view.element}); break;
+  default:
+    view.text = form(
+        "(match (Right($) : either<u8, buf<$>>) with case Left(_) => $ case Right(q) => q end)",
+        {view.text, view.element, none});
+  }
+  return view;
+}
+
 /// Unlike other views, this one allocates each time that it is evaluated.
 View Generator::newBuffer(const Text &element, const Length &length) {
   View view{.element = element, .length = length, .where = newRegion()};
   if (!length.symbol.empty() || length.constant == 0 || length.constant > 6 ||
       random_.percent(40)) {
     view.text = form("create($, $)", {leaf(element), length.text()});
+    if (const Text name = freshName("b"); random_.percent(15))
+      view.text = form("(let $ : buf<$> = create_uninit($) in fill($, $, $); $)",
+                       {name, element, length.text(), name, leaf(element), length.text(), name});
     return view;
   }
   const bool isConstant = random_.percent(50);

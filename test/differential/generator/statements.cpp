@@ -4,20 +4,6 @@
 
 namespace kc::differential {
 
-namespace {
-
-Text indented(const Text &lines) {
-  Text text;
-  for (const char letter : lines) {
-    if (text.empty() || text.back() == '\n')
-      text += "  ";
-    text += letter;
-  }
-  return text;
-}
-
-} // namespace
-
 Text Generator::statements(unsigned count, unsigned size) {
   Text text;
   for (unsigned i = 0; i < count; ++i)
@@ -65,7 +51,7 @@ Text Generator::statement(unsigned size) {
   }
   case 25: return substitutedCall();
   case 26:
-  case 27:
+  case 27: return kernel();
   case 28:
   case 29:
   case 30: return loop(size - 1);
@@ -79,7 +65,8 @@ Text Generator::declareValue(unsigned size) {
   if (findData(type) && random_.percent(30))
     return form("let $ = $ in", {pattern(type, false), initial});
   const bool isMutable = random_.percent(45);
-  Place place{freshName(!isMutable && random_.percent(50) ? "uu____" : "x"), type, newRegion()};
+  Place place{!isMutable && random_.percent(50) ? freshName("uu____") : shadowingName(), type,
+              newRegion()};
   place.where.writable = isMutable;
   addPlace(place);
   return form("let $$ = $ in", {isMutable ? "mutable " : "", place.text, initial});
@@ -105,7 +92,7 @@ Text Generator::declareBuffer() {
     return Length{random_.pick(std::vector<unsigned>{1, 2, 4, 4, 5, 8, 8, 16, 24, 40, 80})};
   };
   View view = newBuffer(type, anyLength());
-  if (random_.percent(10)) {
+  if (isIntegerType(type) && random_.percent(10)) {
     view.text = form("icreateL[$, $, 2 * 3, $]", {literal(type), literal(type), literal(type)});
     view.length = {4};
     view.readOnlyType = true;
@@ -129,7 +116,9 @@ Text Generator::declareAlias() {
   const Length length = random_.percent(30) ? loopBound() : Length{random_.between(1, 6)};
   View view = anyView(elementType(), length, false);
   const char *stem = random_.percent(40) ? "uu____" : "p";
-  switch (random_.below(7)) {
+  switch (random_.below(9)) {
+  case 6:
+  case 7: view = detoured(view); break;
   case 0:
     if (const std::optional<View> other = findView(view.element, length, false);
         other && other->readOnlyType == view.readOnlyType && !view.readOnlyType) {
@@ -142,15 +131,7 @@ Text Generator::declareAlias() {
                a.writable && b.writable}};
     }
     break;
-  case 1: {
-    const Text narrower = bitsOf(view.element) > 16 && random_.percent(40) ? "u16" : "u8";
-    view = {form("($ as $<$>)", {view.text, view.readOnlyType ? "cbuf" : "buf", narrower}),
-            narrower,
-            {view.length.constant * (bitsOf(view.element) / bitsOf(narrower)), view.length.symbol},
-            view.where,
-            view.readOnlyType};
-    break;
-  }
+  case 1: view = reinterpreted(view); break;
   case 2:
     if (const Function *callee = findCallee(true)) {
       const Call made = call(*callee);
@@ -167,7 +148,7 @@ Text Generator::declareAlias() {
     if (view.length.constant > 1)
       view = {form("offset($, $ % 2)", {view.text, value("u32", 1)}),
               view.element,
-              {view.length.constant - 1, view.length.symbol},
+              {view.length.constant - 1, view.length.symbol, view.length.scale},
               view.where,
               view.readOnlyType};
     break;
@@ -185,7 +166,15 @@ Text Generator::declareCell() {
   const Text name = freshName("c");
   const Text first = anyView(main_, {cellLength}, true).text;
   const Text second = anyView(main_, {cellLength}, true).text;
-  switch (random_.below(4)) {
+  switch (random_.below(6)) {
+  case 4:
+    addCell(name + ".rows[0]", scope_.depth);
+    addCell(name + ".rows[1]", scope_.depth);
+    return form("let mutable $ = table { rows = [$, $] } in", {name, first, second});
+  case 5:
+    addCell(name + "[0].data", scope_.depth);
+    addCell(name + "[1].data", scope_.depth);
+    return form("let $ = create(span { data = $, len = $ }, 2) in", {name, first, cellLength});
   case 0:
     addCell(name + "[0]", scope_.depth);
     addCell(name + "[1]", scope_.depth);
@@ -217,6 +206,9 @@ Text Generator::assignment(unsigned size) {
     return form("World.show($);", {value("u64", size)});
   if (target->type == "state")
     return form("$ <- start($);", {target->text, value(main_, size)});
+  if (random_.percent(8) && !scope_.plain)
+    if (const std::optional<Place> other = element(true, 0, target->type))
+      return form("swap(&$, &$);", {target->text, other->text});
   if (isIntegerType(target->type) && random_.percent(40))
     return form("$ <- $ $ $;", {target->text, target->text, random_.oneOf({"+%", "^"}),
                                 value(target->type, size)});
@@ -235,7 +227,7 @@ Text Generator::bulkOperation() {
       return form("blit($, 0, $, 0, $);", {source.text, target.text, count});
   if (type == "u32" && random_.percent(40))
     return form("World.scramble($, $);", {target.text, count});
-  if (random_.percent(25))
+  if (isIntegerType(type) && random_.percent(25))
     return form("wipe($, $);", {target.text, count});
   return form("fill($, $, $);", {target.text, value(type, 1), count});
 }
@@ -271,22 +263,20 @@ Length Generator::loopBound() {
 
 Text Generator::loop(unsigned size) {
   Length bound = loopBound();
-  const auto turnsOf = [](const Length &length) {
-    return length.constant + (length.symbol.empty() ? 0 : 12);
-  };
-  if (scope_.turns * turnsOf(bound) > 160)
+  if (scope_.turns * bound.estimate() > 160)
     bound = {2};
   const Nested nested(*this);
   ++scope_.depth;
-  scope_.turns *= std::max(turnsOf(bound), 1U);
+  scope_.turns *= std::max(bound.estimate(), 1U);
   scope_.plain |= random_.percent(60);
   scope_.canBreak = true;
   scope_.canContinue = random_.percent(75);
-  const Text name = freshName("i");
+  const Text name = localName("i");
   if (!scope_.indices.empty() && bound.symbol.empty() && bound.constant > 0) {
     const Index outer = scope_.indices.back();
-    scope_.indices.push_back({form("($ + $)", {outer.text, name}),
-                              {outer.bound.constant + bound.constant - 1, outer.bound.symbol}});
+    scope_.indices.push_back(
+        {form("($ + $)", {outer.text, name}),
+         {outer.bound.constant + bound.constant - 1, outer.bound.symbol, outer.bound.scale}});
     if (outer.bound.symbol.empty())
       scope_.indices.push_back({form("($ * $ + $)", {outer.text, bound.constant, name}),
                                 {outer.bound.constant * bound.constant}});
@@ -307,16 +297,23 @@ Text Generator::loop(unsigned size) {
               {name, name, limit, also, statements(random_.between(1, 3), size), name, name});
 }
 
+Text Generator::allocateOnHeap(const Text &name, const Length &length) {
+  if (random_.percent(60))
+    return form("let $ = $($, $) in",
+                {name, random_.oneOf({"malloc", "obtain"}), leaf(main_), length.text()});
+  const Text old = random_.percent(30) ? form("mallocL[$, $]", {leaf(main_), leaf(main_)})
+                                       : form("obtain($, $)", {leaf(main_), random_.between(1, 8)});
+  return form("let $_old = $ in let $ = $($_old, $, $) in",
+              {name, old, name, random_.oneOf({"realloc", "realloc", "regrow"}), name, leaf(main_),
+               length.text()});
+}
+
 Text Generator::heapBlock(unsigned size) {
   const Nested nested(*this);
   ++scope_.depth;
   const Text name = freshName("h");
   const Length length{random_.between(1, 12), random_.percent(30) ? loopBound().symbol : ""};
-  Text text = form("let $ = $($, $) in",
-                   {name, random_.oneOf({"malloc", "obtain"}), leaf(main_), length.text()});
-  if (random_.percent(35))
-    text = form("let $_old = obtain($, $) in let $ = realloc($_old, $, $) in",
-                {name, leaf(main_), random_.between(1, 8), name, name, leaf(main_), length.text()});
+  Text text = allocateOnHeap(name, length);
   scope_.views.push_back({name, main_, length, newRegion(), false, name});
   text = form("scope\n  $\n  if $ == null then abort \"out of memory\" end;\n$  $($);\n",
               {text, name, statements(3, size), random_.oneOf({"free", "release"}), name});
@@ -367,7 +364,10 @@ Text Generator::callStatement() {
 Text Generator::observe() {
   if (const std::optional<View> view = findView(main_, {1}, false); view && random_.percent(20))
     return form("assert valid($, $);", {view->text, view->length.text()});
-  return form("World.show($);", {value("u64", 2)});
+  if (random_.percent(5))
+    return R"(comment "*/ ??/";)";
+  const Text type = valueType();
+  return form("World.show($);", {digest(value(type, 2), type)});
 }
 
 /// For the findings. It may or may not be a fault, as a view can be longer than is known.
