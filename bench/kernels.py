@@ -29,7 +29,7 @@ class Trial:
 def trials(kc: str, work: Path) -> list[Trial]:
     extracted = ROOT / "test/fstar/kernels"
     karamel, krml, contracts = extracted / "baseline", extracted / "Kernels.krml", extracted / "contracts.ir"
-    second = HERE / "second_kernels.ir"
+    second, tuning = HERE / "second_kernels.ir", HERE / "tuning_kernels.ir"
     bare = work / "bare.ir"
     bare.write_text(re.sub(r"^  requires .*\n", "", second.read_text(), flags=re.M))
     plain = emit(kc, work / "plain", second, *PLAIN)

@@ -102,9 +102,9 @@ void Compilation::qualify() {
 void Compilation::finish() {
   if (options.runtimeChecks)
     timed("runtime checks", [&] { addRuntimeChecks(core, facts, context); });
+  timed("tidy", [&] { tidy(core, context); });
   if (options.optimise)
     timed("optimise", [&] { optimise(core, facts, context, options.inferRestrict); });
-  timed("tidy", [&] { tidy(core, context); });
   timed("place", [&] { placeDeclarations(core, context); });
   timed("place const", [&] { placeConst(core, options.inferConst); });
 }

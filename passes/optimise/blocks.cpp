@@ -29,11 +29,9 @@ struct Doubt {
 
 class BlockSplitter {
 public:
-  BlockSplitter(const For &loop, Editor &editor)
-      : editor_(editor), builder_(editor.builder), range_(loop.range),
-        summary_(summarise(loop, editor)),
-        shape_(summary_ ? vectorShapeOf(loop, *summary_, editor) : std::nullopt),
-        turns_(constantTurns(loop)) {}
+  BlockSplitter(const For &loop, const LoopSummary &summary, Editor &editor)
+      : editor_(editor), builder_(editor.builder), range_(loop.range), summary_(summary),
+        shape_(vectorShapeOf(loop, summary, editor)), turns_(constantTurns(loop)) {}
 
   bool findDoubts();
   bool needsHelp() const {
@@ -44,7 +42,7 @@ public:
 
 private:
   Region regionOf(size_t stream, const Linear &end) const {
-    return Region::of(shape_->streams[stream].window, summary_->from, end);
+    return Region::of(shape_->streams[stream].window, summary_.from, end);
   }
   bool addPair(size_t a, size_t b);
   Expr *wholeTurns(const For &loop);
@@ -55,7 +53,7 @@ private:
   Editor &editor_;
   Builder &builder_;
   Range range_;
-  std::optional<LoopSummary> summary_;
+  const LoopSummary &summary_;
   std::optional<VectorShape> shape_;
   std::optional<uint64_t> turns_;
   llvm::SmallVector<Doubt, 4> doubts_;
@@ -67,8 +65,8 @@ bool BlockSplitter::addPair(size_t a, size_t b) {
     std::swap(a, b);
   const Stream &first = shape_->streams[a];
   const Stream &second = shape_->streams[b];
-  const Region regionA = regionOf(a, *summary_->to);
-  const Region regionB = regionOf(b, *summary_->to);
+  const Region regionA = regionOf(a, *summary_.to);
+  const Region regionB = regionOf(b, *summary_.to);
   const Separation found = separation(regionA, regionB, editor_);
   // clang passes a value that two streams read from turn to turn, and then cannot vectorise. It
   // does not when each has a pointer of its own.
@@ -80,7 +78,11 @@ bool BlockSplitter::addPair(size_t a, size_t b) {
     return false;
   const Expr *baseA = regionA.start.base;
   const Expr *baseB = regionB.start.base;
-  const bool mayCoincide = !regionB.isWritten && first.stride() == second.stride() &&
+  const auto isNextTo = [&](const Stream &any) {
+    return &any != &second && areNeighbours(second, any);
+  };
+  const bool mayCoincide = !regionB.isWritten && llvm::none_of(shape_->streams, isNextTo) &&
+                           first.stride() == second.stride() &&
                            baseA->type->element == baseB->type->element && !sameExpr(baseA, baseB);
   doubts_.push_back({a, b, mayCoincide, mayCoincide && areEqualOrApart(regionA, regionB, editor_)});
   return true;
@@ -101,7 +103,7 @@ bool BlockSplitter::isAllowed(BlockOptions options) const {
   if (turns_ && *turns_ < vectorBytes / shape_->narrowest)
     return false;
   const bool mayTest = options.mayTest || llvm::all_of(doubts_, std::mem_fn(&Doubt::equalOrApart));
-  return !needsWorker_ || (options.mayUseWorkers && mayTest && summary_->carried.size() <= 1);
+  return !needsWorker_ || (options.mayUseWorkers && mayTest && summary_.carried.size() <= 1);
 }
 
 Expr *BlockSplitter::wholeTurns(const For &loop) {
@@ -134,22 +136,30 @@ Stmt *BlockSplitter::inlineBlocks(const For &loop, const Expr *whole) {
 /// The tests that remain once `stream` is known to coincide with another, whose tests cover it.
 Expr *BlockSplitter::testsBut(std::optional<size_t> stream, const Linear &end) {
   Expr *tests = nullptr;
+  // By the stream that is written. One test covers neighbours, as in a stencil.
+  llvm::SmallVector<std::pair<size_t, Region>, 4> ranges;
   for (const Doubt &doubt : doubts_) {
     if (doubt.other == stream)
       continue;
-    const Region written = regionOf(doubt.written, end);
     const Region other = regionOf(doubt.other, end);
-    tests = editor_.both(tests, doubt.equalOrApart
-                                    ? builder_.binary(Operator::NotEqual,
-                                                      builder_.clone(written.start.base),
-                                                      builder_.clone(other.start.base), range_)
-                                    : buildOverlapTest(written, other, editor_, range_));
+    const auto absorbs = [&](std::pair<size_t, Region> &known) {
+      return known.first == doubt.written && known.second.absorb(other);
+    };
+    if (doubt.equalOrApart) {
+      Expr *written = builder_.clone(regionOf(doubt.written, end).start.base);
+      tests = editor_.both(tests, builder_.binary(Operator::NotEqual, written,
+                                                  builder_.clone(other.start.base), range_));
+    } else if (llvm::none_of(ranges, absorbs)) {
+      ranges.emplace_back(doubt.written, other);
+    }
   }
+  for (const auto &[written, other] : ranges)
+    tests = editor_.both(tests, buildOverlapTest(regionOf(written, end), other, editor_, range_));
   return tests;
 }
 
 Stmt *BlockSplitter::chooseWorker(const For &loop, const Expr *whole, Stmt *onOverlap) {
-  const Linear end = summary_->from->plus(Linear::ofValue(whole));
+  const Linear end = summary_.from->plus(Linear::ofValue(whole));
   const auto call = [&](std::optional<std::pair<size_t, size_t>> inPlace) {
     return builder_.block({callNewWorker({loop, whole, inPlace, vectorUnroll}, editor_)});
   };
@@ -180,6 +190,10 @@ Statements BlockSplitter::split(For &loop, bool isEntered) {
                                             : "Whole blocks can be vectorised.",
                                  range_)};
   Expr *whole = wholeTurns(loop);
+  if (mayOverlap && turns_ && whole->isInteger(*turns_)) {
+    out.push_back(chooseWorker(loop, whole, &loop));
+    return out;
+  }
   const bool hasRest = mayOverlap || !turns_ || !whole->isInteger(*turns_);
   Expr *done = whole;
   Stmt *onOverlap = nullptr;
@@ -218,15 +232,16 @@ Statements BlockSplitter::split(For &loop, bool isEntered) {
 
 } // namespace
 
-std::optional<Statements> splitIntoBlocks(For &loop, BlockOptions options, Editor &editor) {
-  BlockSplitter splitter(loop, editor);
+std::optional<Statements> splitIntoBlocks(For &loop, const LoopSummary &summary,
+                                          BlockOptions options, Editor &editor) {
+  BlockSplitter splitter(loop, summary, editor);
   if (!splitter.findDoubts() || !splitter.needsHelp() || !splitter.isAllowed(options))
     return std::nullopt;
   return splitter.split(loop, options.isEntered);
 }
 
-bool isVectorisedAsItIs(const For &loop, Editor &editor) {
-  BlockSplitter splitter(loop, editor);
+bool isVectorisedAsItIs(const For &loop, const LoopSummary &summary, Editor &editor) {
+  BlockSplitter splitter(loop, summary, editor);
   return splitter.findDoubts() && !splitter.needsHelp();
 }
 

@@ -18,10 +18,11 @@ struct BlockOptions {
 
 /// What to run in place of the loop, which must have simple bounds. Nothing if it would not be
 /// vectorised, or would be as it is. On success the loop itself becomes the second part.
-std::optional<Statements> splitIntoBlocks(core::For &loop, BlockOptions options, Editor &editor);
+std::optional<Statements> splitIntoBlocks(core::For &loop, const LoopSummary &summary,
+                                          BlockOptions options, Editor &editor);
 
 /// Whether a C compiler can vectorise the loop with no help but `size_t` indices.
-bool isVectorisedAsItIs(const core::For &loop, Editor &editor);
+bool isVectorisedAsItIs(const core::For &loop, const LoopSummary &summary, Editor &editor);
 
 /// Makes up for gcc, which does not unroll what it has vectorised.
 constexpr uint8_t vectorUnroll = 4;

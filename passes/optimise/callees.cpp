@@ -1,6 +1,7 @@
 #include "passes/optimise/callees.h"
 
 #include "ast/core/walk.h"
+#include "passes/optimise/copier.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -13,21 +14,6 @@ namespace {
 constexpr uint32_t mostStraightNodes = 3'000;
 constexpr uint32_t mostRepeatedNodes = 200;
 constexpr unsigned deepestCalls = 32;
-
-bool isStraight(const Stmt &stmt) {
-  switch (stmt.kind) {
-  case StmtKind::Declare:
-  case StmtKind::Assign:
-  case StmtKind::Evaluate:
-  case StmtKind::If:
-  case StmtKind::Scope:
-  case StmtKind::Return:
-  case StmtKind::Assert:
-  case StmtKind::Assume:
-  case StmtKind::Comment: return true;
-  default: return false;
-  }
-}
 
 /// The others say how the function is to be compiled or called.
 bool allowsInlining(const Attribute &attribute) {
@@ -62,9 +48,9 @@ public:
 
   Entry run() {
     visit(function_.body);
-    for (const Variable &local : function_.locals)
-      if (isStraight_ && !isKnownEverywhere(local.type))
-        bindTo(function_.placement.file);
+    if (isStraight_)
+      for (const Variable &local : function_.locals)
+        visit(*local.type);
     entry_.size = isStraight_ ? entry_.size + 1 : 0;
     return entry_;
   }
@@ -73,6 +59,13 @@ private:
   void bindTo(Symbol file) {
     entry_.isRepeatable &= !file.empty() && (entry_.home.empty() || entry_.home == file);
     entry_.home = file;
+  }
+
+  void visit(const Type &type) {
+    const Type &word = type.isPointer() ? *type.element : type;
+    entry_.isArithmetic &= word.kind == TypeKind::Scalar || word.isUnit();
+    if (!isKnownEverywhere(&type))
+      bindTo(function_.placement.file);
   }
 
   void visitCall(const Expr &call) {
@@ -87,8 +80,11 @@ private:
     isStraight_ = inner.size != 0;
     entry_.size += inner.size;
     entry_.isRepeatable &= inner.isRepeatable;
+    entry_.isArithmetic &= inner.isArithmetic;
     if (!inner.home.empty())
       bindTo(inner.home);
+    if (callee.placement.visibility == Visibility::Private && !callee.placement.file.empty())
+      bindTo(callee.placement.file);
   }
 
   void visit(const Expr &node) {
@@ -98,13 +94,15 @@ private:
     if (node.kind == ExprKind::Call)
       visitCall(node);
     if (node.kind == ExprKind::Global || node.kind == ExprKind::FunctionAddress ||
-        node.kind == ExprKind::SizeOf || !isKnownEverywhere(node.type))
+        node.kind == ExprKind::SizeOf)
       bindTo(function_.placement.file);
+    visit(*node.type);
   }
 
   void visit(Block block) {
     for (const Stmt *stmt : block) {
-      isStraight_ &= isStraight(*stmt);
+      isStraight_ &= isStraight(*stmt) || stmt->kind == StmtKind::Return;
+      entry_.isArithmetic &= stmt->kind != StmtKind::If;
       if (!isStraight_)
         return;
       forEachOperand(
@@ -140,13 +138,17 @@ bool Callees::canRepeatIn(const Function &callee, const Function &caller) {
          (entry.home.empty() || isAtHome);
 }
 
+bool Callees::needsTwin(const Function &callee, const Function &caller) {
+  return !isSeenByCallers(callee) && canRepeatIn(callee, caller) && entryOf(callee).isArithmetic;
+}
+
 bool Callees::isInlined(const Expr &call, const Function &caller) {
   if (call.kind != ExprKind::Call)
     return false;
   const Function &callee = *call.function;
   if (!callee.hasBody())
     return wordWidth(call) || (isPureCall(call) && callee.attributes.has(AttributeKind::Runtime));
-  return callee.alwaysInline || canRepeatIn(callee, caller) ||
+  return callee.alwaysInline || needsTwin(callee, caller) ||
          (isSeenByCallers(callee) && sizeOf(callee) != 0 && sizeOf(callee) <= mostRepeatedNodes);
 }
 

@@ -22,6 +22,9 @@ public:
   /// Whether it is small, and a copy in the caller's file would need no other file to show more.
   bool canRepeatIn(const core::Function &callee, const core::Function &caller);
 
+  /// Whether it is also exported arithmetic on words, which costs less than its call.
+  bool needsTwin(const core::Function &callee, const core::Function &caller);
+
   /// Whether the call will leave no trace in the machine code of a loop.
   bool isInlined(const core::Expr &call, const core::Function &caller);
 
@@ -29,6 +32,8 @@ private:
   struct Entry {
     bool isMeasured = false;
     bool isRepeatable = true;
+    /// It has no branch, and nothing but scalars and pointers to them.
+    bool isArithmetic = true;
     uint32_t size = 0;
     /// The one file that can see all that it mentions. Empty if every file can.
     Symbol home;

@@ -115,7 +115,7 @@ Expr *Attempt::placeOf(const Cell &cell) {
   else if (address.offset->isZero() && !address.fields.empty())
     place = builder_.deref(base, range_);
   else
-    place = builder_.index(base, address.offset->build(builder_, range_), range_);
+    place = builder_.index(base, address.offset->buildIndex(builder_, range_), range_);
   for (const uint32_t field : address.fields)
     place = builder_.field(place, field, range_);
   return place;
@@ -141,6 +141,8 @@ void Attempt::keep(Cell &cell, const LoopSummary &summary) {
 
 void Attempt::require(const Cell &cell, const Region &other, const Cell *otherCell) {
   const Separation found = separation(cell.region, other, editor_);
+  const auto isWritten = [](const Cell &any) { return any.region.isWritten; };
+  result_.savesWork |= found != Separation::Evident && llvm::count_if(cells_, isWritten) > 1;
   if (found <= Separation::Proved)
     return;
   CellSet involved = CellSet().set(cell.number);
@@ -197,7 +199,7 @@ std::optional<LoopWithLocals> Attempt::run() {
   if (!summary)
     return std::nullopt;
   findCells(*summary);
-  result_.savesLoads =
+  result_.savesWork =
       llvm::any_of(cells_, [&](const Cell &cell) { return isReloaded(cell, *summary); });
   llvm::SmallVector<LocalId, 4> carried(summary->carried.begin(), summary->carried.end());
   for (Cell &cell : cells_) {

@@ -23,8 +23,8 @@ struct LoopWithLocals {
   core::Expr *test = nullptr;
   core::For *loop;
   Statements stores;
-  /// A C compiler would have loaded some cell in every turn.
-  bool savesLoads = false;
+  /// A C compiler would have loaded some cell in every turn, or stored several.
+  bool savesWork = false;
 };
 
 /// Also replaces counters. The loop must have simple bounds, and is left as it is. Nothing if there

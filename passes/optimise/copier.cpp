@@ -8,6 +8,20 @@ namespace kc::optimisation {
 
 using namespace core;
 
+bool isStraight(const Stmt &stmt) {
+  switch (stmt.kind) {
+  case StmtKind::Declare:
+  case StmtKind::Assign:
+  case StmtKind::Evaluate:
+  case StmtKind::If:
+  case StmtKind::Scope:
+  case StmtKind::Assert:
+  case StmtKind::Assume:
+  case StmtKind::Comment: return true;
+  default: return false;
+  }
+}
+
 void renameLocals(Expr *expr, const Renaming &renaming) {
   walkExpr(expr, [&](Expr &node) {
     if (node.kind != ExprKind::Local)

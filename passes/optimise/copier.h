@@ -13,6 +13,9 @@ using Statements = llvm::SmallVector<core::Stmt *, 8>;
 /// What each local of a piece of code becomes in its copy.
 using Renaming = llvm::SmallDenseMap<uint32_t, core::LocalId, 16>;
 
+/// Whether the statement itself neither loops, jumps, aborts nor manages memory.
+bool isStraight(const core::Stmt &stmt);
+
 void renameLocals(core::Expr *expr, const Renaming &renaming);
 
 class Copier {

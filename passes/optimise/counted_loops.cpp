@@ -134,7 +134,8 @@ std::optional<CountedLoop> CountedLoopMatcher::restate(Block before) {
   const Type *type = counter_->type;
   const bool fromZero = startsAtZero(before);
   Expr *from = fromZero ? builder_.integer(type, 0, range) : counter_;
-  const For draft{range, editor_.addLocal("turn", type, range), from, bound_, turn_};
+  const For draft{range, editor_.addLocal(editor_.nameFor(*counter_), type, range), from, bound_,
+                  turn_};
   const std::optional<LoopSummary> summary = summarise(draft, editor_);
   if (!summary || !isFixedBound(*summary))
     return std::nullopt;

@@ -84,6 +84,11 @@ Expr *Editor::isEntered(const For &loop) {
                             : builder.binary(Operator::Less, from, to, loop.range);
 }
 
+Statements Editor::ifEntered(const For &loop, const Statements &statements) {
+  const bool isCertain = constantTurns(loop).value_or(0) != 0;
+  return isCertain ? statements : Statements{ifThen(isEntered(loop), statements)};
+}
+
 Expr *Editor::turnsOf(const For &loop) {
   if (const auto turns = constantTurns(loop))
     return builder.integer(loop.to->type, *turns, loop.range);
@@ -129,6 +134,7 @@ Function &Editor::addHelper(const Function &model, llvm::StringRef suffix) {
   helper.nameRange = model.nameRange;
   helper.range = model.range;
   helper.generated = true;
+  changed.insert(&helper);
   helper.typeArguments = model.typeArguments;
   helper.placement = model.placement;
   helper.placement.visibility = Visibility::Private;

@@ -7,6 +7,7 @@
 #include "passes/optimise/callees.h"
 #include "passes/optimise/copier.h"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/Twine.h>
 
 namespace kc::optimisation {
@@ -45,6 +46,8 @@ public:
   core::Expr *both(core::Expr *lhs, core::Expr *rhs);
   /// The test that a loop, whose bounds are simple, makes at least one turn.
   core::Expr *isEntered(const core::For &loop);
+  /// The statements, behind that test unless the bounds are literals.
+  Statements ifEntered(const core::For &loop, const Statements &statements);
   /// The turns that such a loop makes, if it makes any.
   core::Expr *turnsOf(const core::For &loop);
 
@@ -68,6 +71,8 @@ public:
   Context &context;
   core::Builder builder;
   Callees callees;
+  /// The functions that need tidying again.
+  llvm::SetVector<core::Function *> changed;
 
 private:
   core::Function &declareMacro(llvm::StringRef name, llvm::ArrayRef<const core::Type *> parameters,

@@ -146,15 +146,12 @@ Block Expander::expand(Block block) {
 
 } // namespace
 
-For *withCallsExpanded(const For &loop, Editor &editor) {
-  bool hasSmallCall = false;
-  walkExprs(loop.body,
-            [&](const Expr &node) { hasSmallCall = hasSmallCall || isExpandable(node, editor); });
-  if (!hasSmallCall || !isUnsignedWord(*loop.to->type) || !isStraightTurn(loop.body, editor))
-    return nullptr;
-  For *expanded = editor.copyLoop(loop);
-  expanded->body = Expander(editor).expand(expanded->body);
-  return expanded;
+bool hasSmallCall(const For &loop, Editor &editor) {
+  bool found = false;
+  walkExprs(loop.body, [&](const Expr &node) { found = found || isExpandable(node, editor); });
+  return found;
 }
+
+void expandCalls(For &loop, Editor &editor) { loop.body = Expander(editor).expand(loop.body); }
 
 } // namespace kc::optimisation

@@ -10,7 +10,10 @@
 
 namespace kc::optimisation {
 
-/// A copy of the loop. Null if it has no such call, or more than straight-line code.
-core::For *withCallsExpanded(const core::For &loop, Editor &editor);
+/// Whether the loop has a call that expandCalls may replace.
+bool hasSmallCall(const core::For &loop, Editor &editor);
+
+/// Changes the loop, which must be a copy, in place.
+void expandCalls(core::For &loop, Editor &editor);
 
 } // namespace kc::optimisation

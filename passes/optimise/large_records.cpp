@@ -57,8 +57,8 @@ LocalUses::LocalUses(const Function &function)
 
 class RecordPasser {
 public:
-  RecordPasser(Program &program, const Facts &facts, Builder &builder)
-      : program_(program), facts_(facts), builder_(builder) {}
+  explicit RecordPasser(Editor &editor)
+      : editor_(editor), program_(editor.program), builder_(editor.builder) {}
 
   void run();
 
@@ -69,8 +69,8 @@ private:
   void passAddresses(Function &caller);
   void receiveAddresses(Function &callee, const llvm::SmallBitVector &parameters);
 
+  Editor &editor_;
   Program &program_;
-  const Facts &facts_;
   Builder &builder_;
   eval::Layout layout_;
   /// By function id: the parameters to pass by address.
@@ -83,7 +83,7 @@ void RecordPasser::findCandidates(const Function &function) {
     return parameter.type->data && layout_.sizeOf(*parameter.type) > largestCopiedBytes;
   };
   if (function.kind != FunctionKind::Defined || function.alwaysInline || function.isExported() ||
-      llvm::none_of(function.parameters(), isLarge) || facts_.hasUnknownCallers(function))
+      llvm::none_of(function.parameters(), isLarge) || editor_.facts.hasUnknownCallers(function))
     return;
   const LocalUses uses(function);
   llvm::SmallBitVector &parameters = chosen_[function.id];
@@ -138,6 +138,7 @@ void RecordPasser::receiveAddresses(Function &callee, const llvm::SmallBitVector
       node = builder_.deref(builder_.local(callee, node->local, node->range), node->range);
   });
   callee.effects.reads = true;
+  editor_.changed.insert(&callee);
   // They may speak of the record's fields.
   for (Variable &local : callee.locals)
     local.extent = nullptr;
@@ -150,6 +151,7 @@ void RecordPasser::passAddresses(Function &caller) {
     if (found == chosen_.end())
       return;
     for (const unsigned i : found->second.set_bits()) {
+      editor_.changed.insert(&caller);
       Expr *&argument = node.operands()[i];
       if (const auto local = holderOf(argument))
         caller[*local].addressTaken = true;
@@ -182,8 +184,6 @@ void RecordPasser::run() {
 
 } // namespace
 
-void passLargeRecordsByAddress(Program &program, const Facts &facts, Builder &builder) {
-  RecordPasser(program, facts, builder).run();
-}
+void passLargeRecordsByAddress(Editor &editor) { RecordPasser(editor).run(); }
 
 } // namespace kc::optimisation

@@ -5,12 +5,11 @@
 // tell the original from a copy, as the callee never lets out its address.
 #pragma once
 
-#include "ast/core/builder.h"
-#include "passes/facts/facts.h"
+#include "passes/optimise/editor.h"
 
 namespace kc::optimisation {
 
 /// Changes parameters' types, so the pointer analysis no longer describes those functions.
-void passLargeRecordsByAddress(core::Program &program, const Facts &facts, core::Builder &builder);
+void passLargeRecordsByAddress(Editor &editor);
 
 } // namespace kc::optimisation

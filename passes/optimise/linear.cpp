@@ -74,6 +74,11 @@ Expr *Linear::build(Builder &builder, Range range) const {
   return sum ? sum : literal(0);
 }
 
+Expr *Linear::buildIndex(Builder &builder, Range range) const {
+  const bool isAtom = constant == 0 && terms.size() == 1 && terms.front().factor == 1;
+  return isAtom ? builder.clone(terms.front().atom) : build(builder, range);
+}
+
 bool fitsIn(const Type &from, const Type &to) {
   if (!isUnsignedWord(from) || !isUnsignedWord(to))
     return false;

@@ -39,6 +39,8 @@ struct Linear {
 
   /// As a `usize`, which is right if the value fits one. The stride must be 0.
   core::Expr *build(core::Builder &builder, Range range) const;
+  /// Of any unsigned type, for where C converts it unasked.
+  core::Expr *buildIndex(core::Builder &builder, Range range) const;
 };
 
 /// Whether every value of the one unsigned type is a value of the other, on every target.

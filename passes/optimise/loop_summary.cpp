@@ -37,7 +37,7 @@ public:
   explicit Summariser(Editor &editor) : editor_(editor), function_(editor.function()) {}
 
   std::optional<LoopSummary> run(const For &loop);
-  bool survey(Block block);
+
   Address addressOfPlace(const Expr *place, bool &exact);
 
 private:
@@ -52,6 +52,7 @@ private:
     std::optional<Address> address;
   };
 
+  bool survey(Block block);
   const LocalState *stateOf(const Expr &local) const;
   size_t invariantSize(const Expr *expr) const;
   size_t fixedPlaceSize(const Expr *place) const;
@@ -432,7 +433,21 @@ std::optional<LoopSummary> summarise(const For &loop, Editor &editor) {
   return Summariser(editor).run(loop);
 }
 
-bool isStraightTurn(Block body, Editor &editor) { return Summariser(editor).survey(body); }
+bool hasRecurrence(const LoopSummary &summary) {
+  const auto feeds = [](const Access &store, const Access &load) {
+    if (load.isWrite || !sameExpr(load.address.base, store.address.base))
+      return false;
+    if (!load.address.offset || !store.address.offset)
+      return true;
+    const Linear distance = store.address.offset->minus(*load.address.offset);
+    const int64_t stride = store.address.offset->stride;
+    return stride != 0 && distance.isConstant() && distance.constant / stride > 0;
+  };
+  return llvm::any_of(summary.accesses, [&](const Access &store) {
+    return store.isWrite &&
+           llvm::any_of(summary.accesses, [&](const Access &load) { return feeds(store, load); });
+  });
+}
 
 Address addressOfFixedPlace(const Expr *place, Editor &editor) {
   bool exact = true;

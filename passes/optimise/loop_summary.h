@@ -56,14 +56,14 @@ struct LoopSummary {
 /// Nothing for a loop that is too complex, or too large to be worth copying.
 std::optional<LoopSummary> summarise(const core::For &loop, Editor &editor);
 
-/// Whether a loop's body has only the statements that a summary can describe, whatever it calls.
-bool isStraightTurn(core::Block body, Editor &editor);
-
 /// Whether all operands but the first are evaluated only for some values of that one.
 inline bool choosesOperands(const core::Expr &expr) {
   return expr.kind == core::ExprKind::Conditional ||
          (expr.kind == core::ExprKind::Binary && isShortCircuit(expr.op));
 }
+
+/// Whether a turn may load what an earlier one stored in passing through a buffer.
+bool hasRecurrence(const LoopSummary &summary);
 
 /// The address of a place that is the same in every turn: the array that a Decay points into.
 Address addressOfFixedPlace(const core::Expr *place, Editor &editor);

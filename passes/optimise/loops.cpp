@@ -2,11 +2,13 @@
 
 #include "passes/optimise/blocks.h"
 #include "passes/optimise/cells.h"
+#include "passes/optimise/copy_loops.h"
 #include "passes/optimise/counted_loops.h"
 #include "passes/optimise/expansion.h"
+#include "passes/optimise/flattening.h"
 #include "passes/optimise/indices.h"
-#include "passes/optimise/periods.h"
 #include "passes/optimise/recursion.h"
+#include "passes/optimise/reductions.h"
 #include "passes/optimise/scalar_loops.h"
 #include "passes/optimise/unrolling.h"
 
@@ -36,6 +38,15 @@ bool hasCostlyCall(Block body) {
   return found;
 }
 
+bool callsPrivateFunction(Block body) {
+  bool found = false;
+  walkExprs(body, [&](const Expr &node) {
+    found |=
+        node.kind == ExprKind::Call && node.function->hasBody() && !node.function->isExported();
+  });
+  return found;
+}
+
 size_t countPlaced(const LoopSummary &summary) {
   return static_cast<size_t>(llvm::count_if(
       summary.accesses, [](const Access &access) { return access.address.offset.has_value(); }));
@@ -58,6 +69,9 @@ private:
 
   Replacement optimiseInnermost(For &loop);
   Replacement optimiseInnermost(const While &loop, Block before);
+  Replacement optimiseNest(const For &loop);
+  Replacement optimise(Stmt &stmt, Block before, bool &hasLoop);
+  Replacement withRemark(Replacement replacement, llvm::StringRef remark);
   Replacement widen(For &loop);
   Replacement restructure(For &loop, const LoopSummary &summary, bool isEntered);
   Replacement restructureExpanded(const For &loop);
@@ -65,6 +79,7 @@ private:
   Replacement splitByPeriod(For &loop, uint64_t period, const LoopSummary &summary);
   Replacement improve(For &loop, unsigned rounds, bool isEntered);
   Replacement improveWithCells(For &loop, unsigned rounds, bool isEntered);
+  Statements withRest(const Runs &runs, const For &loop);
   Statements assemble(For &original, LoopWithLocals &kept, const Statements &loop, bool isEntered);
 
   Editor &editor_;
@@ -128,9 +143,7 @@ Statements LoopOptimiser::assemble(For &original, LoopWithLocals &kept, const St
     out.push_back(editor_.ifThen(kept.test, fast, {&original}));
   else
     llvm::append_range(out, fast);
-  if (isEntered || constantTurns(original))
-    return out;
-  return {editor_.ifThen(editor_.isEntered(original), out)};
+  return isEntered ? out : editor_.ifEntered(original, out);
 }
 
 Replacement LoopOptimiser::improveWithCells(For &loop, unsigned rounds, bool isEntered) {
@@ -140,34 +153,70 @@ Replacement LoopOptimiser::improveWithCells(For &loop, unsigned rounds, bool isE
   For &rest = *kept->loop;
   if (const Replacement inner = improve(rest, rounds - 1, true))
     return assemble(loop, *kept, *inner, isEntered);
-  if (!kept->savesLoads)
-    return std::nullopt;
-  if (isVectorisedAsItIs(rest, editor_))
+  const LoopSummary summary = *summarise(rest, editor_);
+  if (isWorthTests(rest) && isVectorisedAsItIs(rest, summary, editor_))
     rest.unroll = vectorUnroll;
-  else if (const std::optional<LoopSummary> summary = summarise(rest, editor_))
-    hintScalarLoop(rest, *summary, editor_);
+  else if (kept->savesWork)
+    hintScalarLoop(rest, summary, editor_);
+  else
+    return std::nullopt;
   widenIndices(rest, editor_);
   return assemble(loop, *kept, {&rest}, isEntered);
 }
 
+Statements LoopOptimiser::withRest(const Runs &runs, const For &loop) {
+  runs.whole.inner->unroll = vectorUnroll;
+  widenIndices(*runs.whole.inner, editor_);
+  Statements out{editor_.comment(runs.areNarrow ? "Whole runs can be added up in narrow vectors."
+                                                : "Whole runs can be vectorised.",
+                                 loop.range),
+                 runs.whole.outer};
+  For &rest = *builder_.stmt(loop);
+  rest.from = runs.whole.end;
+  if (constantTurns(rest) == 0U)
+    return out;
+  const auto inBlocks = [&](For &named) {
+    return splitIntoBlocks(named, *summarise(named, editor_), {false, mayUseRestrict_, false},
+                           editor_);
+  };
+  const Replacement blocks = withSimpleBounds(rest, *summarise(rest, editor_), inBlocks);
+  llvm::append_range(out, blocks.value_or(Statements{&rest}));
+  return out;
+}
+
 Replacement LoopOptimiser::improve(For &loop, unsigned rounds, bool isEntered) {
+  const std::optional<LoopSummary> summary = summarise(loop, editor_);
+  if (!summary)
+    return std::nullopt;
+  const bool mayTest = isWorthTests(loop);
+  if (Replacement copy = copyAtOnce(loop, *summary, mayTest, isEntered, editor_))
+    return copy;
+  if (const std::optional<Runs> runs = gatherInRuns(loop, *summary, editor_)) {
+    const Statements all = withRest(*runs, loop);
+    return isEntered || loop.from->isInteger(0) ? all : editor_.ifEntered(loop, all);
+  }
   Replacement blocks =
-      splitIntoBlocks(loop, {isWorthTests(loop), mayUseRestrict_, isEntered}, editor_);
-  if (blocks || rounds == 0)
+      splitIntoBlocks(loop, *summary, {mayTest, mayUseRestrict_, isEntered}, editor_);
+  const bool mayHaveCells =
+      !summary->carried.empty() || llvm::any_of(summary->accesses, [](const Access &access) {
+        return access.address.isFixed();
+      });
+  if (blocks || rounds == 0 || !mayHaveCells)
     return blocks;
   return attempt([&] { return improveWithCells(loop, rounds, isEntered); });
 }
 
 Replacement LoopOptimiser::splitByPeriod(For &loop, uint64_t period, const LoopSummary &summary) {
-  const Periods periods = wholePeriods(loop, period, editor_);
+  const Periods periods = wholePeriods(loop, period, "period", editor_);
   const std::optional<LoopSummary> inner = summarise(*periods.inner, editor_);
   if (!inner || countPlaced(*inner) <= countPlaced(summary))
     return std::nullopt;
-  if (const Replacement improved = optimiseInnermost(*periods.inner))
-    periods.outer->body = builder_.block(*improved);
+  Stmt *outer = periods.outer;
+  Block nest(outer);
+  visit(nest);
   Statements out{
-      editor_.comment("In each whole period, the repeating index only counts up.", loop.range),
-      periods.outer};
+      editor_.comment("In each whole period, the repeating index only counts up.", loop.range)};
+  llvm::append_range(out, nest);
   loop.from = periods.end;
   if (constantTurns(loop) != 0U)
     out.push_back(&loop);
@@ -181,29 +230,30 @@ Replacement LoopOptimiser::restructure(For &loop, const LoopSummary &summary, bo
   if (const std::optional<uint64_t> period = periodOf(loop))
     if (Replacement split = attempt([&] { return splitByPeriod(loop, *period, summary); }))
       return split;
-  const bool mayHaveCells =
-      !summary.carried.empty() ||
-      llvm::any_of(summary.accesses, [](const Access &access) { return access.address.isFixed(); });
-  return improve(loop, mayHaveCells ? cellRounds : 0, isEntered);
+  return improve(loop, cellRounds, isEntered);
 }
 
 Replacement LoopOptimiser::restructureExpanded(const For &loop) {
-  For *expanded = withCallsExpanded(loop, editor_);
-  const auto summary = expanded ? summarise(*expanded, editor_) : std::nullopt;
+  For *expanded = isUnsignedWord(*loop.to->type) ? flattened(loop, editor_) : nullptr;
+  if (!expanded)
+    return std::nullopt;
+  expandCalls(*expanded, editor_);
+  const std::optional<LoopSummary> summary = summarise(*expanded, editor_);
   if (!summary)
     return std::nullopt;
   return withSimpleBounds(*expanded, *summary, [&](For &named) -> Replacement {
-    if (constantTurns(named))
-      return restructure(named, *summary, true);
+    if (constantTurns(named) || !callsPrivateFunction(loop.body))
+      return withRemark(restructure(named, *summary, false),
+                        "The calls and short inner loops are written out.");
+    // So that the C still shows such a function as the source has it.
     For &asWritten = *builder_.stmt(loop);
     asWritten.from = builder_.clone(named.from);
     asWritten.to = builder_.clone(named.to);
     const Replacement fast = restructure(named, *summary, true);
     if (!fast)
       return std::nullopt;
-    return Statements{
-        editor_.comment("A long run has the bodies of its calls in their place.", loop.range),
-        editor_.ifThen(makesManyTurns(asWritten), *fast, {&asWritten})};
+    return withRemark(Statements{editor_.ifThen(makesManyTurns(asWritten), *fast, {&asWritten})},
+                      "For a long run, the calls are written out.");
   });
 }
 
@@ -217,32 +267,39 @@ Expr *LoopOptimiser::makesManyTurns(const For &loop) {
 Replacement LoopOptimiser::widen(For &loop) {
   if (!widenIndices(loop, editor_))
     return std::nullopt;
-  return Statements{editor_.comment("The indices cannot wrap, so they are size_t.", loop.range),
-                    &loop};
+  return withRemark(Statements{&loop}, "The indices cannot wrap, so they are size_t.");
+}
+
+Replacement LoopOptimiser::withRemark(Replacement replacement, llvm::StringRef remark) {
+  if (replacement)
+    replacement->insert(replacement->begin(), editor_.comment(remark, replacement->front()->range));
+  return replacement;
 }
 
 Replacement LoopOptimiser::optimiseInnermost(For &loop) {
   if (constantTurns(loop) == 0U)
     return std::nullopt;
   const std::optional<LoopSummary> summary = summarise(loop, editor_);
-  if (summary && constantTurns(loop) && isVectorisedAsItIs(loop, editor_)) {
+  if (summary && constantTurns(loop) && isVectorisedAsItIs(loop, *summary, editor_)) {
     hintVectorUnrolling(loop);
     return widen(loop);
   }
   if (isBestUnrolled(loop, summary, editor_)) {
     loop.unroll = static_cast<uint8_t>(*constantTurns(loop));
-    return std::nullopt;
+    return widen(loop);
   }
   const auto asItIs = [&](For &named) { return restructure(named, *summary, false); };
   if (Replacement restructured = summary ? withSimpleBounds(loop, *summary, asItIs) : std::nullopt)
     return restructured;
-  if (Replacement restructured = attempt([&] { return restructureExpanded(loop); }))
-    return restructured;
+  if (hasSmallCall(loop, editor_))
+    if (Replacement restructured = attempt([&] { return restructureExpanded(loop); }))
+      return restructured;
   if (summary)
     hintScalarLoop(loop, *summary, editor_);
   return summary || !hasCostlyCall(loop.body) ? widen(loop) : std::nullopt;
 }
 
+/// The last statement gives the counter its final value.
 Replacement LoopOptimiser::optimiseInnermost(const While &loop, Block before) {
   return attempt([&]() -> Replacement {
     const std::optional<CountedLoop> counted = asCountedLoop(loop, before, editor_);
@@ -267,8 +324,36 @@ void LoopOptimiser::optimiseRecursion() {
   });
   if (!body)
     return;
+  if (!restated->needsCounter)
+    body->pop_back();
   llvm::append_range(*body, restated->exit);
+  editor_.changed.insert(&editor_.function());
   editor_.function().body = builder_.block(*body);
+}
+
+Replacement LoopOptimiser::optimiseNest(const For &loop) {
+  const auto isLoop = [](const Stmt *stmt) { return stmt->kind == StmtKind::For; };
+  if (!isWorthTests(loop) || llvm::none_of(loop.body, isLoop))
+    return std::nullopt;
+  return attempt([&] { return restructureExpanded(loop); });
+}
+
+Replacement LoopOptimiser::optimise(Stmt &stmt, Block before, bool &hasLoop) {
+  auto *loop = stmt.dynCast<For>();
+  hasLoop |= loop || stmt.kind == StmtKind::While;
+  if (Replacement nest = loop ? optimiseNest(*loop) : std::nullopt)
+    return nest;
+  bool hasInnerLoop = false;
+  forEachBlock(stmt, [&](Block &inner) { hasInnerLoop |= visit(inner); });
+  hasLoop |= hasInnerLoop;
+  if (hasInnerLoop) {
+    if (loop)
+      hintOuterUnrolling(*loop, editor_);
+    return std::nullopt;
+  }
+  if (const auto *general = stmt.dynCast<While>())
+    return optimiseInnermost(*general, before);
+  return loop ? optimiseInnermost(*loop) : std::nullopt;
 }
 
 bool LoopOptimiser::visit(Block &block) {
@@ -276,17 +361,7 @@ bool LoopOptimiser::visit(Block &block) {
   std::optional<Statements> changed;
   for (size_t i = 0; i < block.size(); ++i) {
     Stmt &stmt = *block[i];
-    bool hasInnerLoop = false;
-    forEachBlock(stmt, [&](Block &inner) { hasInnerLoop |= visit(inner); });
-    hasLoop |= hasInnerLoop || stmt.kind == StmtKind::For || stmt.kind == StmtKind::While;
-
-    Replacement replacement;
-    if (auto *loop = stmt.dynCast<For>(); loop && hasInnerLoop)
-      hintOuterUnrolling(*loop, editor_);
-    else if (loop)
-      replacement = optimiseInnermost(*loop);
-    else if (stmt.kind == StmtKind::While && !hasInnerLoop)
-      replacement = optimiseInnermost(stmt.as<While>(), block.take_front(i));
+    const Replacement replacement = optimise(stmt, block.take_front(i), hasLoop);
     if (replacement && !changed)
       changed.emplace(block.begin(), block.begin() + i);
     if (replacement)
@@ -294,8 +369,10 @@ bool LoopOptimiser::visit(Block &block) {
     else if (changed)
       changed->push_back(&stmt);
   }
-  if (changed)
+  if (changed) {
     block = builder_.block(*changed);
+    editor_.changed.insert(&editor_.function());
+  }
   return hasLoop;
 }
 

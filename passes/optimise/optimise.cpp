@@ -4,6 +4,7 @@
 #include "passes/optimise/large_records.h"
 #include "passes/optimise/loops.h"
 #include "passes/optimise/twins.h"
+#include "passes/tidy/tidy.h"
 
 namespace kc {
 
@@ -20,7 +21,9 @@ void optimise(core::Program &program, const Facts &facts, Context &context, bool
       optimiseLoops(function, mayUseRestrict, editor);
   }
   callTwinsFromLoops(editor);
-  passLargeRecordsByAddress(program, facts, editor.builder);
+  passLargeRecordsByAddress(editor);
+  if (!editor.changed.empty())
+    tidy(program, editor.changed.getArrayRef());
 }
 
 } // namespace kc

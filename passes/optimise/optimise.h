@@ -6,8 +6,8 @@
 
 namespace kc {
 
-/// Runs after restrict inference, and before tidying. Without `mayUseRestrict`, it adds no
-/// `restrict`.
+/// Runs after restrict inference, on tidy bodies, and leaves them tidy. Without `mayUseRestrict`,
+/// it adds no `restrict`.
 void optimise(core::Program &program, const Facts &facts, Context &context, bool mayUseRestrict);
 
 } // namespace kc

@@ -39,25 +39,29 @@ std::optional<uint64_t> periodOf(const For &loop) {
   return period;
 }
 
-Periods wholePeriods(const For &loop, uint64_t period, Editor &editor) {
+Periods wholePeriods(const For &loop, uint64_t period, llvm::StringRef name, Editor &editor) {
   Builder &builder = editor.builder;
   const Range range = loop.range;
   const Type *type = loop.from->type;
   const auto literal = [&](uint64_t value) { return builder.integer(type, value, range); };
-  const auto times = [&](Expr *periods) {
-    return builder.binary(Operator::Multiply, periods, literal(period), range);
+  const auto after = [&](Expr *periods) {
+    Expr *turns = builder.binary(Operator::Multiply, periods, literal(period), range);
+    return loop.from->isInteger(0)
+               ? turns
+               : builder.binary(Operator::Add, builder.clone(loop.from), turns, range);
   };
 
   For &inner = *editor.copyLoop(loop);
   const LocalId counter = inner.index;
-  const LocalId round = editor.addLocal("period", type, range);
+  const LocalId round = editor.addLocal(name, type, range);
   inner.index = editor.addLocal("phase", type, range);
+  inner.from = literal(0);
   inner.to = literal(period);
   rewriteExprs(inner.body, [&](Expr *&node) {
-    if (modulusOf(*node, counter) == period)
+    if (loop.from->isInteger(0) && modulusOf(*node, counter) == period)
       node = editor.use(inner.index, node->range);
   });
-  Expr *turn = builder.binary(Operator::Add, times(editor.use(round, range)),
+  Expr *turn = builder.binary(Operator::Add, after(editor.use(round, range)),
                               editor.use(inner.index, range), range);
   Statements body{builder.stmt(Declare{range, counter, turn})};
   body.append(inner.body.begin(), inner.body.end());
@@ -66,9 +70,10 @@ Periods wholePeriods(const For &loop, uint64_t period, Editor &editor) {
   const std::optional<uint64_t> turns = constantTurns(loop);
   Expr *periods =
       turns ? literal(*turns / period)
-            : builder.binary(Operator::Divide, builder.clone(loop.to), literal(period), range);
+            : builder.binary(Operator::Divide, editor.turnsOf(loop), literal(period), range);
   return {builder.stmt(For{range, round, literal(0), periods, builder.block({&inner})}), &inner,
-          turns ? literal(*turns / period * period) : times(builder.clone(periods))};
+          turns ? literal(static_cast<uint64_t>(loop.from->narrow) + *turns / period * period)
+                : after(builder.clone(periods))};
 }
 
 } // namespace kc::optimisation

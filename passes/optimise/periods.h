@@ -14,14 +14,15 @@ namespace kc::optimisation {
 std::optional<uint64_t> periodOf(const core::For &loop);
 
 struct Periods {
-  /// Its body ends with `inner`.
+  /// Its body is `inner`.
   core::For *outer;
   core::For *inner;
   /// The first turn that they do not make.
   core::Expr *end;
 };
 
-/// Made of copies. The loop must have a summary and simple bounds.
-Periods wholePeriods(const core::For &loop, uint64_t period, Editor &editor);
+/// Made of copies. The loop must have a summary and simple bounds, and start at 0 or else be
+/// entered. `name` is for the outer counter.
+Periods wholePeriods(const core::For &loop, uint64_t period, llvm::StringRef name, Editor &editor);
 
 } // namespace kc::optimisation

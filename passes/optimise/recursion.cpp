@@ -66,7 +66,11 @@ std::optional<RestatedRecursion> restateRecursion(Editor &editor) {
     return std::nullopt;
   Builder &builder = editor.builder;
   Expr *goesOn = repeatsIfTrue ? condition : builder.negation(condition);
-  return RestatedRecursion{builder.stmt(While{test->range, {}, goesOn, builder.block(turn)}), exit};
+  const Expr *counter = condition->operand(0);
+  bool needsCounter = counter->kind != ExprKind::Local;
+  walkExprs(exit, [&](const Expr &node) { needsCounter |= sameExpr(&node, counter); });
+  return RestatedRecursion{builder.stmt(While{test->range, {}, goesOn, builder.block(turn)}), exit,
+                           needsCounter};
 }
 
 } // namespace kc::optimisation

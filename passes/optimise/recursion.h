@@ -16,6 +16,8 @@ struct RestatedRecursion {
   core::While *loop;
   /// What the function does once the test fails.
   Statements exit;
+  /// Whether that reads the parameter which the test compares.
+  bool needsCounter;
 };
 
 std::optional<RestatedRecursion> restateRecursion(Editor &editor);

@@ -47,12 +47,7 @@ bool showsIndependentTurns(const LoopSummary &summary, Editor &editor) {
 
 /// Where each turn waits for the one before, the counter costs nothing.
 bool hasShortFreeTurns(const For &loop, const LoopSummary &summary) {
-  const auto isWaitedFor = [&](const Access &store) {
-    return store.isWrite && llvm::any_of(summary.accesses, [&](const Access &load) {
-             return !load.isWrite && sameExpr(load.address.base, store.address.base) &&
-                    (store.address.isFixed() || !load.address.isSameAs(store.address));
-           });
-  };
+  const auto writesCell = [](const Access &a) { return a.isWrite && a.address.isFixed(); };
   size_t nodes = 0;
   bool isPlain = llvm::none_of(loop.body, [](const Stmt *s) { return s->kind == StmtKind::If; });
   walkExprs(loop.body, [&](const Expr &node) {
@@ -60,7 +55,7 @@ bool hasShortFreeTurns(const For &loop, const LoopSummary &summary) {
     isPlain &= !node.isCall() || wordWidth(node);
   });
   return isPlain && nodes <= mostShortTurnNodes && summary.carried.empty() &&
-         llvm::none_of(summary.accesses, isWaitedFor);
+         !hasRecurrence(summary) && llvm::none_of(summary.accesses, writesCell);
 }
 
 } // namespace
@@ -83,8 +78,8 @@ void hintScalarLoop(For &loop, const LoopSummary &summary, Editor &editor) {
     return;
   if (loop.to->kind == ExprKind::Local && hasShortFreeTurns(loop, summary))
     loop.unroll = scalarUnroll;
-  if ((isBoundByLookUps(summary) || spellsWordsInBytes(summary)) &&
-      showsIndependentTurns(summary, editor)) {
+  if (spellsWordsInBytes(summary) ||
+      (isBoundByLookUps(summary) && showsIndependentTurns(summary, editor))) {
     Statements body{editor.scalarMark(loop.range)};
     llvm::append_range(body, loop.body);
     loop.body = editor.builder.block(body);

@@ -106,7 +106,7 @@ Expr *Region::buildStart(Builder &builder, Range range) const {
   if (start.offset->isZero())
     return base;
   return builder.expr(ExprKind::Offset, base->type, range,
-                      {base, start.offset->build(builder, range)});
+                      {base, start.offset->buildIndex(builder, range)});
 }
 
 Separation separation(const Region &a, const Region &b, Editor &editor) {

@@ -41,7 +41,7 @@ void TwinMaker::findCalls(Block block, Function &caller) {
     if (node.kind != ExprKind::Call)
       return;
     Function &callee = *node.function;
-    if (!isSeenByCallers(callee) && editor_.callees.canRepeatIn(callee, caller))
+    if (editor_.callees.needsTwin(callee, caller))
       redirected_.emplace_back(&node, &callee);
     else
       warm(callee);
@@ -59,7 +59,7 @@ void TwinMaker::findLoops(Block block, Function &function) {
   }
 }
 
-/// With no file, it is repeated wherever it is used. So all that it calls must be twins too.
+/// With no file, it is repeated wherever it is used.
 Function &TwinMaker::twinOf(Function &original) {
   if (twins_[original.id])
     return *twins_[original.id];
@@ -74,7 +74,7 @@ Function &TwinMaker::twinOf(Function &original) {
   const auto keep = [](LocalId local, const Expr *) { return local; };
   twin.body = Copier(editor_.builder, keep).copy(original.body);
   walkExprs(twin.body, [&](Expr &node) {
-    if (node.kind == ExprKind::Call && node.function->hasBody())
+    if (node.kind == ExprKind::Call && node.function->hasBody() && !isSeenByCallers(*node.function))
       node.function = &twinOf(*node.function);
   });
   return twin;

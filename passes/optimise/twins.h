@@ -1,4 +1,5 @@
-// Gives the loops that call a small exported function a `static inline` twin of it. A C compiler
+// Gives the loops that call a small exported function of words, such as a rotation, a `static
+// inline` twin of it. A C compiler
 // cannot inline the function itself from another file, and in a shared library gcc does not even
 // from the same one.
 //

@@ -1,7 +1,8 @@
 #include "passes/optimise/unrolling.h"
 
 #include "passes/optimise/blocks.h"
-#include "passes/optimise/streams.h"
+
+#include <llvm/ADT/STLExtras.h>
 
 namespace kc::optimisation {
 
@@ -25,8 +26,7 @@ uint64_t unrolledSize(Block block, Editor &editor) {
     uint64_t copies = 1;
     if (const auto *loop = stmt->dynCast<For>(); loop && constantTurns(*loop) == loop->unroll)
       copies = loop->unroll;
-    else if (loop || (stmt->kind > StmtKind::Evaluate && stmt->kind < StmtKind::Assert &&
-                      stmt->kind != StmtKind::If && stmt->kind != StmtKind::Scope))
+    else if (!isStraight(*stmt))
       return tooLarge;
     forEachOperand(*stmt, [&](Expr *operand) {
       walkExpr(operand, [&](const Expr &node) {
@@ -52,9 +52,14 @@ bool gainsFromUnrolling(const For &loop, uint64_t limit, Editor &editor) {
   return usesCounter;
 }
 
-std::optional<VectorShape> shapeOf(const For &loop, const std::optional<LoopSummary> &summary,
-                                   Editor &editor) {
-  return summary ? vectorShapeOf(loop, *summary, editor) : std::nullopt;
+/// Whether each turn moves on through its buffers, with at most an accumulator or two.
+bool isElementWise(const LoopSummary &summary) {
+  constexpr ptrdiff_t mostAccumulators = 2;
+  const auto isAccumulator = [](const Access &a) { return a.isWrite && a.address.isFixed(); };
+  const auto isPlaced = [](const Access &a) { return a.address.offset.has_value(); };
+  return llvm::all_of(summary.accesses, isPlaced) && !hasRecurrence(summary) &&
+         llvm::count_if(summary.accesses, isAccumulator) + std::ssize(summary.carried) <=
+             mostAccumulators;
 }
 
 } // namespace
@@ -62,7 +67,7 @@ std::optional<VectorShape> shapeOf(const For &loop, const std::optional<LoopSumm
 bool isBestUnrolled(const For &loop, const std::optional<LoopSummary> &summary, Editor &editor) {
   if (!gainsFromUnrolling(loop, mostTurns, editor))
     return false;
-  return *constantTurns(loop) < fewestVectorTurns || !shapeOf(loop, summary, editor);
+  return *constantTurns(loop) < fewestVectorTurns || !summary || !isElementWise(*summary);
 }
 
 void hintVectorUnrolling(For &loop) {

@@ -94,7 +94,12 @@ void WorkerBuilder::redirect(const Stream &stream, LocalId pointer) {
 
 void WorkerBuilder::addStreamParameters() {
   const Linear end = summary_.from->plus(Linear::ofValue(plan_.turns));
-  for (size_t i = 0; i < shape_.streams.size(); ++i) {
+  llvm::SmallVector<size_t> targetsFirst;
+  for (const bool isWritten : {true, false})
+    for (size_t i = 0; i < shape_.streams.size(); ++i)
+      if (shape_.streams[i].window.isWrite == isWritten)
+        targetsFirst.push_back(i);
+  for (const size_t i : targetsFirst) {
     if (plan_.inPlace && plan_.inPlace->first == i)
       continue;
     const Stream &stream = shape_.streams[i];

@@ -46,15 +46,22 @@ void tidyBody(Body &body) {
 } // namespace
 
 void tidy(core::Program &program, Context &) {
+  std::vector<core::Function *> defined;
+  for (const auto &function : program.functions)
+    if (function->kind == core::FunctionKind::Defined)
+      defined.push_back(function.get());
+  tidy(program, defined);
+}
+
+void tidy(core::Program &program, llvm::ArrayRef<core::Function *> functions) {
   std::deque<Body> bodies;
   for (unsigned worker = 0; worker < workerCount(); ++worker)
     bodies.emplace_back(program.types, program.arenas.add());
   constexpr size_t worthThreads = 500;
-  forEachInParallel(program.functions.size(), worthThreads, [&](size_t id, unsigned worker) {
+  forEachInParallel(functions.size(), worthThreads, [&](size_t i, unsigned worker) {
     Body &body = bodies[worker];
-    body.function = program.functions[id].get();
-    if (body.function->kind == core::FunctionKind::Defined)
-      tidyBody(body);
+    body.function = functions[i];
+    tidyBody(body);
   });
 }
 

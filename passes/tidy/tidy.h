@@ -16,5 +16,7 @@ namespace kc {
 
 /// Relies on Function::effects.
 void tidy(core::Program &program, Context &context);
+/// Again, for the functions that a later pass has made or changed. None may be listed twice.
+void tidy(core::Program &program, llvm::ArrayRef<core::Function *> functions);
 
 } // namespace kc

@@ -24,9 +24,10 @@
 #define KC_KEEP_SCALAR() ((void)0)
 #endif
 
-/* Whether n elements at p and m elements at q do not overlap. */
+/* Whether n elements at p and m elements at q do not overlap. Neither count is 0. It measures from p
+   to the last byte at q, so that one comparison covers both orders. */
 #define KC_APART(p, n, q, m)                                                                       \
-  ((uintptr_t)(q) - (uintptr_t)(p) >= (n) * sizeof *(p) &&                                         \
-   (uintptr_t)(p) - (uintptr_t)(q) >= (m) * sizeof *(q))
+  ((uintptr_t)(q) + ((m) * sizeof *(q) - 1) - (uintptr_t)(p) >=                                    \
+   (n) * sizeof *(p) + ((m) * sizeof *(q) - 1))
 
 #endif

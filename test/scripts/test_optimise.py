@@ -8,7 +8,7 @@ from harness import WARNINGS, Scratch, main
 KERNELS = 90
 SEED = int(os.environ.get("KC_TEST_SEED", "1"))
 REWRITES = ["_apart(", "_in_place(", "_inline(", "KC_APART(", "kept in locals", "they are size_t", "KC_UNROLL(6)",
-            "whole period", "bodies of its calls"]
+            "whole period", "written out"]
 CONTRACTS = {
     "ANY": "",
     "APART": "separate",
@@ -111,6 +111,7 @@ class Kernel:
         tame = [f"out[{place}] <- {value};"] * 4 + [
             f"out[{cell}] <- out[{cell}] +% {short};",
             f"sum <- sum ^ {short};",
+            f"for t in 0 .. 3 do out[{self.rng.choice(['t', 'i', 'i + t'])}] <- a[i + t] ^ b[t % 2] +% {short} done;",
             f"let p = offset(out, 2 * i) in p[0] <- {short}; p[1] <- {value};",
             f"if a[i] < k then out[{place}] <- {short} else out[{place}] <- k end;",
             f"let w = *c in w.data[w.pos] <- {short}; *c <- cursor{self.bits} {{ data = w.data, pos = w.pos + 1 }};",
