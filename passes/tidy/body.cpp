@@ -65,8 +65,7 @@ void Body::surveyExpr(const Expr &expr) {
 }
 
 bool Body::isTemporary(LocalId local) const {
-  const Symbol name = (*function)[local].name;
-  return !function->isParameter(local) && (name.empty() || name.view().starts_with("uu__"));
+  return !function->isParameter(local) && (*function)[local].name.empty();
 }
 
 LocalId Body::addTemporary(const Type *type, Range range) {

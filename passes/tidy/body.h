@@ -39,7 +39,6 @@ public:
   /// False only for straight code that assigns no local and reads every one.
   bool mayHaveUnusedCode = false;
 
-  /// Unnamed, or named by F*.
   bool isTemporary(core::LocalId local) const;
   core::LocalId addTemporary(const core::Type *type, Range range);
   core::Expr *read(core::LocalId local, Range range) {

@@ -40,6 +40,17 @@ std::optional<Interval> intervalOf(const Expr &expr) {
   return inner && survives(inner->low) && survives(inner->high) ? *inner : whole;
 }
 
+/// Whether `masked` is an `&` or `|` with a literal, which gives it a bit that `literal` lacks.
+bool differsInFixedBit(const Expr &masked, const Expr &literal) {
+  const bool isAnd = masked.isBinary(Operator::BitAnd);
+  if (literal.kind != ExprKind::Integer || !(isAnd || masked.isBinary(Operator::BitOr)))
+    return false;
+  return llvm::any_of(masked.operands(), [&](const Expr *mask) {
+    return mask->kind == ExprKind::Integer &&
+           (isAnd ? literal.bits() & ~mask->bits() : ~literal.bits() & mask->bits()) != 0;
+  });
+}
+
 std::optional<bool> decideIntegers(const Expr &node) {
   const Expr &lhs = *node.operand(0);
   const Expr &rhs = *node.operand(1);
@@ -54,7 +65,8 @@ std::optional<bool> decideIntegers(const Expr &node) {
     return std::nullopt;
   if (node.op == Operator::Equal || node.op == Operator::NotEqual) {
     const bool apart = compare(Operator::Less, left->high, right->low) ||
-                       compare(Operator::Less, right->high, left->low);
+                       compare(Operator::Less, right->high, left->low) ||
+                       differsInFixedBit(lhs, rhs) || differsInFixedBit(rhs, lhs);
     return apart ? std::optional(node.op == Operator::NotEqual) : std::nullopt;
   }
   const bool atOneEnd = compare(node.op, left->low, right->high);

@@ -26,8 +26,48 @@ private:
   bool rewrite(Block &block, bool endsLifetime) {
     const size_t first = out_.size();
     const bool reachesEnd = append(block, endsLifetime);
+    if (!reachesEnd)
+      joinReturns(first);
     block = body_.takeBlock(first, block);
     return reachesEnd;
+  }
+
+  /// The value, if all that the block does is to return one.
+  static Expr *returnedBy(llvm::ArrayRef<Stmt *> block) {
+    return block.size() == 1 && block[0]->kind == StmtKind::Return ? block[0]->as<Return>().value
+                                                                   : nullptr;
+  }
+
+  /// For the statements from `first` on, which end in a jump.
+  void joinReturns(size_t first) {
+    const auto block = llvm::ArrayRef<Stmt *>(out_).drop_front(first);
+    for (const size_t length : {size_t{1}, size_t{2}}) {
+      Expr *value = block.size() < length ? nullptr : returnedByEnding(block.take_back(length));
+      if (!value)
+        continue;
+      out_.resize(out_.size() - length);
+      return out_.push_back(builder_.stmt(Return{value->range, value}));
+    }
+  }
+
+  /// `c` for `if (c) return true; return false;`, and `s.f` for `T x = s.f; return x;`.
+  Expr *returnedByEnding(llvm::ArrayRef<Stmt *> ending) {
+    Expr *last = returnedBy(ending.drop_front());
+    if (const auto *part = ending[0]->dynCast<Declare>())
+      return last && last->isLocal(part->local) && part->value &&
+                     part->value->kind == ExprKind::Field
+                 ? part->value
+                 : nullptr;
+    const auto *choice = ending[0]->dynCast<If>();
+    if (!choice || choice->branches.size() != 1 || (last && !choice->otherwise.empty()))
+      return nullptr;
+    const Branch &branch = choice->branches[0];
+    const Expr *then = returnedBy(branch.body);
+    const Expr *otherwise = ending.size() == 1 ? returnedBy(choice->otherwise) : last;
+    if (!then || !otherwise || !then->type->is(Scalar::Bool) || then->kind != ExprKind::Integer ||
+        !otherwise->isInteger(1 - then->bits()) || mentionsIfDef(branch.condition))
+      return nullptr;
+    return then->isInteger(1) ? branch.condition : builder_.negation(branch.condition);
   }
 
   bool append(Block block, bool endsLifetime) {
@@ -182,7 +222,8 @@ private:
     for (Expr *&operand : expr->operands())
       simplifyExpr(operand);
     if (expr->kind == ExprKind::Conditional || expr->type->is(Scalar::Bool) ||
-        expr->kind == ExprKind::Offset || expr->kind == ExprKind::Field)
+        expr->kind == ExprKind::Offset || expr->kind == ExprKind::Field ||
+        expr->kind == ExprKind::AddressOf)
       expr = simplifyNode(expr);
   }
 
@@ -190,6 +231,11 @@ private:
     Expr *first = node->operand(0);
     if (node->kind == ExprKind::Offset)
       return node->operand(1)->isInteger(0) && first->kind != ExprKind::Null ? first : node;
+    if (node->kind == ExprKind::AddressOf)
+      return first->kind == ExprKind::Index && first->operand(1)->isInteger(0) &&
+                     first->operand(0)->kind == ExprKind::Local
+                 ? first->operand(0)
+                 : node;
     if (node->kind == ExprKind::Field && first->kind == ExprKind::Construct)
       return selectField(node);
     return simplifyCondition(node, builder_,

@@ -10,7 +10,15 @@ namespace {
 
 using namespace tidying;
 
+/// F* calls its own temporaries `uu____394` and the like.
+void dropExtractedNames(core::Function &function) {
+  for (core::Variable &local : llvm::drop_begin(function.locals, function.parameterCount))
+    if (!local.name.empty() && local.name.view().starts_with("uu__"))
+      local.name = {};
+}
+
 void tidyBody(Body &body) {
+  dropExtractedNames(*body.function);
   const auto apply = [&](bool (*pass)(Body &)) {
     const bool changed = pass(body);
     if (changed)

@@ -149,11 +149,14 @@ private:
 } // namespace
 
 driver::CompileOptions optionsOf(const Settings &settings) {
-  llvm::SmallVector<llvm::StringRef> words{"--emit-c", "program.ir"};
+  llvm::SmallVector<llvm::StringRef> words{"program.ir"};
+  if (settings.command == driver::Command::Kc)
+    words.push_back("--emit-c");
   llvm::SplitString(settings.flags, words);
-  driver::Invocation invocation = driver::parseCommandLine(driver::Command::Kc, words);
+  driver::Invocation invocation = driver::parseCommandLine(settings.command, words);
   if (!invocation.errors.empty())
     llvm::report_fatal_error(llvm::Twine(invocation.errors.front()));
+  invocation.compile.codegen.krmlHeaders = codegen::KrmlHeaders::Copied;
   return std::move(invocation.compile);
 }
 

@@ -1,7 +1,7 @@
 // Puts one program through kc and the evaluator.
 #pragma once
 
-#include "driver/compilation.h"
+#include "driver/command/invocation.h"
 #include "test/differential/monitor.h"
 
 #include <bitset>
@@ -31,6 +31,7 @@ struct Settings {
   /// Of kc, between spaces.
   std::string flags;
   Sabotage sabotage = Sabotage::None;
+  driver::Command command = driver::Command::Kc;
 };
 
 struct Verdict {

@@ -115,18 +115,20 @@ llvm::ArrayRef<Toolchain> toolchains() {
 llvm::ArrayRef<Flavour> flavours() {
   static constexpr Flavour all[] = {
       {"default", ""},
-      {"c89", "--c89", "-std=c89"},
+      // Even in this C, kc needs `bool` and 64-bit literals.
+      {"c89", "--c89", "-std=c89 -Wno-long-long -Wno-c99-extensions"},
       {"O0", "-O0"},
       {"c++20", "--c++", "-xc++ -std=c++20"},
       {"default", ""},
-      {"by-reference", "-fnostruct-passing -falloca"},
-      {"one-return", "-goto_for_early_return -finitialize-locals -fnoshort-enums"},
+      {"by-reference", "-fnostruct-passing -falloca -fnoshort-names"},
+      {"one-return", "-fnoshort-enums -goto_for_early_return -finitialize-locals -fnoshort-names"},
       {"checked", "--runtime-checks"},
       {"default", ""},
       {"hoisted", "-fnocompound-literals -fhoist-locals -fnoanonymous-unions", "-std=c99"},
-      {"c++17", "--c++17 -fnostruct-passing -goto_for_early_return", "-xc++ -std=c++17"},
-      {"unqualified", "--no-const --no-restrict -fbuiltin-uint128 -fcast-allocations"},
-      {"portable-u128", "", "-std=c11 -DKRML_VERIFIED_UINT128"},
+      {"c++17", "-fc++17-compat -fnostruct-passing -goto_for_early_return -fnoshort-names",
+       "-xc++ -std=c++17"},
+      {"builtin-u128", "-fbuiltin-uint128 -fcast-allocations -fnoshort-names"},
+      {"unqualified", "--no-const --no-restrict", "-std=c11 -DKRML_VERIFIED_UINT128"},
   };
   return all;
 }
@@ -138,8 +140,11 @@ Verdict checkC(llvm::ArrayRef<Sample> samples, const Flavour &flavour, const Too
     programs.push_back(sample.program);
     modules.push_back(moduleOf(sample));
   }
-  driver::Compilation compilation(optionsOf({fmt::format(
-      "{} --bundle {}=[rename=Programs]", flavour.kcFlags, llvm::join(modules, "+"))}));
+  const bool isKaramel = llvm::StringRef(flavour.kcFlags).startswith("-f");
+  driver::Compilation compilation(
+      optionsOf({.flags = fmt::format("{} {} {}=[rename=Programs]", flavour.kcFlags,
+                                      isKaramel ? "-bundle" : "--bundle", llvm::join(modules, "+")),
+                 .command = isKaramel ? driver::Command::Karamel : driver::Command::Kc}));
   analyse(compilation, programs);
   std::vector<codegen::OutputFile> files;
   if (!compilation.context.diagnostics.hasErrors()) {

@@ -14,6 +14,7 @@ struct Toolchain {
 /// A kind of C that kc can write.
 struct Flavour {
   const char *name;
+  /// Those of kc-krml, if they start with `-f`.
   const char *kcFlags;
   const char *language = "-std=c11";
 };
