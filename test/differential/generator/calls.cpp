@@ -52,8 +52,9 @@ Generator::Call Generator::call(const Function &callee, std::optional<Text> coun
     arguments.countText = count.value_or("n");
   } else {
     const std::vector<unsigned> counts{0,  0,  1,  2,  3,  4,  5,  8,  9,
-                                       16, 17, 19, 32, 33, 35, 47, 64, largestCount};
-    arguments.count = {random_.pick(counts)};
+                                       16, 17, 19, 32, 33, 35, 47, 64, 70};
+    const std::vector<unsigned> longCounts{0, 127, 128, 161, 256, 257, 300};
+    arguments.count = {random_.pick(hasLongLoops_ ? longCounts : counts)};
     arguments.countText = random_.percent(70)
                               ? arguments.count.text()
                               : form("(World.input() % $)", {arguments.count.constant + 1});

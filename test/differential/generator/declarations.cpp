@@ -21,6 +21,7 @@ Text Generator::program() {
   main_ = random_.percent(85) ? random_.oneOf({"u8", "u8", "u16", "u32", "u32", "u32", "u64"})
                               : random_.oneOf({"i8", "i16", "i32", "i32", "i64", "usize", "u128"});
   plantsFaults_ = random_.percent(5);
+  hasLongLoops_ = random_.percent(10);
   Text text = addDataType(
       {DataType::Kind::Record, "pair", {{"", {{"low", main_, true}, {"high", main_, true}}}}});
   for (unsigned count = random_.below(4); count > 0; --count)
@@ -30,10 +31,10 @@ Text Generator::program() {
   for (unsigned count = random_.below(4); count > 0; --count)
     text += global();
   globals_ = scope_;
-  for (unsigned count = random_.between(1, 4); count > 0; --count)
-    text += "\n" + (random_.percent(12)   ? callbackFunction()
-                    : random_.percent(45) ? kernelFunction()
-                                          : function());
+  for (unsigned count = random_.between(1, hasLongLoops_ ? 2 : 4); count > 0; --count)
+    text += "\n" + (hasLongLoops_ || random_.percent(45) ? kernelFunction()
+                    : random_.percent(18)                ? callbackFunction()
+                                                         : function());
   text += "\n" + entryFunction();
   return form("module P$\n\n$$", {std::to_string(seed_), fixturesFor(text), text});
 }
@@ -98,7 +99,7 @@ Parameter Generator::parameter(bool hasCount) {
   parameter.type = elementType();
   if (!parameter.writable && random_.percent(25))
     parameter.pointer = "cbuf";
-  if (hasCount && random_.percent(75))
+  if (hasCount && random_.percent(80))
     parameter.length = {random_.percent(70) ? 0 : random_.between(1, 4), "n",
                         random_.pick(std::vector<unsigned>{1, 1, 1, 1, 1, 2, 4})};
   else
@@ -244,6 +245,13 @@ Text Generator::kernelFunction() {
   const bool hasCount = random_.percent(85);
   for (unsigned count = random_.between(2, 4); count > 0; --count)
     current_.parameters.push_back(parameter(hasCount));
+  // Twins, which may be passed one buffer.
+  if (Parameter first = current_.parameters[0]; first.kind == Kind::Buffer && random_.percent(35)) {
+    first.name = freshName("a");
+    first.writable = !first.writable;
+    first.pointer = "buf";
+    current_.parameters[1] = first;
+  }
   const bool isRecursion = hasCount && random_.percent(20);
   if (isRecursion) {
     current_.result = main_;
@@ -302,9 +310,9 @@ Text Generator::entryFunction() {
       if (const Length &length = parameter.length; isPointer(parameter))
         longest[parameter.type] =
             std::max(longest[parameter.type],
-                     length.constant + (length.symbol.empty() ? 0 : length.scale * largestCount));
+                     length.constant + (length.symbol.empty() ? 0 : length.scale * largestCount()));
   for (const auto &[element, length] : longest)
-    text += entryBuffer(element, length + random_.below(std::min(length, largestCount) + 9));
+    text += entryBuffer(element, length + random_.below(std::min(length, largestCount()) + 9));
   text += form("  $\n$", {declareState(), statements(random_.below(3), 1)});
   for (const Function &callee : functions_)
     for (unsigned count = random_.between(1, 3); count > 0; --count) {

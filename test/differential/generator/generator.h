@@ -25,6 +25,9 @@ private:
     Scope saved_;
   };
 
+  /// Of a Count, or of a span's length.
+  unsigned largestCount() const { return hasLongLoops_ ? 300 : 70; }
+
   // names.cpp
   Text freshName(const char *stem) { return form("$$", {stem, ++names_}); }
   Text localName(const char *stem);
@@ -65,7 +68,8 @@ private:
   Text cursor(Kernel &kernel, unsigned step, unsigned first);
   std::vector<Lane> cell(Kernel &kernel, bool writable);
   Lane elementLane(const View &view, const Text &index, bool writable);
-  Text update(const Lane &target, const std::vector<Lane> &sources);
+  Text tally(const Lane &total, const Lane &source);
+  Text update(const Lane &target, const std::vector<Lane> &sources, bool isMap);
 
   // declarations.cpp
   Text global();
@@ -158,6 +162,8 @@ private:
   /// Most buffers have one element type, so that they can alias.
   Text main_;
   bool plantsFaults_ = false;
+  /// Then every function is a kernel, and counts are large.
+  bool hasLongLoops_ = false;
   std::vector<DataType> dataTypes_;
   std::vector<Function> functions_;
   Scope globals_;

@@ -84,13 +84,24 @@ Text Generator::recursiveKernel(const Function &function) {
 
 /// The statements of one turn, which write `targets` and some more.
 Text Generator::turn(Kernel &kernel, std::vector<Lane> targets) {
+  const bool onlyGathers = random_.percent(hasLongLoops_ ? 50 : 8);
+  kernel.onlyCopies = !onlyGathers && !kernel.isRecursion && random_.percent(8);
+  kernel.isMap = kernel.onlyCopies || random_.percent(40);
+  if (!kernel.isRecursion && !kernel.onlyCopies && random_.percent(12)) {
+    kernel.inner = freshName("j");
+    kernel.innerTurns = random_.between(2, 4);
+  }
   std::vector<Lane> sources;
-  for (unsigned count = random_.between(1, 2); count > 0; --count)
+  for (unsigned count = kernel.onlyCopies ? 1 : random_.between(1, 2); count > 0; --count)
     std::ranges::copy(lanes(kernel, false), std::back_inserter(sources));
-  for (unsigned count = random_.percent(70) ? 1 : 2; count > targets.size(); --count)
+  for (unsigned count = onlyGathers                           ? 0
+                        : kernel.isMap || random_.percent(70) ? 1
+                                                              : 2;
+       count > 0; --count)
     std::ranges::copy(lanes(kernel, true), std::back_inserter(targets));
-  if (!kernel.isRecursion && (targets.empty() || random_.percent(20))) {
-    const Place total{localName("x"), random_.percent(70) ? main_ : integerType()};
+  if (!kernel.isRecursion && (targets.empty() || random_.percent(kernel.onlyCopies ? 0 : 20))) {
+    const Place total{localName("x"),
+                      random_.percent(onlyGathers ? 30 : 70) ? main_ : integerType()};
     kernel.before += form("let mutable $ = $ in\n", {total.text, leaf(total.type)});
     kernel.after += form("World.show($);\n", {digest(total.text, total.type)});
     targets.push_back(laneOf(total, true));
@@ -110,17 +121,37 @@ Text Generator::turn(Kernel &kernel, std::vector<Lane> targets) {
     for (const Lane &lane : *group)
       if (!lane.load.empty() && (group == &sources || findData(lane.type) || random_.percent(20)))
         addPlace({lane.load, lane.type});
-  Text text = kernel.opening;
-  for (const Lane &target : targets)
-    text += update(target, sources) + ";\n";
-  return indented(text + kernel.closing);
+  Text text;
+  for (const Lane &target : targets) {
+    const bool hasSource = !sources.empty();
+    if (kernel.onlyCopies && hasSource && sources[0].type == target.type)
+      text += form(target.store, {sources[0].load});
+    else if (onlyGathers && hasSource && isIntegerType(sources[0].type) && random_.percent(60))
+      text += tally(target, sources[0]);
+    else
+      text += update(target, sources, kernel.isMap);
+    text += ";\n";
+  }
+  if (kernel.innerTurns > 0)
+    text = form("for $ in 0$ .. $ do\n$  ()\ndone;\n",
+                {kernel.inner, kernel.type, kernel.innerTurns, indented(text)});
+  return indented(kernel.opening + text + kernel.closing);
 }
 
-Text Generator::update(const Lane &target, const std::vector<Lane> &sources) {
+/// Adds a small value, of which a run may or may not fit a narrower type.
+Text Generator::tally(const Lane &total, const Lane &source) {
+  const Text small = form(random_.oneOf({"$", "$ > 5", "$ & 1", "($ | 2) & 3", "($ & 1) + 1",
+                                         "$ >> 7", "if $ == 0 then 0u32 else 3 end"}),
+                          {source.load});
+  return form(total.store, {form("$ +% (($) as $)", {total.load, small, total.type})});
+}
+
+Text Generator::update(const Lane &target, const std::vector<Lane> &sources, bool isMap) {
   const Text &type = target.type;
   if (!isIntegerType(type))
     return form(target.store, {value(type, random_.between(1, 2))});
-  Text result = sources.empty() || random_.percent(40) ? value(type, random_.below(2)) : "";
+  Text result =
+      sources.empty() || random_.percent(isMap ? 15 : 50) ? value(type, random_.below(2)) : "";
   for (const Lane &source : sources) {
     const Text load =
         source.type == type
@@ -137,7 +168,10 @@ Text Generator::update(const Lane &target, const std::vector<Lane> &sources) {
   }
   const bool isRebinding = target.store.starts_with("let");
   const bool isGathered = target.load.find('[') == Text::npos;
-  switch (target.load.empty() ? 0 : random_.between(isGathered ? 4 : 0, isRebinding ? 8 : 11)) {
+  switch (target.load.empty() ? 0
+                              : random_.between(isGathered ? 4 : 0, isMap         ? 7
+                                                                    : isRebinding ? 8
+                                                                                  : 11)) {
   case 4:
   case 5:
   case 6:
@@ -155,7 +189,8 @@ Text Generator::update(const Lane &target, const std::vector<Lane> &sources) {
 }
 
 std::vector<Lane> Generator::lanes(Kernel &kernel, bool writable) {
-  std::vector<Lane> found = random_.percent(72) ? stream(kernel, writable) : std::vector<Lane>();
+  std::vector<Lane> found =
+      kernel.isMap || random_.percent(65) ? stream(kernel, writable) : std::vector<Lane>();
   return found.empty() ? cell(kernel, writable) : found;
 }
 
@@ -187,6 +222,8 @@ std::vector<Lane> Generator::cell(Kernel &kernel, bool writable) {
                             ? form("$ % $", {kernel.counter, period})
                             : form("$ & $", {kernel.counter, period - 1}),
                         writable)};
+  if (kernel.innerTurns > 0 && kernel.innerTurns <= length)
+    return {elementLane(*view, kernel.inner, writable)};
   std::vector<Lane> found;
   for (unsigned count = random_.percent(75) ? 1 : std::min(length, 3U); count > 0; --count)
     found.push_back(elementLane(
@@ -226,7 +263,8 @@ Text Generator::position(Kernel &kernel, int stride, unsigned slack) {
       slack == 0 || random_.percent(50)
           ? 0
           : random_.between(1, random_.percent(70) ? std::min(slack, 3U) : slack);
-  if (stride > 0 && !kernel.isRecursion && !kernel.hasCursor && random_.percent(14))
+  if (stride > 0 && !kernel.isRecursion && !kernel.hasCursor && kernel.inner.empty() &&
+      random_.percent(14))
     return cursor(kernel, step, shift);
   Text text = stride < 0  ? form("$ - 1 - $", {kernel.limit(), kernel.counter})
               : step == 1 ? kernel.counter
@@ -244,7 +282,9 @@ Text Generator::position(Kernel &kernel, int stride, unsigned slack) {
 
 /// Neighbouring elements, which move with each turn.
 std::vector<Lane> Generator::stream(Kernel &kernel, bool writable) {
-  int stride = random_.pick(std::vector<int>{1, 1, 1, 1, 1, -1, 2, 2, 3, 4, 4});
+  int stride = random_.pick(std::vector<int>{1, 1, 1, 1, 1, 1, -1, -1, 2, 2, 3, 4, 4});
+  if (kernel.onlyCopies || kernel.innerTurns > 0)
+    stride = kernel.onlyCopies || random_.percent(40) ? 1 : static_cast<int>(kernel.innerTurns);
   const auto needed = [&] { return kernel.bound.times(static_cast<unsigned>(std::abs(stride))); };
   std::optional<View> view = findView("", needed(), writable);
   if (!view) {
@@ -253,14 +293,26 @@ std::vector<Lane> Generator::stream(Kernel &kernel, bool writable) {
   }
   if (!view)
     return {};
+  // Another buffer than the last, which may yet overlap it.
+  for (unsigned attempt = 0; attempt < 2 && view->text == kernel.lastStream; ++attempt)
+    view = findView("", needed(), writable);
+  kernel.lastStream = view->text;
   if (view->element == main_ && !view->readOnlyType && writable && !kernel.isRecursion &&
-      random_.percent(8)) {
+      kernel.inner.empty() && random_.percent(8)) {
     const Text writer = freshName("s");
     kernel.before += form("let mutable $ = span { data = $, len = 0 } in\n", {writer, view->text});
     kernel.after += form("World.show($.len as u64);\n", {writer});
     return {{"", form("$(&$, $)", {random_.oneOf({"push", "append"}), writer, "$"}), main_}};
   }
-  Text index = position(kernel, stride, view->length.constant - needed().constant);
+  const unsigned slack = view->length.constant - needed().constant;
+  // The inner loop goes over the turn's elements, or over a window that slides.
+  if (const auto step = static_cast<unsigned>(stride);
+      kernel.innerTurns > 0 && step + slack >= kernel.innerTurns)
+    return {elementLane(
+        *view,
+        form("$ + $", {position(kernel, stride, step + slack - kernel.innerTurns), kernel.inner}),
+        writable)};
+  Text index = position(kernel, stride, slack);
   if (view->element == "u8" && (stride == 2 || stride == 4) && random_.percent(60)) {
     const unsigned bits = 8 * static_cast<unsigned>(stride);
     const Text rest =

@@ -206,6 +206,14 @@ struct Kernel {
   /// Nothing may stand before the loop.
   bool isRecursion = false;
   bool hasCursor = false;
+  Text lastStream;
+  /// It maps streams to a stream, as vector units like best.
+  bool isMap = false;
+  /// Its one statement copies an element.
+  bool onlyCopies = false;
+  /// The counter of a short loop around each turn's statements, if there is one.
+  Text inner;
+  unsigned innerTurns = 0;
 
   Text limit() const {
     return type == "u32" ? bound.text() : form("(($ : u32) as $)", {bound.text(), type});
@@ -222,9 +230,6 @@ struct Function {
   /// About how many statements a call runs.
   unsigned cost = 0;
 };
-
-/// The largest value of a Count or of a span's length.
-constexpr unsigned largestCount = 70;
 
 struct Scope {
   std::vector<Place> places;

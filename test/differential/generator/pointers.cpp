@@ -26,7 +26,9 @@ Text Generator::indexInto(const View &view, unsigned size) {
   if (!scope_.indices.empty() && random_.percent(30))
     return form("$ % $", {scope_.indices.back().text, length});
   if (size > 0 && random_.percent(40))
-    return form("$ % $", {value(random_.oneOf({"u32", "u32", "u8", "usize"}), size - 1), length});
+    return form("$ % $", {value(random_.oneOf({"u32", "u32", length < 256 ? "u8" : "u16", "usize"}),
+                                size - 1),
+                          length});
   return std::to_string(random_.percent(25) ? length - 1 : random_.below(std::min(length, 4U)));
 }
 
