@@ -296,17 +296,27 @@ void Interpreter::noteReached(const Value &at, Term size) {
   const Source *source = at.definite();
   if (!source || !source->isArgument() || at.mayBeNull)
     return;
-  Status status = flow.status(*source);
   const Term end = algebra.add(at.number, size);
-  if (!end.known() || flow.atMost(end, status.reached))
-    return;
+  const bool isEmptyPerhaps = !flow.atMost(1, size);
   // An empty range reaches nothing, but does no harm if it starts within what is reached already.
-  if (!flow.atMost(1, size) && !flow.atMost(at.number, status.reached))
+  if (!end.known() || (isEmptyPerhaps && !flow.atMost(at.number, flow.status(*source).reached)))
     return;
-  if (!flow.atMost(status.reached, end) && (!status.reached.isConstant() || end.isConstant()))
+  raiseReached(*source, end);
+  const Sweep *sweep = flow.sweeps;
+  if (!sweep || isEmptyPerhaps ||
+      (sweep->first.sameAs(sweep->index->lower()) && sweep->last.sameAs(sweep->index->upper())))
+    return;
+  if (const Term furthest = sweep->atExtreme(end, algebra); furthest.atEntry())
+    loops_.back()->reachedInSomeTurn.emplace_back(source, furthest);
+}
+
+void Interpreter::raiseReached(const Source &way, Term end) {
+  Status status = flow.status(way);
+  if (flow.atMost(end, status.reached) ||
+      (!flow.atMost(status.reached, end) && (!status.reached.isConstant() || end.isConstant())))
     return;
   status.reached = end;
-  flow.setStatus(*source, status);
+  flow.setStatus(way, status);
 }
 
 void Interpreter::blame(const Value &pointer, bool frees, const Site &site) {

@@ -15,8 +15,7 @@ static bool conflict(Use a, Use b) {
 bool isReadOnly(const ProgramFacts &tables, const Source &source) {
   if (!source.global || source.immutable)
     return source.immutable;
-  const GlobalFacts &facts = tables.globals[source.global->id];
-  return !facts.escapes && !facts.written;
+  return tables.globals[source.global->id].isReadOnly();
 }
 
 Overlap overlapOf(const ProgramFacts &tables, const Source &a, const Source &b) {

@@ -50,6 +50,8 @@ Term Binding::atom(const Atom &atom) {
     value = valueIn(*atom.place->holder, atom.place->position, *atom.place->type).number;
   else if (atom.kind == Atom::Kind::Quotient)
     value = walk_.algebra.quotient(term(atom.dividend()), term(atom.divisor()));
+  else if (atom.kind == Atom::Kind::Minimum)
+    value = walk_.algebra.minimum(term(atom.first), term(atom.second));
   if (!value.known())
     value = walk_.algebra.opaque(atom.interval);
   return atoms_[&atom] = value;

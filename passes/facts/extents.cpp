@@ -10,23 +10,15 @@ using namespace core;
 namespace {
 
 bool readsMemory(Term term) {
-  const auto isRead = [](const Atom *atom) {
-    if (atom && atom->kind == Atom::Kind::Quotient)
-      return readsMemory(atom->dividend()) || readsMemory(atom->divisor());
-    return atom && atom->place && atom->place->holder && !atom->place->holder->isRecord;
-  };
-  return term.known() && llvm::any_of(term.monomials(), [&](const Monomial &monomial) {
-           return isRead(monomial.newer) || isRead(monomial.older);
-         });
+  return anyAtom(term, [](const Atom &atom) {
+    return atom.place && atom.place->holder && !atom.place->holder->isRecord;
+  });
 }
 
 /// Terms round down and formulas towards zero, so the formula for such a term may be too large.
 bool mayRoundUp(Term term) {
-  return llvm::any_of(term.monomials(), [](const Monomial &monomial) {
-    return llvm::any_of(std::array{monomial.newer, monomial.older}, [](const Atom *atom) {
-      return atom && atom->kind == Atom::Kind::Quotient &&
-             (atom->dividend().interval().low < 0 || mayRoundUp(atom->dividend()));
-    });
+  return anyAtom(term, [](const Atom &atom) {
+    return atom.kind == Atom::Kind::Quotient && atom.dividend().interval().low < 0;
   });
 }
 

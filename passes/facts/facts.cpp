@@ -302,6 +302,11 @@ bool Facts::reachesOwnFrame(const Function &function, const Expr *call) const {
                                        facts->callsLeavingFrame.end(), call);
 }
 
+bool Facts::isReadOnly(const Global &global) const {
+  return global.immutableElements || (global.isArray && global.id < tables->globals.size() &&
+                                      tables->globals[global.id].isReadOnly());
+}
+
 bool Facts::hasUnknownCallers(const Function &function) const {
   return !tables->find(function) || tables->unknownCallers[function.id];
 }

@@ -198,6 +198,8 @@ public:
 
   /// Whether a call of `function` to itself may reach a buffer of the calling frame.
   bool reachesOwnFrame(const core::Function &function, const core::Expr *call) const;
+  /// Immutable, or an array that no code writes and no unseen code can reach.
+  bool isReadOnly(const core::Global &global) const;
   /// C code may call it: it is exported, its address is taken, or a prologue or epilogue names it.
   bool hasUnknownCallers(const core::Function &function) const;
 

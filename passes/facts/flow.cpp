@@ -4,6 +4,15 @@ namespace kc::facts {
 
 using namespace core;
 
+Term Sweep::atExtreme(Term term, Algebra &algebra) const {
+  if (!term.known() || term.isConstant() || &term.newest() != index)
+    return term;
+  const auto [factor, rest] = algebra.split(term);
+  if (!factor.isConstant() && &factor.newest() == index)
+    return {};
+  return algebra.add(algebra.multiply(factor, factor.interval().low >= 0 ? last : first), rest);
+}
+
 void Flow::beginWalk(const Function &function) {
   locals_.reset(function.locals.size());
   statuses_.reset(0);
@@ -64,23 +73,46 @@ void Flow::assumeNull(Source &source, bool isNull) {
   }
 }
 
+/// The turns in which a condition such as `i < 16` has that value. Null for any other condition.
+const Sweep *Flow::narrow(const Sweep *sweep, const Value &condition, bool holds) {
+  if (!sweep || condition.number.is(holds ? 1 : 0))
+    return sweep;
+  const Test *test = condition.test;
+  if (!test || test->kind != Test::Kind::NonNegative || !sweep->first.isConstant() ||
+      !sweep->last.isConstant())
+    return nullptr;
+  const Term term = holds ? test->term : algebra_.subtract(-1, test->term);
+  const Term index = sweep->index->term();
+  const Term lowest = algebra_.subtract(index, term);
+  const Term highest = algebra_.add(index, term);
+  Sweep narrowed = *sweep;
+  if (lowest.isConstant())
+    narrowed.first = std::max(sweep->first.constant(), lowest.constant());
+  else if (highest.isConstant())
+    narrowed.last = std::min(sweep->last.constant(), highest.constant());
+  else
+    return nullptr;
+  return narrowed.first.constant() <= narrowed.last.constant() ? arena_.make<Sweep>(narrowed)
+                                                               : nullptr;
+}
+
 Value Flow::join(const On<Value> &a, const On<Value> &b) {
   Value both = pointsTo_.join(a.known, b.known);
   const Term x = a.known.number;
   const Term y = b.known.number;
-  if (both.number.known() || !both.sources.empty() || !x.known() || !y.known())
+  if (both.number.known() || !x.known() || !y.known())
     return both;
-  both.number = algebra_.either(x, y);
-  if (x.isConstant() && y.isConstant())
-    return both;
-  // As in `if x < y then x else y`.
   const auto isShared = [&](Term term) {
-    return sharedAge_ != 0 && (term.isConstant() || term.newest().age <= sharedAge_);
+    return term.isConstant() || term.newest().age <= sharedAge_;
   };
-  if (isShared(x) && prover_.atMost(y, x, b.path))
-    assumeNonNegative(algebra_.subtract(x, both.number));
-  if (isShared(y) && prover_.atMost(x, y, a.path))
-    assumeNonNegative(algebra_.subtract(y, both.number));
+  // As in `if x < y then x else y`.
+  const bool mayBeLeast =
+      both.sources.empty() && sharedAge_ != 0 && !(x.isConstant() && y.isConstant());
+  const bool isBelowX = mayBeLeast && isShared(x) && prover_.atMost(y, x, b.path);
+  const bool isBelowY = mayBeLeast && isShared(y) && prover_.atMost(x, y, a.path);
+  both.number = isBelowX && isBelowY ? algebra_.minimum(x, y) : algebra_.either(x, y);
+  if (isBelowX != isBelowY)
+    assumeNonNegative(algebra_.subtract(isBelowX ? x : y, both.number));
   return both;
 }
 
@@ -105,7 +137,7 @@ Status Flow::join(const On<Status> &a, const On<Status> &b) {
 }
 
 Fork::Fork(Flow &flow)
-    : flow_(flow), start_(here()), sweeps_(flow.sweeps),
+    : flow_(flow), start_(here()), sweeps_(flow.sweeps), restSweeps_(flow.sweeps),
       firstLocalChange_(flow.locals_.changes.size()),
       firstStatusChange_(flow.statuses_.changes.size()), newestAtom_(flow.algebra_.newestAge()) {
   ++flow.forks_;
@@ -133,6 +165,7 @@ Fork::Point Fork::enterBranch(const Value &condition) {
   Point before = here();
   before.region = flow_.memory_.openRegion();
   flow_.assume(condition, true);
+  flow_.sweeps = flow_.narrow(restSweeps_, condition, true);
   branchIsTaken_ = flow_.reachable;
   return before;
 }

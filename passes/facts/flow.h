@@ -41,16 +41,20 @@ public:
   }
 };
 
-/// A `for` loop that runs the current statement in every one of its turns.
+/// A `for` loop that runs the current statement in every turn from `first` to `last`.
 struct Sweep {
   const Atom *index;
+  Term first, last;
   const Sweep *outer;
+
+  /// The term in the first or last of those turns, whichever makes it larger if that is known.
+  Term atExtreme(Term term, Algebra &algebra) const;
 };
 
 class Flow {
 public:
-  Flow(Algebra &algebra, Prover &prover, PointsTo &pointsTo, Memory &memory)
-      : algebra_(algebra), prover_(prover), pointsTo_(pointsTo), memory_(memory) {}
+  Flow(Algebra &algebra, Prover &prover, PointsTo &pointsTo, Memory &memory, Arena &arena)
+      : algebra_(algebra), prover_(prover), pointsTo_(pointsTo), memory_(memory), arena_(arena) {}
   void beginWalk(const core::Function &function);
 
   Path path = nullptr;
@@ -90,11 +94,13 @@ private:
   friend class Fork;
   void assume(const Test *test, bool holds, unsigned depth);
   void assumeNull(Source &source, bool isNull);
+  const Sweep *narrow(const Sweep *sweep, const Value &condition, bool holds);
 
   Algebra &algebra_;
   Prover &prover_;
   PointsTo &pointsTo_;
   Memory &memory_;
+  Arena &arena_;
   Versioned<Value> locals_;
   Versioned<Status> statuses_;
   unsigned forks_ = 0;
@@ -117,11 +123,12 @@ public:
     if (!rest_)
       rest_ = flow_.memory_.openRegion();
     flow_.assume(condition, false);
+    restSweeps_ = flow_.narrow(restSweeps_, condition, false);
   }
   /// Runs the last alternative, and joins all that reach their end.
   template <typename Body>
   void finish(Body &&body) {
-    const Point before = enterBranch({});
+    const Point before = enterBranch(Term(1));
     body();
     leaveBranch(before);
     join();
@@ -151,6 +158,8 @@ private:
   Flow &flow_;
   Point start_;
   const Sweep *sweeps_;
+  /// Of the turns in which no branch so far is taken.
+  const Sweep *restSweeps_;
   size_t firstLocalChange_, firstStatusChange_;
   /// The later conditions run only on some paths, and may write too.
   std::optional<Memory::Region> rest_;

@@ -85,6 +85,8 @@ private:
     llvm::SmallDenseMap<uint32_t, size_t, 4> indexOfLocal;
     bool breaks = false, continues = false, leavesFunction = false;
     size_t firstFreed = 0;
+    /// By accesses that only some turns make.
+    llvm::SmallVector<std::pair<const Source *, Term>, 2> reachedInSomeTurn;
   };
   void runFor(const core::For &stmt);
   void runWhile(const core::While &stmt);
@@ -96,7 +98,7 @@ private:
   void leaveLoop(Loop &loop);
   void forgetCarried(Loop &loop, Term turnsDone);
   void noteCarried(LocalId id, const Value &value);
-  void advanceToLastTurn(const Atom &index);
+  void advanceToLastTurn(const Sweep &all, const Loop &loop);
   template <typename Body>
   void runAside(const Value &condition, Body &&body);
   Value stale(Value value);
@@ -143,6 +145,7 @@ private:
   void markUse(Sources sources, Use use, Range range);
   void widenFootprint(const Value &pointer, Span span, Range range);
   void noteReached(const Value &at, Term size);
+  void raiseReached(const Source &way, Term end);
   void blame(const Value &pointer, bool frees, const Site &site);
   void noteFieldChange(const Expr *place, const Value *at);
   void settleFields();

@@ -87,14 +87,12 @@ void Interpreter::scanLoop(Block block, Loop &loop, Nesting nesting) {
     case StmtKind::Continue: loop.continues |= !isNested; break;
     case StmtKind::Return:
     case StmtKind::Abort: loop.leavesFunction = true; break;
-    case StmtKind::Evaluate: {
-      const Expr *expr = stmt->as<Evaluate>().expr;
-      loop.leavesFunction |=
-          expr->kind == ExprKind::Call && tables.functions[expr->function->id].mayAbort;
-      break;
-    }
     default: break;
     }
+    forEachOperand(*stmt, [&](const Expr *operand) {
+      loop.leavesFunction |=
+          operand->kind == ExprKind::Call && tables.functions[operand->function->id].mayAbort;
+    });
     const Nesting inside = stmt->kind == StmtKind::Scope ? Nesting::None
                            : stmt->kind == StmtKind::If  ? Nesting::InBranch
                                                          : Nesting::InLoop;
@@ -195,18 +193,18 @@ void Interpreter::runAside(const Value &condition, Body &&body) {
   fork.finish([] {});
 }
 
-void Interpreter::advanceToLastTurn(const Atom &index) {
+/// What some turn reaches, the loop as a whole has reached.
+void Interpreter::advanceToLastTurn(const Sweep &all, const Loop &loop) {
   for (const Source *way : pointsTo.ways().take_front(64)) {
     Status status = flow.status(*way);
-    if (status.reached.isConstant() || &status.reached.newest() != &index)
+    if (status.reached.isConstant() || &status.reached.newest() != all.index)
       continue;
-    // What each turn reaches, the loop as a whole has reached, so any turn would be right.
-    const auto [factor, rest] = algebra.split(status.reached);
-    const Term furthest = factor.interval().low >= 0 ? index.upper() : index.lower();
-    const Term reached = algebra.add(algebra.multiply(factor, furthest), rest);
+    const Term reached = all.atExtreme(status.reached, algebra);
     status.reached = reached.known() ? reached : 0;
     flow.setStatus(*way, status);
   }
+  for (const auto &[way, end] : loop.reachedInSomeTurn)
+    raiseReached(*way, end);
 }
 
 void Interpreter::runFor(const For &stmt) {
@@ -218,11 +216,11 @@ void Interpreter::runFor(const For &stmt) {
   const bool jumps = loop.breaks || loop.continues;
   const Sweep *outer = runs.number.is(1) ? flow.sweeps : nullptr;
   const Term index = algebra.index(from, algebra.add(to, -1), *(*function)[stmt.index].type);
+  const Sweep all{&index.newest(), from, algebra.add(to, -1), outer};
   const auto turn = [&] {
     scopes.inBlock([&] {
       declare(stmt.index, index);
-      if (!jumps && !loop.leavesFunction)
-        flow.sweeps = arena.make<Sweep>(Sweep{&index.newest(), outer});
+      flow.sweeps = jumps || loop.leavesFunction ? nullptr : &all;
       if (stmt.contract)
         for (const Clause &invariant : stmt.contract->invariants)
           assumeFormula(invariant.expr);
@@ -239,7 +237,7 @@ void Interpreter::runFor(const For &stmt) {
     Fork fork(flow);
     fork.branch(runs, [&] {
       turn();
-      advanceToLastTurn(index.newest());
+      advanceToLastTurn(all, loop);
     });
     fork.finish([] {});
   }

@@ -38,7 +38,7 @@ static std::optional<bool> decideByConstants(Term term, int sign, SignedBits con
   if (suffices(needsLower ? atom.interval.low : atom.interval.high))
     return true;
   const Term own = needsLower ? atom.lower() : atom.upper();
-  bool isDecided = atom.kind != Atom::Kind::Quotient && (!own.known() || own.isConstant());
+  bool isDecided = !atom.isDerived() && (!own.known() || own.isConstant());
   unsigned consulted = 0;
   for (Path known = path; known && consulted++ < conditionsConsulted; known = known->outer) {
     const Term holds = known->nonNegative;
@@ -142,7 +142,10 @@ bool Prover::eliminateProductWithDivisor(const Atom &atom, Algebra::Split parts,
 
 bool Prover::forEachBound(const Atom &atom, bool lower, Path path, bool informativeOnly,
                           Candidate bound) {
-  if (atom.kind != Atom::Kind::Quotient) {
+  if (atom.kind == Atom::Kind::Minimum) {
+    if (!lower && (bound(atom.first, 1) || bound(atom.second, 1)))
+      return true;
+  } else if (atom.kind != Atom::Kind::Quotient) {
     const Term own = lower ? atom.lower() : atom.upper();
     if (atom.kind == Atom::Kind::Index && own.known() && bound(own, 1))
       return true;
@@ -168,6 +171,10 @@ bool Prover::forEachBound(const Atom &atom, bool lower, Path path, bool informat
       atom.kind == Atom::Kind::Opaque && own.known() && bound(own, 1))
     return true;
   const int64_t extreme = lower ? atom.interval.low : atom.interval.high;
+  // The interval of an index only repeats its bounds.
+  if (informativeOnly && atom.kind == Atom::Kind::Index && atom.first.known() &&
+      atom.second.known())
+    return false;
   const int64_t largest = informativeOnly ? largestInformativeBound : INT64_MAX - 1;
   return extreme >= -largest && extreme <= largest && bound(extreme, 1);
 }
@@ -194,15 +201,14 @@ Term Prover::searchUpper(Term term, Path path, bool toConstant) {
   Term best;
   if (!term.known() || --steps_ < 0)
     return best;
-  // The first bound of an index is its loop's, and the best. A minimum has two that are as good.
-  const bool triesAll = term.newest().kind == Atom::Kind::Opaque;
+  const bool mayHaveSeveral = !term.newest().isDerived();
   eliminate(algebra_.scale(term, -1), path, true, [&](Term negated, int64_t denominator) {
     const Term bound = searchUpper(algebra_.scale(negated, -1), path, toConstant);
     const Term found = algebra_.quotient(bound, denominator);
     if (!best.known() ||
         (found.known() && found.differsByConstant(best) && found.constant() < best.constant()))
       best = found;
-    return best.known() && !triesAll;
+    return best.known() && !mayHaveSeveral;
   });
   return best;
 }

@@ -181,11 +181,17 @@ Expr *Speller::atom(const Atom &atom) {
     made = walk_.builder.local(*walk_.function, *atom.name, {});
   } else if (atom.kind == Atom::Kind::Entry) {
     made = entry(atom);
-  } else if (atom.kind == Atom::Kind::Quotient) {
-    Expr *dividend = expr(atom.dividend());
-    Expr *divisor = expr(atom.divisor());
-    if (dividend && divisor)
-      made = walk_.builder.binary(Operator::Divide, dividend, divisor, {});
+  } else if (atom.isDerived()) {
+    Builder &builder = walk_.builder;
+    Expr *first = expr(atom.first);
+    Expr *second = first ? expr(atom.second) : nullptr;
+    if (second && atom.kind == Atom::Kind::Quotient)
+      made = builder.binary(Operator::Divide, first, second, {});
+    else if (second)
+      made = builder.expr(
+          ExprKind::Conditional, type_, {},
+          {builder.binary(Operator::Less, builder.clone(first), builder.clone(second), {}), first,
+           second});
   }
   return made ? walk_.builder.cast(made, type_, {}) : nullptr;
 }

@@ -154,6 +154,8 @@ struct GlobalFacts {
   /// C code can name it, or a pointer to it gets where the analysis does not follow.
   bool escapes = false;
   bool written = false;
+
+  bool isReadOnly() const { return !escapes && !written; }
 };
 
 struct ProgramFacts {

@@ -7,8 +7,10 @@ namespace kc::facts {
 namespace {
 
 constexpr size_t longestSum = 6;
-/// Equal quotients share an atom if they are made this close to each other.
-constexpr size_t recentQuotients = 24;
+/// Equal derived values share an atom if they are made this close to each other.
+constexpr size_t recentDerived = 24;
+/// A formula may name each atom in it several times, so its size is exponential in this.
+constexpr uint8_t deepestDerived = 4;
 
 bool isFinite(int64_t bound) { return bound != INT64_MIN && bound != INT64_MAX; }
 
@@ -90,7 +92,7 @@ Interval Term::intervalOfSum() const {
 
 void Algebra::beginFunction() {
   atomCount_ = 0;
-  quotients_.clear();
+  derived_.clear();
 }
 
 Atom &Algebra::makeAtom(Atom::Kind kind, bool atEntry, Interval interval) {
@@ -232,9 +234,6 @@ Term Algebra::quotient(Term dividend, Term divisor) {
 }
 
 Term Algebra::quotientAtom(Term dividend, Term divisor) {
-  for (const Atom *atom : llvm::ArrayRef<const Atom *>(quotients_).take_back(recentQuotients))
-    if (atom->dividend().sameAs(dividend) && atom->divisor().sameAs(divisor))
-      return atom->term();
   Interval interval = dividend.interval();
   if (divisor.isConstant()) {
     for (int64_t *bound : {&interval.low, &interval.high})
@@ -245,10 +244,39 @@ Term Algebra::quotientAtom(Term dividend, Term divisor) {
   } else {
     interval = {std::min<int64_t>(interval.low, 0), std::max<int64_t>(interval.high, 0)};
   }
-  Atom &atom = makeAtom(Atom::Kind::Quotient, dividend.atEntry() && divisor.atEntry(), interval);
-  atom.first = dividend;
-  atom.second = divisor;
-  quotients_.push_back(&atom);
+  return derive(Atom::Kind::Quotient, dividend, divisor, interval);
+}
+
+Term Algebra::minimum(Term a, Term b) {
+  if (!a.known() || !b.known())
+    return {};
+  const Interval x = a.interval();
+  const Interval y = b.interval();
+  if (a.differsByConstant(b))
+    return a.constant() <= b.constant() ? a : b;
+  if (isFinite(x.high) && x.high <= y.low)
+    return a;
+  if (isFinite(y.high) && y.high <= x.low)
+    return b;
+  return derive(Atom::Kind::Minimum, a, b, {std::min(x.low, y.low), std::min(x.high, y.high)});
+}
+
+Term Algebra::derive(Atom::Kind kind, Term first, Term second, Interval interval) {
+  for (const Atom *atom : llvm::ArrayRef<const Atom *>(derived_).take_back(recentDerived))
+    if (atom->kind == kind && atom->first.sameAs(first) && atom->second.sameAs(second))
+      return atom->term();
+  uint8_t depth = 0;
+  for (const Term part : {first, second})
+    for (const Monomial &monomial : part.monomials())
+      depth =
+          std::max({depth, monomial.newer->depth, monomial.older ? monomial.older->depth : depth});
+  if (depth == deepestDerived)
+    return opaque(interval);
+  Atom &atom = makeAtom(kind, first.atEntry() && second.atEntry(), interval);
+  atom.first = first;
+  atom.second = second;
+  atom.depth = depth + 1;
+  derived_.push_back(&atom);
   return atom.term();
 }
 

@@ -4,6 +4,7 @@
 
 #include "ast/core/expr.h"
 
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SmallVector.h>
 
 #include <algorithm>
@@ -98,7 +99,7 @@ struct EntryPlace {
 
 /// One value at run time. In a loop, it is the value of the current turn.
 struct Atom {
-  enum class Kind : uint8_t { Entry, Quotient, Index, Opaque };
+  enum class Kind : uint8_t { Entry, Quotient, Minimum, Index, Opaque };
 
   Kind kind = Kind::Opaque;
   bool atEntry = false;
@@ -106,8 +107,10 @@ struct Atom {
   uint32_t age = 0;
   Interval interval;
   /// For an Index or Opaque, bounds that may be unknown. For a Quotient, which rounds down, the
-  /// dividend and the divisor.
+  /// dividend and the divisor. For a Minimum, the two values.
   Term first, second;
+  /// Of derived atoms within each other.
+  uint8_t depth = 0;
   const EntryPlace *place = nullptr;
   /// An immutable local that holds it.
   mutable std::optional<core::LocalId> name;
@@ -116,11 +119,24 @@ struct Atom {
   llvm::ArrayRef<Monomial> sum;
 
   Term term() const { return {0, &sum}; }
+  /// It is a function of `first` and `second`.
+  bool isDerived() const { return kind == Kind::Quotient || kind == Kind::Minimum; }
   Term lower() const { return first; }
   Term upper() const { return second; }
   Term dividend() const { return first; }
   Term divisor() const { return second; }
 };
+
+/// Whether `holds` is true of an atom of the term, or of one that those are derived from.
+inline bool anyAtom(Term term, llvm::function_ref<bool(const Atom &)> holds) {
+  const auto leadsToOne = [&](const Atom *atom) {
+    return atom && (holds(*atom) || (atom->isDerived() && (anyAtom(atom->first, holds) ||
+                                                           anyAtom(atom->second, holds))));
+  };
+  return term.known() && llvm::any_of(term.monomials(), [&](const Monomial &monomial) {
+           return leadsToOne(monomial.newer) || leadsToOne(monomial.older);
+         });
+}
 
 /// Makes the terms of one function at a time.
 class Algebra {
@@ -153,6 +169,7 @@ public:
   Term multiply(Term a, Term b);
   /// Rounds down. The divisor is positive wherever the result is used.
   Term quotient(Term dividend, Term divisor);
+  Term minimum(Term a, Term b);
   /// Unknown unless `divisor` divides the constant and each coefficient.
   Term exactQuotient(Term dividend, int64_t divisor);
 
@@ -185,12 +202,13 @@ private:
   Term makeTerm(int64_t constant, llvm::ArrayRef<Monomial> monomials);
   Term merge(Term a, Term b, int64_t factor, int64_t constant);
   Term quotientAtom(Term dividend, Term divisor);
+  Term derive(Atom::Kind kind, Term first, Term second, Interval interval);
 
   Arena &arena_;
   llvm::BumpPtrAllocator scratch_;
   unsigned scratchUsers_ = 0;
   uint32_t atomCount_ = 0;
-  llvm::SmallVector<const Atom *> quotients_;
+  llvm::SmallVector<const Atom *> derived_;
 };
 
 } // namespace kc::facts

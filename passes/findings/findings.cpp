@@ -74,16 +74,10 @@ void Findings::reportUse(const Value &pointer, const Site &site) {
          lifeNotes(source), "it is used here");
 }
 
-/// A loop that runs the statement in every turn certainly runs it with its first and last index.
+/// A loop that sweeps over the statement certainly runs it with its first and last index.
 bool Findings::isPositiveInSomeTurn(Term term) {
-  for (const Sweep *sweep = walk_.flow.sweeps; sweep && term.known() && !term.isConstant();
-       sweep = sweep->outer) {
-    if (&term.newest() != sweep->index)
-      continue;
-    const auto [factor, rest] = walk_.algebra.split(term);
-    const Term extreme = factor.interval().low >= 0 ? sweep->index->upper() : sweep->index->lower();
-    term = walk_.algebra.add(walk_.algebra.multiply(factor, extreme), rest);
-  }
+  for (const Sweep *sweep = walk_.flow.sweeps; sweep && !term.isConstant(); sweep = sweep->outer)
+    term = sweep->atExtreme(term, walk_.algebra);
   return walk_.flow.atMost(1, term);
 }
 
