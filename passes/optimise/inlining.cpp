@@ -9,22 +9,32 @@ using namespace core;
 namespace {
 
 /// C compilers inline this much unasked.
-constexpr uint32_t fewestInlinedNodes = 24;
+constexpr uint32_t fewestInlinedNodes = 16;
+/// A larger function of buffers makes its callers too large to inline, and at -O3 it is only with a
+/// whole cipher inlined that gcc vectorises the loop over its blocks.
+constexpr uint32_t mostBufferNodes = 300;
 /// Of all the copies of one function.
 constexpr uint64_t mostInlinedNodes = 40'000;
 
-bool holdsWords(const Variable &variable) {
+bool isWordBuffer(const Variable &variable) {
   const Type &type = *variable.type;
-  if (type.isPointer())
-    return type.element->isInteger() && widthOf(type.element->scalar) >= 32;
-  return type.data && type.data->cases.size() == 1;
+  return type.isPointer() && type.element->isInteger() && widthOf(type.element->scalar) >= 32;
+}
+
+bool isRecordValue(const Variable &variable) {
+  return variable.type->data && variable.type->data->cases.size() == 1;
 }
 
 bool gainsFromInlining(const Function &function, Editor &editor) {
+  if (!function.placement.needed || function.isExported() ||
+      editor.facts.hasUnknownCallers(function))
+    return false;
   const llvm::ArrayRef<Variable> interface(function.locals.data(), function.parameterCount + 1);
-  return function.placement.needed && !function.isExported() &&
-         llvm::any_of(interface, holdsWords) && !editor.facts.hasUnknownCallers(function) &&
-         editor.callees.sizeOf(function) >= fewestInlinedNodes;
+  const bool passesRecords = llvm::any_of(interface, isRecordValue);
+  if (!passesRecords && llvm::none_of(interface, isWordBuffer))
+    return false;
+  const uint32_t size = editor.callees.sizeOf(function);
+  return size >= fewestInlinedNodes && (passesRecords || size <= mostBufferNodes);
 }
 
 } // namespace
