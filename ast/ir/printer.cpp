@@ -14,9 +14,6 @@ using namespace surface;
 
 namespace {
 
-/// Its types and constructors, such as `option` and `Some`, need no prefix.
-constexpr std::string_view openModule = "FStar.Pervasives.Native";
-
 std::string_view keywordOf(DeclKind kind) {
   switch (kind) {
   case DeclKind::Global: return "let";
@@ -83,7 +80,8 @@ void TreePrinter::typeName(QualifiedName name) {
 }
 
 void TreePrinter::constructorName(QualifiedName name) {
-  const bool isShort = name.module.empty() || (names_ && names_->sees(name, &ModuleNames::constructors));
+  const bool isShort =
+      name.module.empty() || (names_ && names_->sees(name, &ModuleNames::constructors));
   const std::string prefix = isShort ? "" : spellModule(name.module.str()) + ".";
   out.write(prefix + spellConstructor(name.name.str()));
 }

@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 
 namespace kc::driver {
 namespace {
@@ -74,20 +75,46 @@ public:
   }
 
 private:
+  static constexpr size_t lineWidth = 100;
+  static constexpr size_t verdictMargin = 4;
+  static constexpr size_t labelWidth = 14;
+
   void line(size_t margin, llvm::StringRef text) {
     text_.append(margin, ' ').append(escapeControls(text)) += '\n';
   }
 
-  /// As seen from the declaration whose name is at `heading`.
-  std::string placeOf(Range range, Range heading) const {
-    const SourceFile *file = sources_.fileOf(range);
-    if (!file || range == heading)
-      return "";
-    if (file->hasPlaces())
-      return fmt::format(" (in {})", file->place(range.begin));
-    const uint32_t line = file->position(range.begin).line;
-    return file == sources_.fileOf(heading) ? fmt::format(" (line {})", line)
-                                            : fmt::format(" ({}:{})", file->path(), line);
+  /// One step of a verdict, wrapped between words, with its place as seen from the declaration
+  /// whose name is at `heading`.
+  void write(llvm::StringRef label, const Note &reason, Range heading) {
+    llvm::SmallVector<llvm::StringRef> words;
+    llvm::SplitString(reason.message, words, " ");
+    std::string place;
+    const SourceFile *file = sources_.fileOf(reason.range);
+    if (file && file->hasPlaces() && words.back() == "here") {
+      words.back() = "in";
+      place =
+          reason.range == heading ? "this function" : "`" + file->place(reason.range.begin) + "`";
+    } else if (file && reason.range != heading) {
+      place = "(" + placeOf(*file, reason.range, heading) + ")";
+    }
+    if (!place.empty())
+      words.push_back(place);
+
+    std::string text = fmt::format("{:{}}", label.str(), labelWidth - 1);
+    for (const llvm::StringRef &word : words) {
+      if (&word != words.begin() && verdictMargin + text.size() + 1 + word.size() > lineWidth)
+        line(verdictMargin, std::exchange(text, std::string(labelWidth + 1, ' ')));
+      text.append(" ").append(word);
+    }
+    line(verdictMargin, text);
+  }
+
+  std::string placeOf(const SourceFile &file, Range range, Range heading) const {
+    if (file.hasPlaces())
+      return "see `" + file.place(range.begin) + "`";
+    const uint32_t line = file.position(range.begin).line;
+    return &file == sources_.fileOf(heading) ? fmt::format("line {}", line)
+                                             : fmt::format("{}:{}", file.path(), line);
   }
 
   void write(const VariableExplanation &variable, Range heading) {
@@ -99,18 +126,22 @@ private:
       line(2, fmt::format("{} ({})", variable.name, roleNames[variable.role]));
     for (auto [label, verdict] : variable.labelledVerdicts()) {
       std::string lead = fmt::format("{}:", label);
-      for (const Note &reason : verdict->reasons)
-        line(4, fmt::format("{:14}{}{}", std::exchange(lead, ""), reason.message,
-                            placeOf(reason.range, heading)));
+      for (Note reason : verdict->reasons) {
+        // The variable's own declaration is no news.
+        if (reason.range == variable.range && variable.range != heading &&
+            !reason.message.ends_with(" here"))
+          reason.range = {};
+        write(std::exchange(lead, ""), reason, heading);
+      }
       if (!verdict->remedy.empty())
-        line(4, fmt::format("{:14}to settle it, add: {}", "", verdict->remedy));
+        line(verdictMargin + labelWidth, "to settle it, add: " + verdict->remedy);
     }
   }
 
   void write(const DeclarationExplanation &declaration) {
     const SourceFile *file = sources_.fileOf(declaration.range);
-    line(0, declaration.name +
-                (file->hasPlaces() ? " (" + file->path() + ")" : placeOf(declaration.range, {})));
+    line(0, fmt::format("{} ({})", declaration.name,
+                        file->hasPlaces() ? file->path() : placeOf(*file, declaration.range, {})));
     for (llvm::StringRef rest = declaration.cText; !rest.empty(); rest = rest.split('\n').second)
       line(2, rest.split('\n').first);
     if (declaration.cText.empty())

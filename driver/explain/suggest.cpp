@@ -44,15 +44,20 @@ public:
     compilation_.qualify();
     findWrittenGlobals();
     for (const auto &global : compilation_.core.globals)
-      if (isOffered(*global) && global->typeArguments.empty() && isUnwrittenTable(*global))
+      if (isExportedInput(*global) && global->typeArguments.empty() && isUnwrittenTable(*global))
         section(*global) += fmt::format(
             "\n// Nothing in this program writes this table. If no C code does, it can be const:\n"
             "// contract {} immutable\n",
             ir::spellName(global->name.name.str()));
-    for (const auto &function : compilation_.core.functions)
-      if (isOffered(*function) && function->kind == FunctionKind::Defined && !function->generated &&
-          function->typeArguments.empty() && !hasClauses(function->contract))
+    for (const auto &function : compilation_.core.functions) {
+      if (function->generated || !function->typeArguments.empty() || hasClauses(function->contract))
+        continue;
+      if (function->kind == FunctionKind::Defined && isExportedInput(*function))
         section(*function) += contractFor(*function);
+      else if (function->kind == FunctionKind::External && isUsedInput(*function) &&
+               !function->attributes.has(AttributeKind::Pure))
+        section(*function) += offerForExternal(*function);
+    }
 
     std::string text(preface);
     for (const auto &[module, contracts] : sections_)
@@ -61,10 +66,12 @@ public:
   }
 
 private:
-  bool isOffered(const Declaration &declaration) const {
-    const Placement &placement = declaration.placement;
-    return placement.needed && placement.visibility != Visibility::Private &&
+  bool isUsedInput(const Declaration &declaration) const {
+    return declaration.placement.needed &&
            !isBuiltIn(compilation_.context.sources, declaration.nameRange);
+  }
+  bool isExportedInput(const Declaration &declaration) const {
+    return isUsedInput(declaration) && declaration.placement.visibility != Visibility::Private;
   }
 
   std::string &section(const Declaration &declaration) {
@@ -89,8 +96,12 @@ private:
   }
 
   bool isUnwrittenTable(const Global &global) const {
-    return global.isArray && !global.immutableElements &&
-           isWritable(global.variable.type->pointer) && !writtenGlobals_.contains(&global);
+    const Type &type = *global.variable.type;
+    if (!global.isArray ||
+        (type.element->data && type.element->data->attributes.has(AttributeKind::Boxed)))
+      return false;
+    return !global.immutableElements && isWritable(type.pointer) &&
+           !writtenGlobals_.contains(&global);
   }
 
   /// A contract may call the parameters what it likes, and needs them plain, and distinct from each
@@ -177,6 +188,20 @@ private:
     return fmt::format("\ncontract {}({})\n{}{}{}", ir::spellName(function.name.name.str()),
                        llvm::join(parameters, ", "), extentsOf(function), effectsOf(function),
                        disjointnessOf(function));
+  }
+
+  /// Without a `modifies` clause, an external costs all its callers their `restrict`.
+  std::string offerForExternal(Function &function) {
+    const std::vector<std::string> parameters = renameParameters(function);
+    std::vector<llvm::StringRef> writable;
+    for (const Variable &parameter : function.parameters())
+      if (parameter.type->isPointer() && isWritable(parameter.type->pointer))
+        writable.push_back(parameter.name.str());
+    return fmt::format("\n// This is written in C. If it touches only what its arguments reach, "
+                       "and keeps no pointer,\n"
+                       "// list what it writes:\n// contract {}({}) modifies {}\n",
+                       ir::spellName(function.name.name.str()), llvm::join(parameters, ", "),
+                       writable.empty() ? "none" : llvm::join(writable, ", "));
   }
 
   Compilation &compilation_;

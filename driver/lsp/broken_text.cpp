@@ -22,10 +22,9 @@ std::string earlierTypeOf(Snapshot &snapshot, const Decl &around, llvm::StringRe
     for (const Decl *decl : module.decls)
       if (module.name.str() == around.name.module.str() &&
           decl->name.name.str() == around.name.name.str())
-        for (const Reference &reference : earlier->references())
-          if (decl->range.contains(reference.range.begin) &&
-              earlier->sources().textOf(reference.range) == name)
-            return reference.type;
+        for (const Reference *reference : earlier->referencesIn(decl->range))
+          if (earlier->sources().textOf(reference->range) == name)
+            return reference->type;
   return {};
 }
 

@@ -131,7 +131,10 @@ private:
     const bool declaresField =
         reference_.kind == Reference::Kind::Field && reference_.range == reference_.definition;
     const auto type = ir::builtInTypeNamed(llvm::StringRef(reference_.type).split('<').first);
-    return type && type->kind == surface::TypeKind::Pointer && !namesType && !declaresField;
+    const bool isExtracted = reference_.kind == Reference::Kind::Parameter &&
+                             !snapshot_.isVisible(reference_.definition);
+    return type && type->kind == surface::TypeKind::Pointer && !namesType && !declaresField &&
+           !isExtracted;
   }
 
   void addBuffer() {
@@ -193,9 +196,27 @@ private:
         for (const VariableExplanation &variable : declaration.variables)
           if (variable.range == reference_.definition)
             show(variable.cText, verdictsOf(variable, ""));
+      } else if (const VariableExplanation *parameter = extractedParameterIn(declaration)) {
+        show(parameter->cText, verdictsOf(*parameter, ""));
       }
     if (!shown.empty() && llvm::any_of(snapshot_.diagnostics, driver::losesCode))
       add("*Until its errors are fixed, a function counts as an external.*");
+  }
+
+  /// The parameters of a function in a .krml share one place, so a contract's go by position.
+  const VariableExplanation *extractedParameterIn(const DeclarationExplanation &function) const {
+    if (reference_.kind != Reference::Kind::Parameter || function.range != reference_.definition)
+      return nullptr;
+    const auto named = snapshot_.declarationAt(reference_.range.begin)->parameters;
+    const auto *found = llvm::find_if(named, [&](const surface::Parameter &parameter) {
+      return parameter.name.str() == snapshot_.sources().textOf(reference_.range);
+    });
+    const auto count = llvm::count_if(function.variables, [](const VariableExplanation &variable) {
+      return variable.role == driver::Role::Parameter;
+    });
+    return found != named.end() && count == std::ssize(named)
+               ? &function.variables[found - named.begin()]
+               : nullptr;
   }
 
   std::string summaryOf(const DeclarationExplanation &declaration) {

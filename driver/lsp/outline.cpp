@@ -164,15 +164,16 @@ Json semanticTokensLegend() {
 
 Json semanticTokens(Snapshot &snapshot, const SourceFile &source) {
   TokenEncoder encoder(snapshot);
-  llvm::ArrayRef<Reference> references = snapshot.references();
+  const std::vector<const Reference *> all = snapshot.referencesIn(ir::contentsOf(source));
+  llvm::ArrayRef<const Reference *> references = all;
   for (const Token &token : snapshot.tokensOf(source).drop_front()) {
     encoder.addComments(source, {(&token)[-1].range.end, token.range.begin});
     if (token.kind == TokenKind::Boundary)
       break;
     references = references.drop_while(
-        [&](const Reference &reference) { return reference.range.begin < token.range.begin; });
-    if (!references.empty() && references.front().range == token.range) {
-      const Reference &reference = references.front();
+        [&](const Reference *reference) { return reference->range.begin < token.range.begin; });
+    if (!references.empty() && references.front()->range == token.range) {
+      const Reference &reference = *references.front();
       encoder.add(token.range, colourOf(reference),
                   (reference.definition == token.range ? declarationModifier : 0) |
                       (reference.kind == Reference::Kind::Builtin ? defaultLibraryModifier : 0));

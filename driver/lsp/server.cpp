@@ -250,11 +250,13 @@ Json Server::references(const Value &params) {
       continue;
     const SourceFile *user = snapshot->sourceAt(path);
     const uint32_t definition = wanted->definition.begin - home.base() + homeThere->base();
-    for (const Reference &reference : snapshot->references())
-      if (reference.definition.begin == definition &&
-          snapshot->sources().fileOf(reference.range) == user &&
-          (withDefinition || reference.range.begin != definition))
-        locations.push(session_.locationJson(*snapshot, reference.range));
+    const auto isWanted = [&](const Reference &reference) {
+      return reference.definition.begin == definition &&
+             ir::contentsOf(*user).contains(reference.range.begin) &&
+             (withDefinition || reference.range.begin != definition);
+    };
+    for (const Reference *reference : snapshot->references(isWanted))
+      locations.push(session_.locationJson(*snapshot, reference->range));
   }
   return locations;
 }

@@ -88,31 +88,34 @@ const Token *Snapshot::tokenBefore(uint32_t offset) {
   return llvm::partition_point(tokens.drop_front().drop_back(), startsBefore) - 1;
 }
 
-llvm::ArrayRef<Reference> Snapshot::references() {
-  if (std::exchange(referencesAreSorted_, true))
-    return references_;
-  std::erase_if(references_, [&](const Reference &each) { return !isVisible(each.range); });
+std::vector<const Reference *>
+Snapshot::references(llvm::function_ref<bool(const Reference &)> isWanted) {
+  std::vector<const Reference *> found;
   for (Reference &reference : references_) {
+    if (!isWanted(reference) || !isVisible(reference.range))
+      continue;
     const Token *name = tokenBefore(reference.range.begin) + 1;
     while (name->kind == TokenKind::CapitalName && name[1].kind == TokenKind::Dot &&
            name[1].range.end < reference.range.end)
       name += 2;
     reference.range = name->range;
+    found.push_back(&reference);
   }
-  llvm::stable_sort(references_, [](const Reference &a, const Reference &b) {
-    return a.range.begin < b.range.begin;
-  });
-  const auto samePlace = [](const Reference &a, const Reference &b) { return a.range == b.range; };
-  references_.erase(std::unique(references_.begin(), references_.end(), samePlace),
-                    references_.end());
-  return references_;
+  std::ranges::stable_sort(found, {}, [](const Reference *each) { return each->range.begin; });
+  const auto samePlace = [](const Reference *a, const Reference *b) {
+    return a->range == b->range;
+  };
+  found.erase(std::unique(found.begin(), found.end(), samePlace), found.end());
+  return found;
 }
 
 std::optional<Reference> Snapshot::referenceAt(uint32_t offset) {
-  const auto *found = llvm::partition_point(
-      references(), [&](const Reference &reference) { return reference.range.end < offset; });
-  if (found != references().end() && found->range.begin <= offset)
-    return *found;
+  const auto touches = [&](const Reference &reference) {
+    return reference.range.begin <= offset && offset <= reference.range.end;
+  };
+  for (const Reference *reference : references(touches))
+    if (touches(*reference))
+      return *reference;
   const Token *token = tokenBefore(offset + 1);
   if (isBetween(token->kind, TokenKind::CreateL, TokenKind::MallocL) &&
       token->range.contains(offset) && token[1].kind == TokenKind::LeftBracket)

@@ -36,8 +36,12 @@ public:
   llvm::ArrayRef<ir::Token> tokensOf(const SourceFile &source);
   /// The last one that starts before `offset`, or the first Boundary.
   const ir::Token *tokenBefore(uint32_t offset);
-  /// The visible ones in order, each with the range of its last name alone.
-  llvm::ArrayRef<Reference> references();
+  /// The visible ones that are wanted, in order, each with the range of its last name alone.
+  /// `isWanted` may see a wider range, with the module and the arguments.
+  std::vector<const Reference *> references(llvm::function_ref<bool(const Reference &)> isWanted);
+  std::vector<const Reference *> referencesIn(Range range) {
+    return references([&](const Reference &each) { return range.contains(each.range.begin); });
+  }
   /// The one at `offset`, or that ends there. In a body that a syntax error took, it is a guess.
   std::optional<Reference> referenceAt(uint32_t offset);
   /// Of that reference, or of the module that is named there. May be unknown.
@@ -66,7 +70,7 @@ private:
   std::map<const SourceFile *, LineIndex> lines_;
   std::map<const SourceFile *, ir::Tokens> tokens_;
   std::vector<Reference> references_;
-  bool referencesAreSorted_ = false;
+
   std::optional<std::vector<BufferState>> buffers_;
   std::optional<driver::Explanations> explanations_;
 };

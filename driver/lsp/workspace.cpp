@@ -24,6 +24,12 @@ void findModules(File &file) {
   ir::tokenize(source, ir::contentsOf(source), tokens);
   for (const ir::Token *token = &tokens[1]; token->kind != TokenKind::Boundary; ++token) {
     file.hasContracts |= token->kind == TokenKind::Contract && ir::startsDeclaration(token);
+    const bool defines = isBetween(token->kind, TokenKind::Type, TokenKind::Spec)
+                             ? ir::startsDeclaration(token)
+                             : token->kind == TokenKind::Let && token->atMargin;
+    if (defines)
+      file.definedNames.push_back(
+          ir::textOf(source, token[1 + (token[1].kind == TokenKind::Mutable)].range));
     if (token->kind != TokenKind::CapitalName)
       continue;
     const bool isDeclared = token[-1].kind == TokenKind::Module;
@@ -38,6 +44,16 @@ void findModules(File &file) {
     if (isDeclared)
       file.declaredModules.insert(path);
   }
+  llvm::sort(file.definedNames);
+}
+
+/// Two files that define one name in one module are versions of each other, not parts of a whole.
+bool areRivals(const File &a, const File &b) {
+  const auto isInB = [&](const std::string &module) { return b.declaredModules.contains(module); };
+  return llvm::any_of(a.declaredModules, isInB) &&
+         llvm::any_of(a.definedNames, [&](llvm::StringRef name) {
+           return std::binary_search(b.definedNames.begin(), b.definedNames.end(), name);
+         });
 }
 
 /// Lower is nearer: first by the steps up from `from`, then by the steps down to `to`.
@@ -169,6 +185,8 @@ std::vector<std::string> Workspace::nearestDeclaring(const std::string &module,
       nearest = {path};
     else if (parent_path(path) == parent_path(nearest.front()))
       nearest.push_back(path);
+  // Among rivals the first counts, and a copy tends to have the longer name.
+  std::ranges::stable_sort(nearest, {}, [](const std::string &path) { return path.size(); });
   return nearest;
 }
 
@@ -194,19 +212,21 @@ std::vector<std::string> Workspace::needsOf(const File &file) const {
 }
 
 Files Workspace::programOf(const std::string &path) {
-  std::set<std::string> reached{path};
-  for (std::vector<std::string> pending{path}; !pending.empty();) {
-    const auto entry = entries_.find(pending.back());
-    pending.pop_back();
-    if (entry != entries_.end() && refresh(entry->first, entry->second))
-      for (std::string &needed : needsOf(*entry->second.file))
-        if (reached.insert(needed).second)
-          pending.push_back(std::move(needed));
-  }
   Files files;
-  for (const std::string &member : reached)
-    if (std::shared_ptr<const File> file = find(member))
-      files.push_back(std::move(file));
+  std::set<std::string> seen;
+  const auto consider = [&](const std::string &candidate) {
+    const auto entry = entries_.find(candidate);
+    if (entry == entries_.end() || !seen.insert(candidate).second ||
+        !refresh(candidate, entry->second))
+      return;
+    const std::shared_ptr<const File> &file = entry->second.file;
+    if (llvm::none_of(files, [&](const auto &other) { return areRivals(*file, *other); }))
+      files.push_back(file);
+  };
+  consider(path);
+  for (size_t done = 0; done < files.size(); ++done)
+    llvm::for_each(needsOf(*files[done]), consider);
+  llvm::sort(files, [](const auto &a, const auto &b) { return a->path < b->path; });
   return files;
 }
 

@@ -18,6 +18,7 @@ bool isExtracted(llvm::StringRef path);
 /// One version of a file. It never changes, so a background proof may share it.
 struct File {
   File(std::string path, std::string text);
+  File(const File &) = delete;
 
   /// For a document that is no file, its URI.
   std::string path;
@@ -25,6 +26,8 @@ struct File {
   /// From the tokens alone, so that a syntax error does not hide them. Empty for a .krml.
   std::set<std::string> declaredModules;
   std::set<std::string> namedModules;
+  /// Sorted, and pointing into `text`.
+  std::vector<llvm::StringRef> definedNames;
   bool hasContracts = false;
 };
 

@@ -79,6 +79,7 @@ class Explaining(Scratch):
             accepted = re.sub(r"// (?=requires|contract|separate)", "", text)
             self.kc("--emit-c", *inputs, self.write("accepted.ir", accepted))
         self.assertEqual(re.findall(r"// contract (\w+) immutable", text), ["table"])
+        self.assertIn("\n// contract outside() modifies none\n", text)
         self.assertRegex(text, r"contract release\((\w+)\)\n(  .*\n)*  frees \1")
 
     def test_suggestions_state_what_the_code_does(self):

@@ -73,12 +73,25 @@ class Session(unittest.TestCase):
         user = self.write("other/User.ir", "")
         self.assertEqual(self.client.open(user, "module User\nfn f(): u32 = Lib.copy()\n"), [])
 
+    def test_a_module_goes_on_beside_it_but_not_in_a_copy(self):
+        self.write("lib/Lib (old).ir", LIB.replace("n: u32)", "n: u32, more: u32)"))
+        self.write("lib/more.ir", "module Lib\nfn more(): u32 = hidden()\n")
+        self.assertEqual(self.client.open(self.lib, LIB + "fn most(): u32 = more()\n"), [])
+        self.assertEqual(self.client.open(self.main, MAIN.replace("heap == other", "true")), [])
+
+    def test_text_that_is_no_file_and_nests_deeply(self):
+        text = "module Deep\nfn f(x: u32): u32 = " + "(" * 9000 + "x" + ")" * 9000
+        self.assertEqual(self.client.open("untitled:1", text), [])
+        self.assertIn("x: u32", self.hover("untitled:1", text, "|x)"))
+        self.assertEqual(kinds(self.client.change("untitled:1", {"text": text.replace("(((", "((((")})), [(1, "limit")])
+
     def test_contracts_find_their_krml(self):
         shutil.copy(ROOT / "test/fstar/kernels/Kernels.krml", self.root)
         text = "module Kernels\ncontract xor_bytes(out, a, b, n)\n  requires valid(out, n)\n"
         uri = self.write("contracts/kernels.ir", text)
         self.assertEqual(self.client.open(uri, text), [])
         self.assertIn("void Kernels_xor_bytes(", self.hover(uri, text, "|xor_bytes"))
+        self.assertIn("const uint8_t *const b", self.hover(uri, text, ", |b,"))
 
     def test_a_syntax_error_leaves_the_rest_working(self):
         text = LIB + "fn broken(p: buf<u8>): unit = copy(p, \nfn wrong(): u32 = true\n"
