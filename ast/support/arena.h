@@ -39,7 +39,7 @@ public:
   template <typename T>
   llvm::MutableArrayRef<T> array(size_t count) {
     static_assert(std::is_trivially_destructible_v<T>);
-    auto *items = static_cast<T *>(allocate(count * sizeof(T), alignof(T)));
+    auto *items = static_cast<T *>(allocate(count * sizeof(T), alignof(T))); // NOLINT(bugprone-*)
     std::uninitialized_value_construct_n(items, count);
     return {items, count};
   }

@@ -90,7 +90,7 @@ private:
       return "in " + source->place(offset);
     if (!snapshot_.isVisible({offset, offset}))
       return "in the prelude";
-    const std::string line = fmt::format("line {}", snapshot_.positionOf(offset).line + 1);
+    std::string line = fmt::format("line {}", snapshot_.positionOf(offset).line + 1);
     if (source == sources.fileOf(reference_.range))
       return line;
     return fmt::format("{} of {}", line, llvm::sys::path::filename(source->path()).str());

@@ -241,7 +241,7 @@ class Lifecycle(unittest.TestCase):
         client = Client(KC)
         self.assertEqual(client.response("shutdown")["error"]["code"], -32002)
         client.write(b"Content-Length: 50\r\n\r\n{")
-        client.process.stdin.close()
+        client.input.close()
         self.assertEqual(client.process.wait(), 1)
 
 
