@@ -62,7 +62,11 @@ target_include_directories(kc_ast PUBLIC ${PROJECT_SOURCE_DIR})
 target_include_directories(kc_ast SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
 kc_layer(passes kc_ast)
 kc_layer(codegen kc_passes kc_runtime)
-kc_layer(verify kc_passes ${Z3_LIBRARY})
+# Z3 is loaded at the first question, so that other runs do not pay for it.
+kc_layer(verify kc_passes ${CMAKE_DL_LIBS})
+file(REAL_PATH ${Z3_LIBRARY} z3_file)
+set_source_files_properties(verify/solver/z3_library.cpp PROPERTIES
+                            COMPILE_DEFINITIONS KC_Z3_LIBRARY="${z3_file}")
 target_include_directories(kc_verify SYSTEM PRIVATE ${Z3_HEADERS})
 kc_layer(driver kc_codegen kc_verify)
 target_compile_definitions(kc_driver PRIVATE KC_VERSION="${PROJECT_VERSION}")

@@ -1,7 +1,9 @@
 #include "verify/plan.h"
 
 #include "ast/core/walk.h"
+#include "passes/eval/fold_globals.h"
 #include "passes/eval/layout.h"
+#include "passes/link/placement.h"
 
 #include <llvm/ADT/SCCIterator.h>
 
@@ -156,6 +158,7 @@ Plan::Plan(const Program &program, const SourceSet &sources)
     functions_[caller].overwritesRecords |= isOpen(*type);
   }
   propagate(program, callees);
+  findMain(program, callees);
   chooseTreatments(program, std::move(callees));
 }
 
@@ -292,6 +295,16 @@ void Plan::propagate(const Program &program, const Callees &callees) {
         for (const uint32_t member : members)
           functions_[member].isRecursive = member == *head;
   });
+}
+
+void Plan::findMain(const Program &program, const Callees &callees) {
+  for (const auto &function : program.functions) {
+    const auto callsIt = [&](const std::vector<uint32_t> &called) {
+      return llvm::is_contained(called, function->id);
+    };
+    functions_[function->id].runsFirst = isMain(*function) && !function->addressTaken &&
+                                         !findStartUp(program) && llvm::none_of(callees, callsIt);
+  }
 }
 
 void Plan::chooseTreatments(const Program &program, Callees callees) {

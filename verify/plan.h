@@ -19,6 +19,8 @@ struct FunctionPlan {
   /// Of specs that call each other, only one is, if it lies on all their cycles.
   bool isRecursive = false;
   bool isUsedInFormulas = false;
+  /// It is `main`, and nothing runs before it.
+  bool runsFirst = false;
   /// As `overwritesRecords`, of its own variables in memory.
   bool overwritesOwnRecords = false;
 
@@ -65,6 +67,7 @@ private:
   void scanCast(const core::Type &from, const core::Type &to);
   void findInterface(const core::Program &program);
   void propagate(const core::Program &program, const Callees &callees);
+  void findMain(const core::Program &program, const Callees &callees);
   void chooseTreatments(const core::Program &program, Callees callees);
 
   const SourceSet &sources_;

@@ -65,6 +65,9 @@ public:
     addPlaces("Trusted: `assume` at", assumptions_);
     addPlaces("Trusted: the C function called at", callbacks_);
     addPlaces("Termination not checked:", unmeasured_);
+    if (unspecified_ > 0 && !job_.options.only)
+      text_ += fmt::format("Not checked: {} with no `contract`\n",
+                           counted(unspecified_, "extracted function"));
     text_ += fmt::format("{} verified", counted(verified_, "function"));
     if (job_.options.unroll > 0)
       text_ += fmt::format(" ({} only in a bounded check)", bounded_);
@@ -117,6 +120,10 @@ private:
   void addVerdict(const Function &function, const Standing &standing) {
     const std::string name = titleOf(function);
     if (!standing.isChecked) {
+      if (function.kind == FunctionKind::Defined && !function.generated &&
+          function.placement.needed && job_.plan.isExtracted(function.range) &&
+          !hasContract(function) && !standing.isCheckedAtCalls && !standing.isTrusted)
+        ++unspecified_;
       if (!job_.plan[function].isInlined || job_.plan.isExtracted(function.range) ||
           function.generated || job_.options.only)
         return;
@@ -145,7 +152,7 @@ private:
   std::vector<const Diagnostic *> failures_;
   std::vector<Standing> standings_;
   Places sites_, assumptions_, callbacks_, unmeasured_;
-  size_t verified_ = 0, bounded_ = 0, failed_ = 0;
+  size_t verified_ = 0, bounded_ = 0, failed_ = 0, unspecified_ = 0;
   std::string text_;
 };
 

@@ -153,15 +153,21 @@ Term Terms::modulo(Term a, Term b) {
   Number divisor = b->number;
   if (a->range.within({0, divisor - 1}))
     return a;
-  // An inner reduction by a multiple of the divisor changes nothing.
+  // An inner reduction by a multiple of the divisor changes nothing. Each removal lengthens the
+  // sum, so a chain of wrapping operators must stop somewhere.
+  constexpr size_t longestDividend = 6;
   const Linear outer(a);
   Linear rest(number(outer.constant));
   for (const auto &[atom, coefficient] : outer.parts) {
     const bool isRedundant = atom->op == Op::Modulo && (*atom)[1]->isConstant() &&
-                             (*atom)[1]->number * coefficient % divisor == 0;
+                             (*atom)[1]->number * coefficient % divisor == 0 &&
+                             (*atom)[0]->arguments.size() <= longestDividend;
     rest.add(Linear(isRedundant ? (*atom)[0] : atom), coefficient);
   }
   takeMultiples(rest, divisor);
+  for (Linear::Part &part : rest.parts)
+    if (part.coefficient.magnitude() > divisor)
+      part.coefficient = part.coefficient % divisor;
   const Number common = cancel(rest, divisor);
   const Term dividend = sum(rest);
   const Term turns = operation(Op::Quotient, {dividend, number(divisor)});

@@ -76,8 +76,6 @@ Term Terms::boundVariable(unsigned depth) {
 
 Term Terms::number(const Number &value) { return intern({.number = value}); }
 
-Term Terms::boolean(bool value) { return intern({.isBoolean = true, .number = value ? 1 : 0}); }
-
 Term Terms::predicate(Op op, llvm::ArrayRef<Term> arguments) {
   return intern({.op = op, .isBoolean = true, .arguments = {arguments.begin(), arguments.end()}});
 }

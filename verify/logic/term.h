@@ -175,7 +175,7 @@ public:
   Term minimum(Term a, Term b) { return choice(atMost(a, b), a, b); }
   Term maximum(Term a, Term b) { return choice(atMost(a, b), b, a); }
 
-  Term boolean(bool value);
+  Term boolean(bool value) const { return value ? true_ : false_; }
   Term negation(Term a);
   Term all(llvm::ArrayRef<Term> conjuncts);
   Term any(llvm::ArrayRef<Term> disjuncts);
@@ -223,6 +223,8 @@ private:
   llvm::DenseSet<Term, ByStructure> interned_;
   std::vector<Term> boundVariables_;
   uint32_t clock_ = 0;
+  Term false_ = intern({.isBoolean = true, .number = 0});
+  Term true_ = intern({.isBoolean = true, .number = 1});
 };
 
 } // namespace kc::verify

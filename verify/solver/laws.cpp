@@ -84,6 +84,7 @@ Term Laws::ofProduct(Term term) {
   for (const size_t i : {0, 1}) {
     const Term factor = (*term)[i];
     const Multiple latest{term, (*term)[1 - i]};
+    laws.push_back(ofFactor(factor, latest));
     for (const Number &limit : {Number(0), Number(1)})
       laws.push_back(ofLimit(factor, latest, limit));
     for (const Number &limit : limits_.lookup(factor))
@@ -104,6 +105,27 @@ Term Laws::ofProduct(Term term) {
     earlier.push_back(latest);
   }
   return t.all(laws);
+}
+
+/// Multiplies out a factor that is a remainder or a choice, as the digits of a long number are.
+Term Laws::ofFactor(Term factor, const Multiple &multiple) {
+  Terms &t = terms_;
+  const auto times = [&](Term value) { return t.multiply(value, multiple.cofactor); };
+  if (factor->op == Op::Modulo && (*factor)[1]->isConstant()) {
+    const Term whole = t.multiply((*factor)[1], t.quotient((*factor)[0], (*factor)[1]));
+    return t.equal(multiple.product, times(t.subtract((*factor)[0], whole)));
+  }
+  if (factor->op == Op::Choice)
+    return t.equal(multiple.product,
+                   t.choice((*factor)[0], times((*factor)[1]), times((*factor)[2])));
+  return t.boolean(true);
+}
+
+Term Laws::ofEquality(Term factor, Term value) {
+  TermList laws;
+  for (const Multiple &multiple : multiples_.lookup(factor))
+    laws.push_back(terms_.equal(multiple.product, terms_.multiply(value, multiple.cofactor)));
+  return terms_.implies(terms_.equal(factor, value), terms_.all(laws));
 }
 
 Term Laws::ofComparison(Term term) {

@@ -12,6 +12,8 @@ public:
 
   /// Those that a new term of the question brings, alone and with the terms before it.
   Term of(Term term);
+  /// The products of `factor`, where it equals `value`.
+  Term ofEquality(Term factor, Term value);
   /// The true result of an operation where its operands have these values.
   Term at(Term operation, llvm::ArrayRef<Number> operands);
 
@@ -25,6 +27,7 @@ private:
   Term ofBitwise(Term term);
   Term ofDivision(Term term);
   Term ofProduct(Term term);
+  Term ofFactor(Term factor, const Multiple &multiple);
   Term ofComparison(Term term);
   Term ofLimit(Term factor, const Multiple &multiple, const Number &limit);
   Term ofOrder(Term factor, const Multiple &a, const Multiple &b);

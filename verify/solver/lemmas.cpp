@@ -199,10 +199,14 @@ bool Lemmas::unfold(Term application) {
     arguments[definition.parameters[i]] = (*application)[i];
   // Where the arguments decide whether it recurses, unfolding is just computing.
   const bool computes = terms_.substitute(definition.recurses, arguments)->isConstant();
+  const unsigned generation = generations_.lookup(application);
+  const Term body = terms_.substitute(definition.body, arguments);
   add(terms_.implies(
           terms_.all({fitsParameters(application), terms_.substitute(definition.guard, arguments)}),
-          terms_.equal(application, terms_.substitute(definition.body, arguments))),
-      generations_.lookup(application) + (computes ? 0 : 1));
+          terms_.equal(application, body)),
+      generation + (computes ? 0 : 1));
+  if (generation == 0 && !body->isBoolean)
+    addLaw(laws_.ofEquality(application, body), generation + 1);
   return true;
 }
 
@@ -250,25 +254,35 @@ bool Lemmas::relate(Term a, Term b) {
   return true;
 }
 
-bool Lemmas::refineDefinitions(const Solver &solver, Model &model) {
+/// Relates applications that differ in the model, though the arguments that change are equal.
+bool Lemmas::relateDiffering(const Solver &solver, bool acrossBuffers) {
   bool added = false;
-  /// By spec, and the values of the arguments that change.
-  std::map<std::pair<uint32_t, std::vector<Number>>, TermList> alike;
+  std::map<std::vector<Number>, TermList> alike;
   for (const Term application : std::vector(defined_)) {
+    if (generations_.lookup(application) > 1)
+      continue;
     const Definition &definition = *application->unknown->definition;
-    const Number value = solver.valueOf(application);
-    if (generations_.lookup(application) <= eagerGenerations) {
-      std::vector<Number> changing;
-      for (const auto &[argument, trend] : llvm::zip(application->arguments, definition.trends))
-        if (trend != Trend::Same)
-          changing.push_back(solver.valueOf(argument));
-      TermList &others = alike[{definition.tag->id, changing}];
-      for (const Term other : others)
-        if (related_.size() < mostRelations && solver.valueOf(other) != value)
-          added |= relate(other, application);
-      others.push_back(application);
-    }
-    if (unfolded_.count(application) || model.evaluate(application) == value)
+    std::vector<Number> key{definition.tag->id};
+    for (const auto &[argument, trend] : llvm::zip(application->arguments, definition.trends))
+      if (trend != Trend::Same || !acrossBuffers)
+        key.push_back(acrossBuffers ? solver.valueOf(argument) : argument->id);
+    TermList &others = alike[key];
+    for (const Term other : others)
+      if (related_.size() < mostRelations && solver.valueOf(other) != solver.valueOf(application))
+        added |= relate(other, application);
+    others.push_back(application);
+  }
+  return added;
+}
+
+bool Lemmas::refineDefinitions(const Solver &solver, Model &model) {
+  // A loop's invariant most often needs just this, and more only slows the solver.
+  if (relateDiffering(solver, false))
+    return true;
+  const std::vector<Term> applications = defined_;
+  bool added = relateDiffering(solver, true);
+  for (const Term application : applications) {
+    if (unfolded_.count(application) || model.evaluate(application) == solver.valueOf(application))
       continue;
     const bool isDeep = generations_.lookup(application) > 0 && multiplies_;
     added |= (isDeep && unfoldAtValues(application, solver)) || unfold(application);

@@ -78,6 +78,7 @@ private:
   bool unfold(Term application);
   bool unfoldAtValues(Term application, const Solver &solver);
   bool relate(Term a, Term b);
+  bool relateDiffering(const Solver &solver, bool acrossBuffers);
   bool refineDefinitions(const Solver &solver, Model &model);
 
   Terms &terms_;

@@ -5,7 +5,7 @@
 
 namespace kc::verify {
 
-constexpr unsigned longestRange = 5'000;
+constexpr unsigned longestRange = 70'000;
 constexpr unsigned deepestUnfolding = 1'100;
 
 Model::Result Model::evaluate(Term term) {

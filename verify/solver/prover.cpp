@@ -11,6 +11,8 @@ namespace kc::verify {
 namespace {
 
 constexpr unsigned mostRounds = 48;
+/// A question that is no obligation gets this share of the resource limit.
+constexpr unsigned sideQuestionsPerLimit = 20;
 /// Most proofs end within these rounds, which do not spend time on small values.
 constexpr unsigned hopefulRounds = 3;
 /// Rounds in which linear arithmetic may get an operation wrong, before it is given up.
@@ -199,7 +201,9 @@ Verdict Prover::prove(llvm::ArrayRef<Term> facts, Term claim, Want want,
   if (!context_)
     context_.emplace();
   Watchdog::Alarm alarm(watchdog_, timeLimit_);
-  return Search(terms_, *context_, alarm, resourceLimit_, question, preferences).run(want);
+  const unsigned limit =
+      want == Want::Proof ? resourceLimit_ / sideQuestionsPerLimit + 1 : resourceLimit_;
+  return Search(terms_, *context_, alarm, limit, question, preferences).run(want);
 }
 
 } // namespace kc::verify

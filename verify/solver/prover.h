@@ -25,7 +25,7 @@ struct Verdict {
 class Prover {
 public:
   enum class Want : uint8_t {
-    /// Spends nothing on a refutation.
+    /// Spends little, and nothing on a refutation.
     Proof,
     /// Also a counterexample, with small values.
     Counterexample,

@@ -1,7 +1,8 @@
 #include "verify/solver/z3_solver.h"
 
+#include "verify/solver/z3_library.h"
+
 #include <llvm/ADT/STLExtras.h>
-#include <z3.h>
 
 #include <algorithm>
 #include <array>

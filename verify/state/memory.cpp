@@ -21,8 +21,8 @@ const Memory *Memories::add(Memory change) {
 }
 
 const Memory *Memories::write(const Memory *before, const Region &region, const Type &element,
-                              std::vector<Value> values) {
-  return add({Memory::Kind::Write, before, region, &element, std::move(values)});
+                              std::vector<Value> values, const Region &within) {
+  return add({Memory::Kind::Write, before, region, &element, std::move(values), within});
 }
 
 const Memory *Memories::zero(const Memory *before, const Region &region) {
@@ -109,7 +109,20 @@ Value Memories::anyValue(const Type &type, const BlockSet &targets) {
   return shapes_.keep(leaves);
 }
 
+/// Whether `a` is at most `b` by their form alone. It makes no term, since a read asks this of
+/// every write before it.
+static bool plainlyAtMost(Term a, Term b) {
+  if (a->isConstant() && b->isConstant())
+    return a->number <= b->number;
+  if (a->op == Op::Sum && b->op == Op::Sum)
+    return a->number <= b->number && a->arguments == b->arguments &&
+           a->coefficients == b->coefficients;
+  return a == b;
+}
+
 Term Memories::overlap(const Region &a, const Region &b) {
+  if (plainlyAtMost(a.end, b.begin) || plainlyAtMost(b.end, a.begin))
+    return terms_.boolean(false);
   const Term sameBlock = terms_.equal(a.block, b.block);
   if (sameBlock->isFalse())
     return sameBlock;
@@ -187,6 +200,8 @@ Term Memories::search(const Memory *memory, Access &access) {
       const Term otherwise = condition->isTrue() ? nullptr : search(memory->previous, access);
       return access.merges[memory] = terms_.choice(condition, then, otherwise);
     }
+    if (memory->within.block && isClearOf(memory->within, access))
+      continue;
     const Term isInside = touches(*memory, access.region);
     if (isInside->isFalse())
       continue;
@@ -198,6 +213,14 @@ Term Memories::search(const Memory *memory, Access &access) {
     return isInside->isTrue() ? inside
                               : terms_.choice(isInside, inside, search(memory->previous, access));
   }
+}
+
+/// One answer serves for all the writes through a pointer.
+bool Memories::isClearOf(const Region &extent, Access &access) {
+  for (const auto &[asked, isClear] : access.extents)
+    if (asked == extent)
+      return isClear;
+  return access.extents.emplace_back(extent, path_.refutes(overlap(extent, access.region))).second;
 }
 
 /// What the change leaves at an access that it touches.

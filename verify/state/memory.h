@@ -24,6 +24,8 @@ struct Memory {
   Region region;
   const core::Type *element = nullptr;
   std::vector<Value> values;
+  /// The extent of the pointer that wrote `region`, if there was one.
+  Region within;
   const Memory *other = nullptr;
   Region source;
   Term condition = nullptr;
@@ -40,7 +42,7 @@ public:
 
   const Memory *initial() const { return &history_.front(); }
   const Memory *write(const Memory *before, const Region &region, const core::Type &element,
-                      std::vector<Value> values);
+                      std::vector<Value> values, const Region &within = {});
   const Memory *zero(const Memory *before, const Region &region);
   const Memory *copy(const Memory *before, const Region &region, const Memory *from,
                      const Region &source);
@@ -74,6 +76,7 @@ private:
     Cell cell;
     Region region;
     llvm::DenseMap<const Memory *, Term> merges;
+    llvm::SmallVector<std::pair<Region, bool>, 4> extents;
   };
   struct View {
     const Memory *memory;
@@ -84,6 +87,7 @@ private:
   Term touches(const Memory &change, const Region &region);
   Term readLeaf(const Memory *memory, const Cell &cell, Term block, Term offset, Term size);
   Term search(const Memory *memory, Access &access);
+  bool isClearOf(const Region &extent, Access &access);
   Term contents(const Memory &change, Access &access);
   Term written(const Memory &change, Access &access);
   Term elementLeaf(const Memory &change, Term index, size_t leaf, size_t first, size_t last);

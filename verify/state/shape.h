@@ -6,6 +6,7 @@
 #pragma once
 
 #include "passes/eval/layout.h"
+#include "verify/logic/give_up.h"
 #include "verify/logic/term.h"
 
 #include <map>
@@ -50,11 +51,6 @@ struct Shape {
   uint32_t size = 0;
   uint32_t alignment = 1;
   bool hasPointers = false;
-};
-
-/// Thrown where a function is beyond the verifier, which makes its verdict `unknown`.
-struct GiveUp {
-  std::string reason;
 };
 
 class Shapes {

@@ -95,6 +95,11 @@ Interface Executor::interfaceOf() {
   for (const Clause &clause : contract.modifies) {
     interface.footprint.parts.push_back(
         {location(*clause.expr).region, clause.expr->type->element});
+    // A global pointer names the variable as well as what it points to.
+    if (const Global *global =
+            clause.expr->kind == ExprKind::Global ? clause.expr->global : nullptr;
+        global && !global->isArray && global->variable.isMutable)
+      interface.footprint.parts.push_back({placeOfGlobal(*global).region});
     if (NamedPointer *named = findByKey(interface.pointers, keyOf(baseOf(*clause.expr))))
       named->isWritten = true;
   }

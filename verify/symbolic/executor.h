@@ -165,6 +165,7 @@ private:
     std::string text;
     std::vector<std::tuple<std::string, Value, const Type *>> values = {};
   };
+  struct Counter;
   struct Loop;
   struct Recursion;
   struct SpecShape {
@@ -247,8 +248,11 @@ private:
   Place placeOfLocal(const Expr &expr);
   Place placeOfGlobal(const core::Global &global);
   Term blockOf(const core::Global &global);
+  Value initialValue(const core::Global &global);
+  void setInitialValues();
   Value load(const Place &place);
   void store(const Place &place, Value value, Range site);
+  std::optional<Footprint> changedFields(const Place &place, Value value);
   Claims accessClaims(const Place &place);
   void checkAccess(const Place &place);
   Region clamped(Region made, const Region &from);
@@ -307,6 +311,12 @@ private:
   void forgetChanges(Loop &loop);
   void observeWrite(Loop &loop, const Footprint &written);
   std::vector<Region> generalisations(const Loop &loop, const Footprint::Part &part);
+
+  // counters.cpp
+  void listCounters(Loop &loop);
+  Term valueOf(const Counter &counter);
+  Interval stepOf(Term before, Term after, unsigned depth = 0);
+  void assumeCounters(const Loop &loop);
 
   // calls.cpp
   Value call(const core::Function &callee, llvm::ArrayRef<Value> arguments, Range site);
@@ -398,6 +408,9 @@ private:
   Moment entry_;
   Interface interface_;
   std::set<std::pair<uint32_t, uint32_t>> failedSites_;
+  /// Each takes the solver's whole allowance, and is then assumed, which makes the next harder.
+  static constexpr unsigned mostUnknowns = 3;
+  unsigned unknowns_ = 0;
 
   /// Blocks that some formula compares with null.
   llvm::DenseSet<Term> nullable_;

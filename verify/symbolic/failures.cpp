@@ -71,6 +71,9 @@ void Executor::reportFailure(Range site, const Claim &claim, Verdict verdict) {
     diagnostic.kind = DiagnosticKind::Unknown;
     diagnostic.message = "neither proved nor refuted: " + claim.message;
     diagnostic.notes.push_back({{}, std::string(adviceFor(verdict.kind))});
+    if (++unknowns_ == mostUnknowns)
+      diagnostic.notes.push_back(
+          {{}, fmt::format("the rest of `{}` was not tried", function_.name.name.view())});
   }
   if (claim.clause.known() && !plan_.isBuiltIn(claim.clause))
     diagnostic.notes.push_back({claim.clause, "by this clause"});
@@ -78,6 +81,10 @@ void Executor::reportFailure(Range site, const Claim &claim, Verdict verdict) {
     if (!plan_.isBuiltIn(callee->range))
       diagnostic.notes.push_back(
           {call, fmt::format("in this call of `{}`", callee->name.name.view())});
+  if (plan_[function_].isRecursive && !function_.isExported() && !hasContract(function_))
+    diagnostic.notes.push_back({function_.nameRange,
+                                "a recursive function cannot be checked where it is called, so it "
+                                "needs a contract of its own"});
   report_.diagnostics.push_back(std::move(diagnostic));
 }
 

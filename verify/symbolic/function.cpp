@@ -34,6 +34,8 @@ Executor::Executor(const Function &function, const Job &job, Report &report)
       prover_(terms_, job.watchdog, job.options.resourceLimit, job.options.timeLimit) {}
 
 void Executor::run() {
+  if (plan_[function_].runsFirst)
+    setInitialValues();
   entry_ = now();
   enter();
   Frame body = frameFor(function_, inputs_.arguments);

@@ -5,6 +5,16 @@
 
 namespace kc::verify {
 
+/// An integer that turns change by a bounded amount: a leaf of a local, or a cell of memory.
+struct Executor::Counter {
+  std::optional<uint32_t> local;
+  size_t leaf = 0;
+  Region cell = {};
+  const core::Type *type = nullptr;
+  Term first = nullptr;
+  Interval step = {};
+};
+
 struct Executor::Loop {
   const core::Stmt &stmt;
   const core::Contract &contract;
@@ -24,6 +34,10 @@ struct Executor::Loop {
   std::vector<Term> freed = {};
   bool freesOwn = false;
   bool freesEscaped = false;
+
+  /// Only for a loop on which nobody can write an invariant.
+  bool hasCounters = false;
+  std::vector<Counter> counters = {};
 
   /// The trial turn found something new.
   bool grew = false;

@@ -24,7 +24,7 @@ void walkLoop(const Stmt &loop, Visit &&visit) {
 } // namespace
 
 void Executor::findChanges(Loop &loop) {
-  bool needsTrial = false;
+  bool needsTrial = loop.hasCounters;
   llvm::DenseSet<uint32_t> inner;
   walkLoop(loop.stmt, [&](const Stmt &stmt) {
     forEachOperand(stmt, [&](const Expr *operand) { needsTrial |= containsCall(operand); });
@@ -44,6 +44,8 @@ void Executor::findChanges(Loop &loop) {
 
   for (loop.grew = needsTrial; loop.grew; ++loop.trials) {
     loop.grew = false;
+    if (loop.hasCounters)
+      listCounters(loop);
     const size_t unescaped = blocks_.unescapedCount();
     const Hypothesis scope(path_);
     const llvm::SaveAndRestore memory(memory_);
@@ -60,10 +62,15 @@ void Executor::findChanges(Loop &loop) {
     const llvm::SaveAndRestore trial(trial_, &loop);
     const std::vector<Slot> atHead = frame_->locals;
     const Blocks::Mark blocksAtHead = blocks_.mark();
+    TermList counted;
+    for (const Counter &counter : loop.counters)
+      counted.push_back(valueOf(counter));
     runTurn(loop, discarded);
     if (!path_.isImpossible()) {
       findChangedLocals(loop, atHead);
       findEndings(loop, blocksAtHead);
+      for (size_t i = 0; i < counted.size() && !loop.grew; ++i)
+        loop.counters[i].step = stepOf(counted[i], valueOf(loop.counters[i]));
     }
     blocks_.rewind(loop.blocks);
     validRegions_.resize(validRegions);

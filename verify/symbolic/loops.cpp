@@ -29,6 +29,7 @@ void Executor::executeLoop(const Stmt &stmt) {
   } else if (loop.contract.decreases.empty()) {
     report_.unmeasured.push_back(visibleSite(stmt.range));
   }
+  loop.hasCounters = !clauses && (plan_.isExtracted(stmt.range) || plan_.isBuiltIn(stmt.range));
   loop.start = terms_.tick();
   loop.blocks = blocks_.mark();
   const size_t outerPermissions = permissions_.size();
@@ -104,6 +105,7 @@ void Executor::enterArbitraryTurn(Loop &loop) {
     path_.assume(terms_.atMost(loop.index, last));
     show(indexOf(loop.stmt.as<For>().index));
   }
+  assumeCounters(loop);
   for (const auto &changed : loop.changedLeaves)
     show(changed.first);
   if (!shown.empty())

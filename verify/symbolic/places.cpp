@@ -1,5 +1,6 @@
 // Variables, elements and fields: reading them, writing them and pointing to them.
 #include "ast/core/walk.h"
+#include "passes/facts/tables.h"
 #include "verify/symbolic/executor.h"
 
 #include <llvm/Support/SaveAndRestore.h>
@@ -71,27 +72,37 @@ Executor::Place Executor::placeOfGlobal(const Global &global) {
 Term Executor::blockOf(const Global &global) {
   if (const Term known = staticBlocks_.lookup(&global))
     return known;
-  const auto isNeverWritten = [&](const Origin *origin) {
-    return origin->global == &global && origin->kind == Origin::Kind::Global && origin->immutable;
-  };
+  const facts::GlobalFacts &uses = job_.facts.tables->globals[global.id];
   const bool isPlainConstant =
       !global.isArray && !global.variable.isMutable && !global.variable.addressTaken;
   const bool hasConstantType =
       global.isArray && global.variable.type->pointer == PointerKind::Immutable;
-  const bool isConstant =
-      global.value &&
-      (isPlainConstant || hasConstantType || (global.isArray && global.immutableElements) ||
-       llvm::any_of(job_.facts.waysOf(function_), isNeverWritten));
+  const bool isConstant = global.value && (isPlainConstant || hasConstantType ||
+                                           (global.isArray && global.immutableElements) ||
+                                           (!uses.escapes && !uses.written));
   const Term block = staticBlocks_[&global] = blocks_.ofGlobal(global, hasConstantType);
   if (!isConstant) {
     inputs_.globals.push_back({&global, block});
     return block;
   }
+  memories_.fix(block, *global.value->type, terms_.number(1), {initialValue(global)});
+  return block;
+}
+
+Value Executor::initialValue(const Global &global) {
   // The value is kept for every path, so it must not depend on this one.
   const llvm::SaveAndRestore anywhere(path_, Path(terms_));
   const llvm::SaveAndRestore inFormula(reading_, Reading{.isFormula = true});
-  memories_.fix(block, *global.value->type, terms_.number(1), {evaluate(*global.value)});
-  return block;
+  return evaluate(*global.value);
+}
+
+void Executor::setInitialValues() {
+  for (const auto &global : job_.program.globals) {
+    const Region whole = global->value ? placeOfGlobal(*global).region : Region();
+    if (whole.block && !memories_.isFixed(whole.block))
+      memory_ = memories_.write(memory_, whole, *global->value->type, {initialValue(*global)});
+  }
+  std::erase_if(inputs_.globals, [](const Inputs::Global &each) { return each.global->value; });
 }
 
 Value Executor::load(const Place &place) {
@@ -130,10 +141,29 @@ void Executor::store(const Place &place, Value value, Range site) {
     whole = shapes_.keep(leaves);
     return;
   }
+  const Footprint whole{{{place.region, place.type, place.pointer}}};
   checkWrite(place.access ? place.access->range : site, accessClaims(place),
-             {{{place.region, place.type, place.pointer}}}, quote(site, "this assignment"));
+             trial_ && place.type->data ? changedFields(place, value).value_or(whole) : whole,
+             quote(site, "this assignment"));
   escape(value, *place.type);
-  memory_ = memories_.write(memory_, place.region, *place.type, {value});
+  memory_ = memories_.write(memory_, place.region, *place.type, {value}, place.pointer);
+}
+
+/// F* changes a field by assigning its whole record, and a loop should not forget the others.
+/// Nothing where a variant makes the fields' places vary.
+std::optional<Footprint> Executor::changedFields(const Place &place, Value value) {
+  const Value before = memories_.read(memory_, place.region.block, place.region.begin, *place.type);
+  Footprint changed;
+  for (const auto &[leaf, was, is] : llvm::zip(shapes_.of(*place.type).leaves, before, value)) {
+    if (leaf.cell.type->data)
+      return std::nullopt;
+    const Term begin = terms_.add(place.region.begin, leaf.offset);
+    if (was != path_.resolve(is))
+      changed.parts.push_back({{place.region.block, begin, terms_.add(begin, leaf.size)},
+                               leaf.cell.type,
+                               place.pointer});
+  }
+  return changed;
 }
 
 void Executor::escape(Value value, const Type &type) {

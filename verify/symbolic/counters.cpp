@@ -1,0 +1,62 @@
+// Invariants for extracted loops, on which nobody can write any: an integer that each turn changes
+// by a bounded step stays within so many steps of its first value. The last trial turn starts from
+// any state that a turn can, so a step that it proves holds for all of them.
+#include "verify/symbolic/loop.h"
+
+namespace kc::verify {
+
+using namespace core;
+
+constexpr size_t mostCounters = 16;
+constexpr unsigned deepestChoice = 6;
+
+/// On entry, with the changes found so far.
+void Executor::listCounters(Loop &loop) {
+  loop.counters.clear();
+  const auto add = [&](Counter counter) {
+    if (counter.type->isInteger() && loop.counters.size() < mostCounters)
+      loop.counters.emplace_back(counter).first = valueOf(counter);
+  };
+  for (const auto &[local, changed] : loop.changedLeaves)
+    for (size_t i = 0; i < changed.size(); ++i)
+      if (changed[i])
+        add({local, i, {}, shapes_.of(*frame_->function->locals[local].type).leaves[i].cell.type});
+  for (const Footprint::Part &part : loop.footprint.parts)
+    if (part.element)
+      for (const Leaf &leaf : shapes_.of(*part.element).leaves)
+        add({.cell = {part.region.block, terms_.add(part.region.begin, leaf.offset)},
+             .type = leaf.cell.type});
+}
+
+Term Executor::valueOf(const Counter &counter) {
+  return counter.local
+             ? frame_->locals[*counter.local].value[counter.leaf]
+             : memories_.read(memory_, counter.cell.block, counter.cell.begin, *counter.type)[0];
+}
+
+/// No bound where the new value is not made from the old.
+Interval Executor::stepOf(Term before, Term after, unsigned depth) {
+  const Linear step(terms_.subtract(path_.resolve(after), before));
+  if (llvm::none_of(Linear(before).parts,
+                    [&](const Linear::Part &part) { return step.coefficientOf(part.atom) != 0; }))
+    return path_.rangeOf(terms_.sum(step));
+  if (after->op != Op::Choice || depth == deepestChoice)
+    return {};
+  return stepOf(before, (*after)[1], depth + 1).hull(stepOf(before, (*after)[2], depth + 1));
+}
+
+void Executor::assumeCounters(const Loop &loop) {
+  const Term turns =
+      loop.from
+          ? terms_.subtract(loop.index, loop.from)
+          : terms_.apply(terms_.declare(Unknown::Role::Hidden, {0, Memories::endOfAddresses()}));
+  for (const Counter &counter : loop.counters) {
+    const Term moved = terms_.subtract(valueOf(counter), counter.first);
+    if (counter.step.low)
+      path_.assume(terms_.atMost(terms_.scale(turns, *counter.step.low), moved));
+    if (counter.step.high)
+      path_.assume(terms_.atMost(moved, terms_.scale(turns, *counter.step.high)));
+  }
+}
+
+} // namespace kc::verify
