@@ -56,6 +56,20 @@ class Writer:
         self.declarations = [f"module P{seed}", HEAD]
         self.functions = []
         self.names = 0
+        # One lost pointer makes all answers cautious, so each program keeps to a few ways of moving them.
+        self.types = [P, self.random.choice([HELD, HELD, ROWS, NODE, SPAN, CHOICE])]
+        self.types += [type_ for type_ in EXPRESSIONS if self.random.random() < 0.15]
+        self.expressions = {type_: all_[:1] + self.some(all_[1:]) * 3 for type_, all_ in EXPRESSIONS.items()}
+        self.actions = self.some(ACTIONS) or ACTIONS
+        self.sinks = [sink for sink in SINKS if sink[0] in self.types]
+
+    def some(self, templates):
+        def chance(template):
+            if any(NAMES[hole] not in [*self.types, COUNT] for hole in re.findall(r"\{(\w)\}", template)):
+                return 0
+            return 0.15 if re.search("kept|keep|poke|any|offset|table", template) else 0.8
+
+        return [template for template in templates if self.random.random() < chance(template)]
 
     def name(self, prefix):
         self.names += 1
@@ -72,22 +86,22 @@ class Writer:
         locals_ = [name for name, has, _ in scope if has == type_]
         callees = [function for function in self.functions if function[2] == type_]
         roll = self.random.random()
-        if locals_ and (depth <= 0 or roll < 0.55):
+        if locals_ and (depth <= 0 or roll < (0.5 if type_ == P else 0.9)):
             return self.random.choice(locals_)
         if depth <= 0:
             return self.fill(EXPRESSIONS[type_][0], scope, depth)
-        if callees and roll < 0.7:
+        if callees and self.random.random() < 0.2:
             return self.call(self.random.choice(callees), scope, depth)
-        if roll > 0.95:
+        if self.random.random() < 0.05:
             sides = [self.expression(type_, scope, depth - 1) for _ in range(2)]
             return f"(if {self.condition(scope)} then {sides[0]} else {sides[1]} end)"
-        return self.fill(self.random.choice(EXPRESSIONS[type_]), scope, depth)
+        return self.fill(self.random.choice(self.expressions[type_]), scope, depth)
 
     def condition(self, scope):
         return self.fill(self.random.choice(["coin()", "coin()", "{k} < {k}", "coin() && {k} != 1"]), scope, 2)
 
     def sink(self, scope):
-        type_, read = self.random.choice(SINKS)
+        type_, read = self.random.choice(self.sinks)
         name = self.name("sink")
         self.declarations.append(
             f"@noinline private fn {name}(x: {P}, y: {type_}): unit = x[0] <- {read}; x[1] <- {read} +% 1")
@@ -98,24 +112,24 @@ class Writer:
         for _ in range(size):
             roll = self.random.random()
             variables = [local for local in scope if local[2]]
-            if roll < 0.25:
-                type_, name = self.random.choice([P, *EXPRESSIONS]), self.name("v")
+            if roll < 0.12:
+                type_, name = self.random.choice(self.types), self.name("v")
                 mutable = self.random.random() < 0.5
                 text += f"let {'mutable ' * mutable}{name}: {type_} = {self.expression(type_, scope, 2)} in\n"
                 scope.append((name, type_, mutable))
                 continue
-            if roll < 0.4 and variables:
+            if roll < 0.25 and variables:
                 name, type_, _ = self.random.choice(variables)
-                steps = type_ == P and self.random.random() < 0.4
+                steps = type_ == P and self.random.random() < 0.2
                 text += f"{name} <- " + (f"offset({name}, 1)" if steps else self.expression(type_, scope, 2))
-            elif roll < 0.6:
+            elif roll < 0.42:
                 text += self.sink(scope)
-            elif roll < 0.68 and self.functions:
+            elif roll < 0.55 and self.functions:
                 text += f"let _ = {self.call(self.random.choice(self.functions), scope, 2)} in ()"
-            elif roll < 0.84 and depth > 0:
+            elif roll < 0.72 and depth > 0:
                 text += self.control(scope, depth - 1, result, in_loop)
             else:
-                text += self.fill(self.random.choice(ACTIONS), scope, 2)
+                text += self.fill(self.random.choice(self.actions), scope, 2)
             text += ";\n"
         return text, scope
 
@@ -137,10 +151,10 @@ class Writer:
         return f"for {name} in 0 .. {end} do {inner(True, [(name, COUNT, False)])} done"
 
     def function(self):
-        name, result = self.name("f"), self.random.choice(list(EXPRESSIONS))
-        parameters = self.random.choices([P, P, *EXPRESSIONS], k=self.random.randint(1, 3))
+        name, result = self.name("f"), self.random.choice(self.types)
+        parameters = self.types[:2] + self.random.choices(self.types, k=self.random.randint(1, 2))
         scope = [(self.name("a"), type_, False) for type_ in parameters]
-        body, inside = self.block(scope, 1, result, False, self.random.randint(0, 3))
+        body, inside = self.block(scope, 1, result, False, self.random.randint(1, 4))
         if self.random.random() < 0.15:
             body += f"if coin() && coin() then return {self.call((name, parameters, result), inside, 2)} end;\n"
         body += self.expression(result, inside, 2)
@@ -149,11 +163,17 @@ class Writer:
         self.functions.append((name, parameters, result))
 
     def program(self):
-        for _ in range(self.random.randint(1, 5)):
-            self.function()
-        scope = [("one", P, False), ("two", P, False)]
-        body = "let one = create(0, 400) in let two = malloc(0, 400) in\n"
-        body += self.block(scope, 2, None, False, 14)[0]
+        body = ""
+        for _ in range(8):
+            self.functions = []
+            for _ in range(self.random.randint(0, 2)):
+                self.function()
+            scope = [("one", P, False), ("two", P, False), ("three", P, True)]
+            body += "let one = create(0, 400) in let two = malloc(0, 400) in let mutable three = malloc(0, 400) in\n"
+            for name in ["first", "second"][:self.random.randint(1, 2)]:
+                body += f"let {name} = {self.fill(EXPRESSIONS[self.types[1]][0], scope, 1)} in\n"
+                scope.append((name, self.types[1], False))
+            body += self.block(scope, 2, None, False, 5)[0]
         return "\n".join([*self.declarations, f"fn run(): unit =\n{body}kept <- other\n"])
 
 
