@@ -152,8 +152,7 @@ void appendInteger(llvm::SmallVectorImpl<char> &out, uint64_t magnitude, bool is
                     : fmt::format_to(digits, FMT_COMPILE("{}"), magnitude);
   if (isUnsigned && magnitude > INT32_MAX)
     *end++ = 'U';
-  if (magnitude > (isUnsigned ? UINT32_MAX : INT32_MAX))
-    end = std::fill_n(end, 2, 'L');
+
   out.append(digits, end);
 }
 
@@ -171,21 +170,16 @@ c::Expr Expressions::integer(const Expr &expr, bool typed) {
   const auto magnitude = static_cast<uint64_t>(isNegative ? -bits : bits);
   llvm::SmallString<32> text;
   appendInteger(text, magnitude, isUnsigned(type), expr.alternateSpelling && !isNegative);
+  // No suffix means `size_t` or `uint64_t` everywhere, but a number past 32 bits has 64 by itself.
   const bool isSize = type == Scalar::USize || type == Scalar::ISize;
-  if (typed && !isSize && widthOf(type) >= 32 && type != Scalar::Int && text.back() != 'L') {
-    if (isUnsigned(type) && text.back() != 'U')
-      text += 'U';
-    if (widthOf(type) == 64)
-      text += "LL";
-  }
-  // C89 has no `long long`.
-  const bool needsMacro = target_.options.c89 && text.back() == 'L';
-  c::Expr literal = needsMacro ? tree_.call(isUnsigned(type) ? "UINT64_C" : "INT64_C",
-                                            tree_.atom(tree_.save(text.str().rtrim("UL"))))
-                               : tree_.atom(tree_.save(text));
-  if (isNegative)
-    literal = tree_.prefix("-", literal);
-  return isSize && (typed || magnitude > INT32_MAX) ? cast(type, literal) : literal;
+  const bool hasOwnType = magnitude > UINT32_MAX && !isSize;
+  const bool mayMislead = magnitude > INT32_MAX && type != Scalar::U64;
+  if (typed && type == Scalar::U32 && text.back() != 'U')
+    text += 'U';
+  c::Expr literal = tree_.atom(tree_.save(text));
+  if (widthOf(type) == 64 && !hasOwnType && (typed || mayMislead))
+    literal = cast(type, literal);
+  return isNegative ? tree_.prefix("-", literal) : literal;
 }
 
 c::Expr Expressions::wideInteger(Bits bits, bool isStatic) {
@@ -244,6 +238,8 @@ c::Expr Expressions::numberCast(const Expr &expr) {
 }
 
 c::Expr Expressions::converted(const Expr &expr) {
+  if (expr.kind == ExprKind::Conditional && expr.type->isInteger())
+    return conditional(expr, true);
   return expr.kind == ExprKind::Integer ? integer(expr, false) : value(withoutWidening(expr));
 }
 
@@ -311,24 +307,32 @@ c::Expr Expressions::asUnsigned(const Expr &operand, Scalar type) {
   return isUnsignedAlready ? operation(operand) : cast(unsignedFor(type), promoted(operand));
 }
 
+/// gcc looks through the casts in `a + (uint32_t)narrow`, and warns that the sign may change. Null
+/// unless the 32-bit operand is such a number.
+c::Expr Expressions::signExtended(const Expr &operand) {
+  const Expr *narrow = &operand;
+  while (narrow->kind == ExprKind::Cast && narrow->type->isInteger() && !isNarrow(*narrow->type))
+    narrow = narrow->operand(0);
+  if (widthOf(operand.type->scalar) != 32 || !isNarrow(*narrow->type) ||
+      !isSigned(narrow->type->scalar))
+    return nullptr;
+  return tree_.call("kc_extend", value(*narrow));
+}
+
 c::Expr Expressions::operation(const Expr &expr) {
   const Scalar type = expr.type->scalar;
   const Expr &lhs = *expr.operand(0);
   const Expr &rhs = *expr.operand(1);
   const bool shifts = isShift(expr.op);
-  c::Expr left = nullptr;
-  c::Expr right = nullptr;
   // The product of two u16 can pass INT_MAX.
-  if (goesThroughUnsigned(expr.op, type) ||
-      (type == Scalar::U16 && expr.op == Operator::WrappingMultiply)) {
-    left = asUnsigned(lhs, type);
-    const bool isPlain = shifts || (rhs.kind == ExprKind::Integer && rhs.bits() <= INT32_MAX);
-    right = isPlain ? promoted(rhs) : asUnsigned(rhs, type);
-  } else {
-    const bool givesType = shifts || rhs.kind == ExprKind::Integer;
-    left = givesType && !isNarrow(*expr.type) ? value(lhs) : promoted(lhs);
-    right = promoted(rhs);
-  }
+  const bool isRetyped = goesThroughUnsigned(expr.op, type) ||
+                         (type == Scalar::U16 && expr.op == Operator::WrappingMultiply);
+  const bool givesType = (shifts || rhs.kind == ExprKind::Integer) && !isNarrow(*expr.type);
+  const c::Expr left = isRetyped ? asUnsigned(lhs, type) : givesType ? value(lhs) : promoted(lhs);
+  c::Expr right = !shifts && (isRetyped || type == Scalar::U32) ? signExtended(rhs) : nullptr;
+  const bool isPlain = shifts || (rhs.kind == ExprKind::Integer && rhs.bits() <= INT32_MAX);
+  if (!right)
+    right = isRetyped && !isPlain ? asUnsigned(rhs, type) : promoted(rhs);
   return tree_.infix(infixOf(expr.op), left, right);
 }
 
@@ -436,7 +440,8 @@ c::Expr Expressions::assignment(const Expr &place, const Expr &assigned) {
   const Expr &operand = *assigned.operand(1);
   if (operand.isInteger(1) && symbol.precedence == c::Precedence::Sum)
     return tree_.suffix(left, symbol.text == c::infix::plus.text ? "++" : "--");
-  return tree_.compoundAssign(symbol, left, converted(operand));
+  const c::Expr extended = type.is(Scalar::U32) ? signExtended(operand) : nullptr;
+  return tree_.compoundAssign(symbol, left, extended ? extended : converted(operand));
 }
 
 } // namespace kc::codegen

@@ -2,6 +2,8 @@
 #include "ast/core/walk.h"
 #include "codegen/translate/statements.h"
 
+#include <llvm/Support/SaveAndRestore.h>
+
 namespace kc::codegen {
 
 using namespace core;
@@ -170,6 +172,7 @@ void Statements::mentionOuterLocals(llvm::ArrayRef<Branch> branches, Block other
 void Statements::writePreprocessed(llvm::ArrayRef<Branch> branches, Block otherwise,
                                    Ending ending) {
   mentionOuterLocals(branches, otherwise);
+  const llvm::SaveAndRestore<bool> inside(isPreprocessed_, true);
   const auto writeRest = [&] {
     if (branches.empty())
       write(otherwise, ending);

@@ -63,7 +63,7 @@ void Statements::writeArray(const Allocate &stmt, c::Expr name) {
                                                 : expressions_.listed(stmt.elements, isStatic));
   else if (target_.options.initializeLocals || count == 0)
     declaration = tree_.assign(declaration, expressions_.zeroInitializer(array));
-  out.line(isStatic ? "static " : "", declaration, ";");
+  out.line(tree_.join({hoistingMark(), isStatic ? "static " : ""}), declaration, ";");
   if (!initializes)
     writeContents(stmt, name);
 }

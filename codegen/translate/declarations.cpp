@@ -43,6 +43,8 @@ Fragment Declarations::wrap(const Declaration &declaration, llvm::StringRef comm
 
 void Declarations::writeMarks(const Function &function, bool isFirstMention) {
   c::Tree &tree = work_.tree;
+  if (isStatic(function) && target_.mayBeUnused(function))
+    out_.line("KC_MAYBE_UNUSED");
   for (const Attribute &mark : function.attributes.all) {
     if (mark.kind == AttributeKind::Deprecated && isFirstMention && !isStatic(function))
       out_.line({}, tree.call("KC_DEPRECATED", tree.string(mark.text)));
@@ -50,8 +52,7 @@ void Declarations::writeMarks(const Function &function, bool isFirstMention) {
       out_.line({}, tree.call("KC_TARGET", tree.string(mark.text)));
     else if (mark.kind == AttributeKind::NoInline && !(isFirstMention && !isStatic(function)))
       out_.line("KC_NOINLINE");
-    else if (mark.kind == AttributeKind::MaybeUnused && isStatic(function))
-      out_.line("KC_MAYBE_UNUSED");
+
     else if (mark.kind == AttributeKind::NoReturn && !function.hasBody())
       out_.line("KC_NORETURN");
   }
@@ -142,8 +143,7 @@ Translation Declarations::translate(const Global &global) {
     return result;
   }
   const bool isLocal = isStatic(global);
-  const bool mayBeUnused =
-      global.placement.staticHeader || global.attributes.has(AttributeKind::MaybeUnused);
+  const bool mayBeUnused = global.placement.staticHeader || target_.mayBeUnused(global);
   const llvm::StringRef storage = mayBeUnused ? "KC_MAYBE_UNUSED static " : "static ";
   result.declaration = wrap(global, isLocal ? "" : global.comment, [&] {
     out_.line(isLocal ? storage : "extern ", declarationOf(global), ";");

@@ -54,7 +54,7 @@ c::Expr Expressions::value(const Expr &expr) {
     if (isShortCircuit(expr.op))
       return logical(expr);
     return expr.operand(0)->type->kind == TypeKind::Scalar ? binary(expr) : addressComparison(expr);
-  case ExprKind::Conditional: return conditional(expr);
+  case ExprKind::Conditional: return conditional(expr, false);
   case ExprKind::Cast:
     if (expr.type->kind == TypeKind::Scalar && expr.operand(0)->type->kind == TypeKind::Scalar)
       return numberCast(expr);
@@ -197,9 +197,37 @@ c::Expr Expressions::call(const Expr &call, c::Expr result) {
       arguments.push_back(argumentByReference(*argument));
     else
       arguments.push_back(converts ? converted(*argument) : value(*argument));
+  if (isDirect)
+    hideRepeats(call, arguments);
   if (result)
     arguments.push_back(result);
   return tree_.call(callee, arguments);
+}
+
+/// gcc warns of one expression that is given twice, once as `restrict`, though the call may well
+/// use the two for ranges that are apart.
+void Expressions::hideRepeats(const Expr &call, llvm::MutableArrayRef<c::Expr> arguments) {
+  const llvm::ArrayRef<Variable> parameters = call.function->parameters();
+  if (llvm::none_of(parameters, [](const Variable &parameter) { return parameter.restricted; }))
+    return;
+  const auto withoutCasts = [&](size_t i) {
+    const Expr *argument = call.operand(i);
+    while (argument->kind == ExprKind::Cast ||
+           (argument->kind == ExprKind::Offset && argument->operand(1)->isInteger(0)))
+      argument = argument->operand(0);
+    return argument;
+  };
+  for (size_t i = 1; i < parameters.size(); ++i) {
+    if (!parameters[i].type->isPointer() || call.operand(i)->kind == ExprKind::Null)
+      continue;
+    for (size_t earlier = 0; earlier < i; ++earlier)
+      if ((parameters[i].restricted || parameters[earlier].restricted) &&
+          sameExpr(withoutCasts(i), withoutCasts(earlier))) {
+        arguments[i] = tree_.prefix(work_.castTo(*parameters[i].cType()),
+                                    tree_.call("kc_again", arguments[i]));
+        break;
+      }
+  }
 }
 
 /// Only a copy is sure to be apart from all that the callee writes.
@@ -213,12 +241,19 @@ c::Expr Expressions::argumentByReference(const Expr &argument) {
   return tree_.parentheses(steps);
 }
 
-c::Expr Expressions::conditional(const Expr &expr) {
+c::Expr Expressions::conditional(const Expr &expr, bool isConverted) {
   const Expr &condition = *expr.operand(0);
   const bool isPreprocessed = isPreprocessorCondition(condition);
   const c::Expr test = isPreprocessed ? preprocessorCondition(work_, condition) : value(condition);
-  const c::Expr then = value(*expr.operand(1));
-  const c::Expr otherwise = value(*expr.operand(2));
+  // A small literal takes its type from the other side, or from where the value goes.
+  const auto side = [&](const Expr &own, const Expr &other) {
+    const bool isSmall = own.kind == ExprKind::Integer && own.bits() <= INT32_MAX;
+    return isSmall && !isPreprocessed && (isConverted || other.kind != ExprKind::Integer)
+               ? converted(own)
+               : value(own);
+  };
+  const c::Expr then = side(*expr.operand(1), *expr.operand(2));
+  const c::Expr otherwise = side(*expr.operand(2), *expr.operand(1));
   if (isPreprocessed)
     return tree_.preprocessed(test, then, otherwise);
   const c::Expr choice = tree_.conditional(test, then, otherwise);

@@ -74,8 +74,9 @@ private:
   c::Expr global(const core::Global &global);
   c::Expr function(const core::Function &function);
   c::Expr call(const core::Expr &call, c::Expr result);
+  void hideRepeats(const core::Expr &call, llvm::MutableArrayRef<c::Expr> arguments);
   c::Expr argumentByReference(const core::Expr &argument);
-  c::Expr conditional(const core::Expr &expr);
+  c::Expr conditional(const core::Expr &expr, bool isConverted);
   c::Expr logical(const core::Expr &expr);
   c::Expr caseTest(const core::Expr &expr, bool holds);
   /// Whether it calls the equality of a type that is only a tag, which C has an operator for.
@@ -98,6 +99,7 @@ private:
   c::Expr operation(const core::Expr &expr);
   c::Expr wideOperation(const core::Expr &expr);
   c::Expr wideComparison(Operator op, c::Expr lhs, c::Expr rhs);
+  c::Expr signExtended(const core::Expr &operand);
   c::Expr asUnsigned(const core::Expr &operand, Scalar type);
   c::Expr compared(const core::Expr &operand, bool isWidened);
   c::Expr numberComparison(const core::Expr &expr);

@@ -118,7 +118,7 @@ void Statements::define(LocalId local, c::Expr value) {
     return out_.statement(tree_.assign(declaration, value));
   if (target_.options.initializeLocals)
     declaration = tree_.assign(declaration, expressions_.zeroInitializer(*variable.type));
-  (isHoisted ? work_.top : out_).statement(declaration);
+  (isHoisted ? work_.top : out_).line(hoistingMark(), declaration, ";");
   if (value)
     out_.statement(tree_.assign(tree_.atom(name), value));
 }
@@ -182,9 +182,11 @@ void Statements::openFor(const Type &type, llvm::StringRef index, c::Expr from, 
   const c::Expr name = tree_.atom(index);
   c::Expr declared = work_.declaration(type, index);
   if (target_.language.hoistsLocals) {
-    work_.top.statement(target_.options.initializeLocals
-                            ? tree_.assign(declared, expressions_.zeroInitializer(type))
-                            : declared);
+    work_.top.line(hoistingMark(),
+                   target_.options.initializeLocals
+                       ? tree_.assign(declared, expressions_.zeroInitializer(type))
+                       : declared,
+                   ";");
     declared = name;
   }
   out_.openFor(tree_.assign(declared, from), condition, expressions_.increment(name, type));

@@ -41,6 +41,10 @@ private:
   void writeReturn(const core::Expr *value, Ending ending);
   void writeRestart(const core::Restart &stmt, Ending ending);
   void survey(core::Block block, bool inLoop);
+  /// A declaration that is moved out of an `#if` is unused where the condition fails.
+  llvm::StringRef hoistingMark() const {
+    return target_.language.hoistsLocals && isPreprocessed_ ? "KC_MAYBE_UNUSED " : "";
+  }
 
   // branches.cpp
   void writeBranches(llvm::ArrayRef<core::Branch> branches, core::Block otherwise, Ending ending);
@@ -81,6 +85,7 @@ private:
   /// With a single `return`: the variable that it returns.
   llvm::StringRef resultVariable_;
   unsigned loopDepth_ = 0;
+  bool isPreprocessed_ = false;
   bool restarts_ = false;
   bool restartsInLoop_ = false;
   bool jumpsToExit_ = false;

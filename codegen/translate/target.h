@@ -2,6 +2,7 @@
 #pragma once
 
 #include "codegen/naming/names.h"
+#include "codegen/translate/conditional_uses.h"
 #include "codegen/translate/needs.h"
 
 namespace kc::codegen {
@@ -33,7 +34,12 @@ struct Target {
   Target(const core::Program &program, const Options &options, Diagnostics &diagnostics)
       : program(program), options(options), diagnostics(diagnostics), language(options),
         layouts(program, options), names(program, layouts, options, diagnostics),
-        items(program, layouts.tagSets.size()) {}
+        items(program, layouts.tagSets.size()), conditionalUses(findConditionalUses(program)) {}
+
+  bool mayBeUnused(const Declaration &declaration) const {
+    return declaration.attributes.has(AttributeKind::MaybeUnused) ||
+           conditionalUses.contains(&declaration);
+  }
 
   const core::Program &program;
   const Options &options;
@@ -42,6 +48,7 @@ struct Target {
   const Layouts layouts;
   const Names names;
   const ItemIds items;
+  const llvm::DenseSet<const Declaration *> conditionalUses;
 };
 
 } // namespace kc::codegen

@@ -118,10 +118,13 @@ typedef char kc_shifts_keep_the_sign[(-8 >> 1) == -4 ? 1 : -1];
 /* A struct through which memory of any type and alignment may be accessed. */
 #define KC_LOOSE KC_GNU((__packed__, __may_alias__))
 
-/* Complements for comparisons, where gcc takes even `(uint8_t)~x` for a mistake. */
+/* These keep gcc from warning of right code: `(uint8_t)~x == y`, `x + (uint32_t)y` for a narrow
+   signed `y`, and a pointer that a call is given twice. */
 static KC_INLINE uint8_t kc_not8(uint8_t x) { return (uint8_t)~x; }
 static KC_INLINE uint16_t kc_not16(uint16_t x) { return (uint16_t)~x; }
 static KC_INLINE uint32_t kc_not32(uint32_t x) { return ~x; }
+static KC_INLINE uint32_t kc_extend(int32_t x) { return (uint32_t)x; }
+static KC_INLINE void *kc_again(const void *p) { return (void *)(uintptr_t)p; }
 
 /* C has no empty array. */
 #define KC_AT_LEAST_1(n) ((n) != 0 ? (n) : 1)

@@ -46,7 +46,8 @@ class Headers(Scratch):
                   Lib_copy(a, b, 8);
                   Lib_copy(NULL, NULL, 0);
                   Lib_derive(key, seed);
-                  return a[0] + key[0] + Lib_optional(NULL, 5) + Lib_maybe_long(b, false) + (int)Lib_checksum(out, 2);"""
+                  a[0] = (uint8_t)(Lib_optional(NULL, 5) + Lib_maybe_long(b, false));
+                  return a[0] + key[0] + (int)Lib_checksum(out, 2);"""
         for compiler in [("gcc", "-std=c11"), ("clang", "-std=c11"), ("g++", "-xc++"), ("clang++", "-xc++")]:
             with self.subTest(compiler=compiler):
                 self.compile(body, compiler=compiler)

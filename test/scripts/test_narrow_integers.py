@@ -49,10 +49,13 @@ class Integer:
             f"({e}) % 7 == r % 7", f"({e}) *% ({e}) == r *% r", f"({e}) | 1 == r | 1", f"same_{t}({e}, r)",
             f"(if a == b then {e} else {e} +% 0 end) == r", f"(let x = {e} in x == r)", f"({e}, 0).fst == r",
             f"(let cell = create({e}, 2) in cell[1] == r)", f"(let mutable x = a in x <- {e}; x == r)",
-            f"(match {e} with case 0 => r == 0 case 1 => r == 1 case 3 => r == 3 case _ => r != 0 && r != 1 && r != 3 end)",
+            f"(match {e} with case 0 => r == 0 case 1 => r == 1 case 3 => r == 3"
+            " case _ => r > 3 || r == 2 || r < 0 end)",
+            f"7 +% ({e}) as u32 +% ({e}) as u32 == 2 *% r as u32 +% 7",
             f"(r < 0 || r > 7 || table[{e}] == r as u32)", f"(r < 0 || r > 7 || *offset(table, {e}) == r as u32)",
             f"(r < 0 || r > 31 || 1 << (({e}) as u32) == 1 << (r as u32))",
-            f"(let mutable n = 0 in for i in r .. {e} do n <- n + 1 done; for i in {e} .. r do n <- n + 1 done; n == 0)",
+            f"(let mutable n = 0 in for i in r .. {e} do n <- n + 1 done;"
+            f" for i in {e} .. r do n <- n + 1 done; n == 0)",
         ]
 
 
@@ -63,7 +66,8 @@ def program():
         lines.append(f"@noinline fn same_{t}(x: {t}, y: {t}): bool = x == y")
         for number, (text, exact, wraps) in enumerate(kind.operators()):
             name = f"{t}_{number}"
-            lines.append(f"@noinline fn {name}(a: {t}, b: {t}, r: {t}): bool =\n  " + " &&\n  ".join(kind.consumers(text)))
+            body = " &&\n  ".join(kind.consumers(text))
+            lines.append(f"@noinline fn {name}(a: {t}, b: {t}, r: {t}): bool =\n  {body}")
             rows = [(a, b, kind.wrap(exact(a, b))) for a, b in itertools.product(kind.samples(), repeat=2)
                     if (b != 0 or text not in ("a / b", "a % b")) and (wraps or exact(a, b) == kind.wrap(exact(a, b)))]
             values = ", ".join(str(value) for row in rows for value in row)
