@@ -1,4 +1,5 @@
 // The entry of kc and kc-krml, which are one program under two names.
+#include "ast/support/heap.h"
 #include "ast/support/parallel.h"
 #include "driver/command/command_line.h"
 #include "driver/run.h"
@@ -35,6 +36,7 @@ void handleExhaustion() {
 
 int main(int argc, char **argv) {
   handleExhaustion();
+  kc::keepFreedMemory();
   const char *name = argc > 0 ? argv[0] : "kc";
   const std::vector<llvm::StringRef> words(argv + std::min(argc, 1), argv + argc);
   Invocation invocation = parseCommandLine(commandNamed(name), words);

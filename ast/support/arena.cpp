@@ -1,5 +1,7 @@
 #include "ast/support/arena.h"
 
+#include "ast/support/heap.h"
+
 #include <new>
 #include <sys/mman.h>
 
@@ -21,6 +23,9 @@ void *SlabSource::Allocate(size_t size, size_t alignment) {
   if (size >= hugePage)
     madvise(slab, size, MADV_HUGEPAGE);
 #endif
+  // The rest of the heap grows with the arenas.
+  if (size >= hugePage / 2)
+    preferHugePages();
   return slab;
 }
 
