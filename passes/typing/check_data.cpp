@@ -136,6 +136,8 @@ Term *Checker::inferRecord(const Record &record, Term *hint) {
 }
 
 void Checker::checkPattern(const Pattern &pattern, Term *type, bool isMutable, size_t firstLocal) {
+  // The error may be in a signature. Patterns then need not agree, and must not be compared.
+  resolver_->failed |= resolved(type)->kind == TermKind::Error;
   switch (pattern.kind) {
   case PatternKind::Wildcard: return;
   case PatternKind::Variable: {
