@@ -44,6 +44,7 @@ private:
   Region regionOf(size_t stream, const Linear &end) const {
     return Region::of(shape_->streams[stream].window, summary_.from, end);
   }
+  bool suitsWorkInPlace(const Stream &target, const Stream &source) const;
   bool addPair(size_t a, size_t b);
   Expr *wholeTurns(const For &loop);
   Stmt *inlineBlocks(const For &loop, const Expr *whole);
@@ -59,6 +60,15 @@ private:
   llvm::SmallVector<Doubt, 4> doubts_;
   bool needsWorker_ = false;
 };
+
+/// A loop that updates its target is in place already, and a stencil cannot be.
+bool BlockSplitter::suitsWorkInPlace(const Stream &target, const Stream &source) const {
+  const auto isStore = [&](size_t access) { return summary_.accesses[access].isWrite; };
+  const auto isNextTo = [&](const Stream &any) {
+    return &any != &source && areNeighbours(source, any);
+  };
+  return llvm::all_of(target.accesses, isStore) && llvm::none_of(shape_->streams, isNextTo);
+}
 
 bool BlockSplitter::addPair(size_t a, size_t b) {
   if (!shape_->streams[a].window.isWrite)
@@ -78,13 +88,11 @@ bool BlockSplitter::addPair(size_t a, size_t b) {
     return false;
   const Expr *baseA = regionA.start.base;
   const Expr *baseB = regionB.start.base;
-  const auto isNextTo = [&](const Stream &any) {
-    return &any != &second && areNeighbours(second, any);
-  };
-  const bool mayCoincide = !regionB.isWritten && llvm::none_of(shape_->streams, isNextTo) &&
-                           first.stride() == second.stride() &&
-                           baseA->type->element == baseB->type->element && !sameExpr(baseA, baseB);
-  doubts_.push_back({a, b, mayCoincide, mayCoincide && areEqualOrApart(regionA, regionB, editor_)});
+  const bool areInStep = !regionB.isWritten && first.stride() == second.stride() &&
+                         baseA->type->element == baseB->type->element && !sameExpr(baseA, baseB);
+  const bool equalOrApart = areInStep && areEqualOrApart(regionA, regionB, editor_);
+  doubts_.push_back(
+      {a, b, equalOrApart || (areInStep && suitsWorkInPlace(first, second)), equalOrApart});
   return true;
 }
 

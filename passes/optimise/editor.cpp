@@ -9,7 +9,10 @@ using namespace core;
 
 Editor::Editor(Program &program, const Facts &facts, Context &context)
     : program(program), facts(facts), context(context),
-      builder(program.types, program.arenas.add()), callees(program) {}
+      builder(program.types, program.arenas.add()), callees(program),
+      hasIfDefs_(llvm::any_of(program.globals, [](const auto &global) {
+        return global->attributes.has(AttributeKind::IfDef);
+      })) {}
 
 void Editor::begin(Function &edited) {
   function_ = &edited;
@@ -136,6 +139,10 @@ Function &Editor::addHelper(const Function &model, llvm::StringRef suffix) {
   helper.generated = true;
   changed.insert(&helper);
   helper.typeArguments = model.typeArguments;
+  // Its only calls may be under an `#if`.
+  if (hasIfDefs_)
+    helper.attributes.all =
+        *builder.arena.make<Attribute>(Attribute{.kind = AttributeKind::MaybeUnused});
   helper.placement = model.placement;
   helper.placement.visibility = Visibility::Private;
   // With no file, it is repeated wherever it is used, so it adds no symbol.

@@ -78,6 +78,7 @@ private:
   core::Function &declareMacro(llvm::StringRef name, llvm::ArrayRef<const core::Type *> parameters,
                                const core::Type *result);
 
+  bool hasIfDefs_;
   core::Function *function_ = nullptr;
   size_t sourceLocals_ = 0;
   /// For the locals from sourceLocals_ on.

@@ -75,6 +75,8 @@ Expr *Linear::build(Builder &builder, Range range) const {
 }
 
 Expr *Linear::buildIndex(Builder &builder, Range range) const {
+  if (isConstant() && isSmall() && constant >= 0)
+    return builder.integer(builder.types.scalar(Scalar::U32), static_cast<Bits>(constant), range);
   const bool isAtom = constant == 0 && terms.size() == 1 && terms.front().factor == 1;
   return isAtom ? builder.clone(terms.front().atom) : build(builder, range);
 }

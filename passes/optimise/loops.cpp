@@ -207,6 +207,8 @@ Replacement LoopOptimiser::improve(For &loop, unsigned rounds, bool isEntered) {
 }
 
 Replacement LoopOptimiser::splitByPeriod(For &loop, uint64_t period, const LoopSummary &summary) {
+  if (!constantTurns(loop) && walksSizedMemory(summary, editor_))
+    return std::nullopt;
   const Periods periods = wholePeriods(loop, period, "period", editor_);
   const std::optional<LoopSummary> inner = summarise(*periods.inner, editor_);
   if (!inner || countPlaced(*inner) <= countPlaced(summary))

@@ -1,7 +1,6 @@
 #include "passes/optimise/periods.h"
 
-#include "passes/optimise/linear.h"
-
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/MathExtras.h>
 
 namespace kc::optimisation {
@@ -37,6 +36,18 @@ std::optional<uint64_t> periodOf(const For &loop) {
   if (period < 2 || constantTurns(loop).value_or(UINT64_MAX) < 2 * period)
     return std::nullopt;
   return period;
+}
+
+bool walksSizedMemory(const LoopSummary &summary, Editor &editor) {
+  const auto isSized = [](const Origin *origin) { return origin->isOwn() || origin->global; };
+  const auto isArray = [](const Expr &node) { return node.kind == ExprKind::Decay; };
+  return llvm::any_of(summary.accesses, [&](const Access &access) {
+    if (!access.address.offset || access.address.isFixed())
+      return false;
+    const Expr *base = editor.inSourceTerms(access.address.base);
+    return anyNode(base, isArray) ||
+           llvm::any_of(editor.facts.originsOf(editor.function(), base), isSized);
+  });
 }
 
 Periods wholePeriods(const For &loop, uint64_t period, llvm::StringRef name, Editor &editor) {

@@ -5,13 +5,17 @@
 // of its length.
 #pragma once
 
-#include "passes/optimise/editor.h"
+#include "passes/optimise/loop_summary.h"
 
 namespace kc::optimisation {
 
 /// The literal that some index of the loop takes its counter modulo, if the loop starts at 0 and
 /// may make several periods.
 std::optional<uint64_t> periodOf(const core::For &loop);
+
+/// Whether the loop moves through memory whose size the C compiler may know. It would warn of a
+/// whole period that does not fit, although that never runs.
+bool walksSizedMemory(const LoopSummary &summary, Editor &editor);
 
 struct Periods {
   /// Its body is `inner`.

@@ -63,6 +63,8 @@ Addition::Addition(const For &loop, LocalId total, const Function &function) {
     return;
   statement = found;
   addend = found->value->operand(1 - side);
+  while (addend->kind == ExprKind::Cast && fitsIn(*addend->operand(0)->type, *addend->type))
+    addend = addend->operand(0);
 }
 
 Bits Addition::largestOfBinary(const Expr &expr, Bits any) {
@@ -140,7 +142,7 @@ std::optional<Runs> gatherInRuns(const For &loop, const LoopSummary &summary, Ed
       !fitsIn(*editor.builder.types.scalar(Scalar::U16), *loop.to->type))
     return std::nullopt;
   const std::optional<VectorShape> shape = vectorShapeOf(loop, summary, editor);
-  if (!shape)
+  if (!shape || (!constantTurns(loop) && walksSizedMemory(summary, editor)))
     return std::nullopt;
   const LocalId total = summary.carried.front();
   const std::optional<uint64_t> turns = constantTurns(loop);

@@ -120,7 +120,7 @@ Separation separation(const Region &a, const Region &b, Editor &editor) {
                           a.count.isConstant() && b.count.isConstant();
     if (endsBefore(a, b) || endsBefore(b, a))
       return constant ? Separation::Evident : Separation::Proved;
-    if (constant)
+    if (constant || a.start.offset->minus(*b.start.offset).isZero())
       return Separation::Unknown;
   } else {
     const Expr *pointerA = editor.inSourceTerms(a.start.base);
@@ -154,8 +154,8 @@ bool areEqualOrApart(const Region &a, const Region &b, Editor &editor) {
 Expr *buildOverlapTest(const Region &a, const Region &b, Editor &editor, Range range) {
   Builder &builder = editor.builder;
   return builder.call(editor.overlapTest(),
-                      {a.buildStart(builder, range), a.count.build(builder, range),
-                       b.buildStart(builder, range), b.count.build(builder, range)},
+                      {a.buildStart(builder, range), a.count.buildIndex(builder, range),
+                       b.buildStart(builder, range), b.count.buildIndex(builder, range)},
                       range);
 }
 
