@@ -92,8 +92,10 @@ private:
     if (!succeeding())
       return;
     std::vector<codegen::OutputFile> files = compilation_.emit();
-    if (asKaramel)
+    if (asKaramel) {
+      addIdleStartUp(compilation_, files);
       addBuildFiles(invocation_.build, files);
+    }
     if (!succeeding())
       return;
 

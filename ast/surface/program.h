@@ -67,6 +67,8 @@ struct Module {
   /// Part of the built-in prelude.
   bool builtIn = false;
   std::vector<Decl *> decls;
+  /// As in Placement, for the types of this module that nothing declares. Bundling sets it.
+  Symbol prefix;
 };
 
 struct Program {

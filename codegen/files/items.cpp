@@ -3,6 +3,8 @@
 #include "ast/support/parallel.h"
 #include "codegen/naming/spelling.h"
 
+#include <fmt/format.h>
+
 namespace kc::codegen {
 
 using namespace core;
@@ -11,6 +13,15 @@ namespace {
 
 bool isEmitted(const Declaration &declaration) {
   return declaration.placement.needed && !isDeclaredElsewhere(declaration);
+}
+
+std::string defineSynonyms(const TypeNames &names) {
+  std::string text;
+  if (!names.synonym.empty())
+    text = fmt::format("typedef {} {};\n", names.name.str(), names.synonym.str());
+  for (const auto &[synonym, constant] : names.tagSynonyms)
+    text += fmt::format("#define {} {}\n", synonym.str(), constant.str());
+  return text;
 }
 
 } // namespace
@@ -70,7 +81,12 @@ void Items::addTypes() {
     const bool hasFields = layout.shape != Shape::Unknown;
     addType(target_.items.of(*data), *data,
             hidesFields && hasFields ? std::min(shown, Visibility::Internal) : shown, names.tag,
-            [&] { return translator.define(*data); });
+            [&] {
+              Fragment definition = translator.define(*data);
+              if (const std::string synonyms = defineSynonyms(names); !synonyms.empty())
+                definition.text = llvm::StringRef(definition.text.str() + synonyms).copy(texts_);
+              return definition;
+            });
   }
   for (size_t i = 0; i < program.aliases.size(); ++i) {
     const Alias &alias = *program.aliases[i];

@@ -61,6 +61,7 @@ private:
   const Target &target_;
   const MemoryUse memory_;
   std::deque<Declarations> workers_;
+  llvm::BumpPtrAllocator texts_;
   std::vector<Item> items_;
   std::vector<std::vector<ItemId>> members_;
 };

@@ -40,6 +40,8 @@ public:
       nameValues(turn);
     }
     for (const auto &data : program_.dataTypes)
+      addSynonyms(*data);
+    for (const auto &data : program_.dataTypes)
       nameParts(*data);
     for (FileNames &file : names_.files_) {
       file.guard = claim(file.stem + "_H", Meaning::Macro);
@@ -54,16 +56,28 @@ private:
   using Meaning = Names::Meaning;
   enum class Turn : uint8_t { Chosen, Exported, Private, Unneeded };
 
+  /// An alias that is not emitted itself only lends its name, where no other does.
   std::vector<const Alias *> findNamingAliases() const {
     std::vector<const Alias *> namedBy(program_.dataTypes.size());
-    for (const auto &alias : program_.aliases)
-      if (const DataType *data = alias->variable.type->data)
-        if (alias->placement.needed && !isDeclaredElsewhere(*alias) && !namedBy[data->id] &&
-            !data->typeArguments.empty() && !isDeclaredElsewhere(*data) &&
-            data->kind != DataKind::Foreign &&
-            alias->placement.visibility >= data->placement.visibility)
-          namedBy[data->id] = alias.get();
+    for (const bool isEmitted : {true, false})
+      for (const auto &alias : program_.aliases)
+        if (const DataType *data = alias->variable.type->data)
+          if (alias->placement.needed == isEmitted && !isDeclaredElsewhere(*alias) &&
+              !namedBy[data->id] && !data->typeArguments.empty() && !isDeclaredElsewhere(*data) &&
+              data->kind != DataKind::Foreign &&
+              (!isEmitted || alias->placement.visibility >= data->placement.visibility))
+            namedBy[data->id] = alias.get();
     return namedBy;
+  }
+
+  const DataType *typeNamedBy(const Alias &alias) const {
+    const DataType *data = alias.variable.type->data;
+    return data && namedBy_[data->id] == &alias ? data : nullptr;
+  }
+
+  Turn turnOfAlias(const Alias &alias) const {
+    const DataType *data = typeNamedBy(alias);
+    return data && !alias.placement.needed ? turnOf(*data, false) : turnOf(alias, false);
   }
 
   /// `definedInC` is for what the user's C defines, under a name that kc must not change.
@@ -111,9 +125,9 @@ private:
 
   void nameTypes(Turn turn) {
     for (size_t i = 0; i < program_.aliases.size(); ++i)
-      if (const Alias &alias = *program_.aliases[i]; turnOf(alias, false) == turn) {
+      if (const Alias &alias = *program_.aliases[i]; turnOfAlias(alias) == turn) {
         names_.aliases_[i] = nameType(alias, alias.name.name.str(), turn);
-        if (const DataType *data = alias.variable.type->data; data && namedBy_[data->id] == &alias)
+        if (const DataType *data = typeNamedBy(alias))
           names_.types_[data->id] = {.name = names_.aliases_[i], .alias = &alias};
       }
     for (const auto &data : program_.dataTypes)
@@ -127,16 +141,18 @@ private:
   /// Constants follow the name of their type, and are never the user's choice unless C has them.
   Turn tagTurnOf(const DataType &owner) const {
     if (const Alias *alias = namedBy_[owner.id])
-      return std::max(turnOf(*alias, false), Turn::Exported);
+      return std::max(turnOfAlias(*alias), Turn::Exported);
     const Turn turn = turnOf(owner, false);
     return isDeclaredElsewhere(owner) ? turn : std::max(turn, Turn::Exported);
   }
 
+  std::string spellType(const Declaration &type, llvm::StringRef name) const {
+    const std::string wanted = prefixedName(type.placement.prefix, name);
+    return options_.microsoftNames ? llvm::StringRef(wanted).ltrim('_').upper() : wanted;
+  }
+
   llvm::StringRef nameType(const Declaration &type, llvm::StringRef name, Turn turn) {
-    std::string wanted = prefixedName(type.placement.prefix, name);
-    if (options_.microsoftNames)
-      wanted = llvm::StringRef(wanted).ltrim('_').upper();
-    return nameInTurn(type, wanted, Meaning::Type, turn);
+    return nameInTurn(type, spellType(type, name), Meaning::Type, turn);
   }
 
   void nameTags(const DataType &owner, TagNames &tags, Turn turn) {
@@ -145,11 +161,39 @@ private:
                     ? typeName
                     : reserve(typeName.str() + (options_.microsoftNames ? "_TAGS" : "_tags"),
                               Meaning::Type, turn);
-    for (const Case &each : owner.cases) {
-      const std::string wanted = prefixedName(owner.placement.prefix, each.name.str());
-      tags.constants.push_back(
-          reserve(options_.microsoftNames ? toPascalCase(wanted) : wanted, Meaning::Macro, turn));
-    }
+    for (const Case &each : owner.cases)
+      tags.constants.push_back(reserve(spellTag(owner, each), Meaning::Macro, turn));
+  }
+
+  std::string spellTag(const Declaration &type, const Case &constructor) const {
+    const std::string wanted = prefixedName(type.placement.prefix, constructor.name.str());
+    return options_.microsoftNames ? toPascalCase(wanted) : wanted;
+  }
+
+  /// They come last, and take only names that are free.
+  void addSynonyms(const DataType &data) {
+    const Alias *alias = namedBy_[data.id];
+    if (!alias || !data.placement.needed || data.placement.visibility == Visibility::Private)
+      return;
+    TypeNames &names = names_.types_[data.id];
+    const auto take = [&](const std::string &wanted, Meaning meaning) {
+      const std::string name = c::toIdentifier(wanted);
+      return isFree(name) && !names_.isShortName(name) ? share(name, meaning) : llvm::StringRef();
+    };
+    if (replacesKaramel())
+      names.synonym = take(spellType(data, instances_.nameOf(data)), Meaning::Type);
+    const Layout &layout = layouts_[data];
+    for (size_t i = 0; layout.hasTag() && i < data.cases.size(); ++i)
+      if (const llvm::StringRef name = take(spellTag(*alias, data.cases[i]), Meaning::Macro);
+          !name.empty())
+        names.tagSynonyms.emplace_back(name, names_.tagSets_[layout.tagSet].constants[i]);
+  }
+
+  bool replacesKaramel() const { return options_.krmlHeaders != KrmlHeaders::Copied; }
+
+  bool isFree(llvm::StringRef name) const {
+    return reservationOf(name) == Reserved::No && !hasReservedPrefix(name) &&
+           !names_.isAtFileScope(name);
   }
 
   void nameValues(Turn turn) {
@@ -266,8 +310,7 @@ private:
   llvm::StringRef claimShort(const Declaration &value, llvm::StringRef wanted) {
     const std::optional<uint32_t> file = names_.fileIndex(value.placement.file);
     const std::string name = c::toIdentifier(wanted);
-    if (!file || reservationOf(name) != Reserved::No || hasReservedPrefix(name) ||
-        names_.isAtFileScope(name))
+    if (!file || !isFree(name))
       return {};
     const auto [added, isNew] = names_.files_[*file].shortNames.insert(name);
     names_.shortNames_.insert(name);
@@ -308,14 +351,17 @@ private:
     std::string base = c::toIdentifier(wanted);
     if (hasReservedPrefix(base))
       base.insert(0, "x");
-    const auto isFree = [&](const std::string &name) {
+    // C lets a field have the name of a type, and KaRaMeL's clients rely on it. C++ does not.
+    const bool isOnlyC = replacesKaramel() && !options_.cxxCompatible && !options_.cxx17;
+    const Meaning clashing = isOnlyC ? Meaning::Macro : Meaning::Type;
+    const auto take = [&](const std::string &name) {
       const auto found = names_.taken_.find(name);
       return reservationOf(name) != Reserved::Always &&
-             (found == names_.taken_.end() || found->second.meaning < Meaning::Type) &&
+             (found == names_.taken_.end() || found->second.meaning < clashing) &&
              siblings.insert(name).second;
     };
     std::string name = base;
-    for (unsigned counter = 0; !isFree(name); ++counter)
+    for (unsigned counter = 0; !take(name); ++counter)
       name = base + std::to_string(counter);
     return name;
   }

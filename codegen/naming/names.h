@@ -20,6 +20,11 @@ struct TypeNames {
   std::vector<std::string> members;
   /// The alias whose name and place an instance takes.
   const core::Alias *alias = nullptr;
+  /// KaRaMeL names such an instance after its arguments if it is used before the alias, and else
+  /// gives its constants the alias's prefix. Clients may have either, so both are defined.
+  llvm::StringRef synonym;
+  /// Each with the constant that it stands for.
+  std::vector<std::pair<llvm::StringRef, llvm::StringRef>> tagSynonyms;
 };
 
 struct TagNames {

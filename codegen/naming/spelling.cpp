@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/xxhash.h>
 
 namespace kc::codegen {
 namespace {
@@ -21,6 +22,15 @@ llvm::StringRef spellScalar(Scalar scalar) {
 std::string withModule(const Declaration &declaration, llvm::StringRef name) {
   const llvm::StringRef module = declaration.name.module.str();
   return module.empty() ? name.str() : (module + "_" + name).str();
+}
+
+/// Nested instances would otherwise have names whose total length is quadratic, or worse.
+std::string shortened(std::string text) {
+  constexpr size_t longest = 1024;
+  constexpr size_t kept = 64;
+  if (text.size() <= longest)
+    return text;
+  return fmt::format("{}_{:016x}", text.substr(0, kept), llvm::xxHash64(text));
 }
 
 } // namespace
@@ -69,7 +79,14 @@ std::string InstanceSpeller::spell(const Type &type, Generic generic) const {
   return spell(*type.data, generic);
 }
 
-std::string InstanceSpeller::spell(const DataType &data, Generic generic) const {
+const std::string &InstanceSpeller::spell(const DataType &data, Generic generic) const {
+  std::string &known = spelt_[data.id][static_cast<size_t>(generic)];
+  if (known.empty())
+    known = spellAnew(data, generic);
+  return known;
+}
+
+std::string InstanceSpeller::spellAnew(const DataType &data, Generic generic) const {
   const bool isTuple = data.kind == DataKind::Tuple;
   if (generic == Generic::AsApplication && !data.typeArguments.empty())
     return isTuple ? "(" + spell(data.typeArguments, " * ", generic) + ")"
@@ -85,7 +102,7 @@ std::string InstanceSpeller::spell(llvm::ArrayRef<const Type *> types, llvm::Str
   std::vector<std::string> each;
   for (const Type *type : types)
     each.push_back(spell(*type, generic));
-  return llvm::join(each, separator);
+  return shortened(llvm::join(each, separator));
 }
 
 std::string toPascalCase(llvm::StringRef name) {

@@ -3,6 +3,8 @@
 
 #include "ast/core/program.h"
 
+#include <array>
+
 namespace kc::codegen {
 
 /// `prefix_name`
@@ -17,7 +19,8 @@ inline bool isEquality(const Declaration &value) {
 class InstanceSpeller {
 public:
   /// `namedBy` has, for each data type, the alias whose name it takes, or null.
-  explicit InstanceSpeller(llvm::ArrayRef<const core::Alias *> namedBy) : namedBy_(namedBy) {}
+  explicit InstanceSpeller(llvm::ArrayRef<const core::Alias *> namedBy)
+      : namedBy_(namedBy), spelt_(namedBy.size()) {}
 
   /// Each is without the module's prefix.
   std::string nameOf(const core::DataType &data) const;
@@ -28,11 +31,14 @@ private:
   /// application in the name of a function, and as its instance in the name of a type.
   enum class Generic : uint8_t { AsInstance, AsApplication };
   std::string spell(const core::Type &type, Generic generic) const;
-  std::string spell(const core::DataType &data, Generic generic) const;
+  const std::string &spell(const core::DataType &data, Generic generic) const;
+  std::string spellAnew(const core::DataType &data, Generic generic) const;
   std::string spell(llvm::ArrayRef<const core::Type *> types, llvm::StringRef separator,
                     Generic generic) const;
 
   llvm::ArrayRef<const core::Alias *> namedBy_;
+  /// By data type, then by Generic. Empty until first needed.
+  mutable std::vector<std::array<std::string, 2>> spelt_;
 };
 
 /// For -fmicrosoft.

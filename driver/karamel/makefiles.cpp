@@ -1,5 +1,7 @@
 #include "driver/karamel/makefiles.h"
 
+#include "driver/karamel/c_constants.h"
+#include "passes/eval/fold_globals.h"
 #include "runtime/embedded.h"
 
 #include <fmt/format.h>
@@ -52,17 +54,25 @@ std::string makefileInclude(const BuildOptions &build, llvm::ArrayRef<codegen::O
          fileList("ALL_H_FILES", std::move(headers));
 }
 
-std::string makefileBasic() {
-  const auto files = runtime::files();
-  return std::string(std::ranges::find(files, "make/Makefile.basic", &runtime::File::path)->text);
+void addEmbedded(const std::string &name, std::vector<codegen::OutputFile> &files) {
+  const auto embedded = runtime::files();
+  const auto file = std::ranges::find(embedded, "make/" + name, &runtime::File::path);
+  files.push_back({name, std::string(file->text)});
 }
 
 } // namespace
 
+void addIdleStartUp(const Compilation &compilation, std::vector<codegen::OutputFile> &files) {
+  if (findStartUp(compilation.core) || !karamelNeedsStartUp(compilation.surface, compilation.core))
+    return;
+  addEmbedded("krmlinit.h", files);
+  addEmbedded("krmlinit.c", files);
+}
+
 void addBuildFiles(const BuildOptions &build, std::vector<codegen::OutputFile> &files) {
   if (build.makefiles) {
     files.push_back({"Makefile.include", makefileInclude(build, files)});
-    files.push_back({"Makefile.basic", makefileBasic()});
+    addEmbedded("Makefile.basic", files);
   }
 }
 

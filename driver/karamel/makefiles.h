@@ -5,6 +5,10 @@
 
 namespace kc::driver {
 
+/// Adds a krmlinit_globals that does nothing, where KaRaMeL would have written one and kc has no
+/// need to. Clients call it, and makefiles name its files.
+void addIdleStartUp(const Compilation &compilation, std::vector<codegen::OutputFile> &files);
+
 /// Adds those that `build` asks for to `files`, which holds the C.
 void addBuildFiles(const BuildOptions &build, std::vector<codegen::OutputFile> &files);
 

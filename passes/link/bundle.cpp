@@ -41,6 +41,7 @@ public:
         names_.emplace_back(pattern.declaration);
     }
   }
+  bool hasAll() const { return all_; }
   bool has(const Decl &decl) const {
     return all_ || llvm::is_contained(names_, decl.name.name.str());
   }
@@ -159,6 +160,7 @@ private:
     const Selection inHeader(staticHeader_, module.name);
     const Selection handWritten(handWritten_, module.name);
     const Selection dropped(drop_, module.name);
+    module.prefix = unprefixed.hasAll() ? Symbol() : prefix;
 
     for (Decl *decl : module.decls) {
       Placement &placement = decl->placement;
@@ -217,7 +219,10 @@ private:
   void makeLibrary(Decl &decl) {
     const bool vanishes = decl.attributes.has(AttributeKind::Substitute) &&
                           decl.placement.visibility == Visibility::Private;
-    decl.placement.library = decl.typeParameters.empty() && !vanishes;
+    if (decl.typeParameters.empty())
+      decl.placement.library = !vanishes;
+    else if (!surface::isType(decl.kind))
+      hide(decl);
   }
 
   /// KaRaMeL drops declarations after it has substituted them.

@@ -44,13 +44,15 @@ Catalogue::Entry &Catalogue::entryFor(const Entity *entity, Types arguments, Ran
 }
 
 const Instance &Catalogue::instance(Entity &entity, Types arguments, Range range, Worker &worker) {
-  if (arguments.empty()) {
+  if (!types.phantoms.isGeneric(entity, worker.workspace)) {
     Entry &entry = plain_[entity.ordinal];
-    return open(entry, !roots_[entity.ordinal], [&] { describe(entry, entity, {}, 0, worker); });
+    return open(entry, !roots_[entity.ordinal], [&] {
+      const llvm::SmallVector<const Type *, 4> units(entity.decl->typeParameters.size(),
+                                                     program_.types.unit());
+      describe(entry, entity, units, 0, worker);
+    });
   }
-  // A parameter that nothing mentions makes no difference, so it is left out of the name.
-  const uint64_t mattering = worker.workspace.signatureOf(entity).typeParametersUsed |
-                             worker.checker.bodyOf(entity).typeParametersUsed;
+  const uint64_t mattering = types.phantoms.mattering(entity, worker.workspace);
   llvm::SmallVector<const Type *, 4> key(arguments.begin(), arguments.end());
   for (size_t i = 0; i < key.size(); ++i)
     if (!hasParameter(mattering, i))
@@ -73,7 +75,8 @@ void Catalogue::describe(Entry &entry, Entity &entity, Types arguments, uint64_t
 
   entry.function = std::make_unique<core::Function>();
   core::Function &function = *entry.function;
-  static_cast<Declaration &>(function) = types.declarationOf(entity, !arguments.empty());
+  static_cast<Declaration &>(function) =
+      types.declarationOf(entity, types.phantoms.isGeneric(entity, worker.workspace));
   function.id = entity.ordinal;
   function.typeArguments = arena.copy(shown);
   function.kind = entity.is(DeclKind::Spec) ? FunctionKind::Spec

@@ -19,25 +19,21 @@ bool isMain(const surface::Decl &decl) {
   return decl.name.name.str() == "main" && decl.placement.prefix.empty();
 }
 
-/// Whether it is checked even if nothing uses it.
+/// Whether it is checked even if nothing uses it, unless it turns out to be F*'s and generic.
 bool isAlwaysChecked(const Entity &entity) {
   const surface::Decl &decl = *entity.decl;
   if (entity.module->builtIn || decl.placement.dropped)
     return false;
   if (isMain(decl))
     return true;
-  // F* has checked its own generics, and some of them mean nothing in C.
-  if (entity.module->extracted &&
-      (decl.placement.visibility == Visibility::Private || !decl.typeParameters.empty()))
+  if (entity.module->extracted && decl.placement.visibility == Visibility::Private)
     return false;
   return !entity.has(AttributeKind::OnDemand);
 }
 
-/// Whether it has C of its own, and not only instances or substitutions.
-bool standsAlone(const Entity &entity) {
-  const surface::Decl &decl = *entity.decl;
-  return decl.typeParameters.empty() && !(decl.placement.visibility == Visibility::Private &&
-                                          entity.has(AttributeKind::Substitute));
+bool isOnlySubstituted(const Entity &entity) {
+  return entity.decl->placement.visibility == Visibility::Private &&
+         entity.has(AttributeKind::Substitute);
 }
 
 class ProgramLowerer {
@@ -54,8 +50,10 @@ public:
     std::vector<Entity *> checked;
     for (Entity *entity : environment_.entities()) {
       const bool wanted = isAlwaysChecked(*entity) && !skipped.contains(entity->decl);
-      roots_.push_back(wanted && standsAlone(*entity));
-      if (wanted)
+      const bool generic = wanted && isGeneric(*entity);
+      roots_.push_back(wanted && !generic && !isOnlySubstituted(*entity));
+      // F* has checked its own generics, and some of them mean nothing in C.
+      if (wanted && !(generic && entity->module->extracted))
         checked.push_back(entity);
     }
     constexpr size_t worthThreads = 64;
@@ -69,19 +67,41 @@ public:
       forEachInParallel(work.size(), worthThreads,
                         [&](size_t i, unsigned worker) { lowerBody(*work[i], workers_[worker]); });
     }
+    lowerNamingAliases();
     finish();
   }
 
 private:
+  bool isGeneric(Entity &entity) {
+    return catalogue_.types.phantoms.isGeneric(entity, workers_.front().workspace);
+  }
+
+  /// An alias that a bundle hides still gives its name to the instance that it stands for.
+  void lowerNamingAliases() {
+    Worker &worker = workers_.front();
+    for (Entity *entity : environment_.entities()) {
+      if (!entity->isExpanded || !entity->module->extracted || roots_[entity->ordinal] ||
+          entity->decl->placement.dropped || environment_.diagnostics.hasErrors())
+        continue;
+      const typing::Term *type = worker.workspace.signatureOf(*entity).type;
+      const bool isInstance = type->kind == typing::TermKind::Tuple ||
+                              (type->entity && type->entity->decl && !type->arguments.empty());
+      if (isInstance && !isGeneric(*entity))
+        lowerRootType(*entity, worker);
+    }
+  }
+
   void lowerRoot(Entity &entity, Worker &worker) {
     const bool failed = worker.checker.bodyOf(entity).failed;
     if (!roots_[entity.ordinal])
       return;
+    if (surface::isType(entity.decl->kind)) {
+      if (!failed)
+        lowerRootType(entity, worker);
+      return;
+    }
     try {
-      if (!surface::isType(entity.decl->kind))
-        lowerBody(catalogue_.instance(entity, {}, entity.decl->nameRange, worker), worker);
-      else if (!failed)
-        lowerType(entity, worker);
+      lowerBody(catalogue_.instance(entity, {}, entity.decl->nameRange, worker), worker);
     } catch (const Failure &) {
       return;
     }
@@ -92,11 +112,20 @@ private:
       lowering::BodyLowerer(catalogue_, worker, *instance.function).lower(instance);
   }
 
-  void lowerType(Entity &entity, Worker &worker) {
+  void lowerRootType(Entity &entity, Worker &worker) {
     const bool isAlias = entity.is(DeclKind::Alias);
-    typing::Term *term = isAlias ? entity.signature.type : worker.workspace.terms.named(entity, {});
-    const core::Type *type =
-        catalogue_.types.lower(term, {}, entity.decl->nameRange, worker.workspace);
+    const size_t phantomCount = entity.decl->typeParameters.size();
+    typing::TermFactory &terms = worker.workspace.terms;
+    const llvm::SmallVector<typing::Term *, 4> unitTerms(phantomCount, terms.unit());
+    const llvm::SmallVector<const core::Type *, 4> units(phantomCount, core_.types.unit());
+    const core::Type *type = nullptr;
+    try {
+      type =
+          catalogue_.types.lower(isAlias ? entity.signature.type : terms.named(entity, unitTerms),
+                                 units, entity.decl->nameRange, worker.workspace);
+    } catch (const Failure &) {
+      return;
+    }
     if (isAlias && !type->isUnit())
       aliases_[entity.ordinal] = std::make_unique<core::Alias>(
           core::Alias{catalogue_.types.declarationOf(entity, false),

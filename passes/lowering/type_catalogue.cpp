@@ -108,13 +108,10 @@ void TypeCatalogue::requireDefined(const Type *type, Range range) {
 }
 
 Declaration TypeCatalogue::declarationOf(const Entity &entity, bool isInstance) const {
-  if (!entity.decl) {
-    std::string prefix = entity.name.module.str().str();
-    std::ranges::replace(prefix, '.', '_');
+  if (!entity.decl)
     return {.name = entity.name,
-            .placement = {.prefix = environment_.context.symbols.intern(prefix),
+            .placement = {.prefix = environment_.prefixOf(entity.name.module),
                           .visibility = Visibility::Private}};
-  }
   Declaration declaration = *entity.decl;
   declaration.name = entity.name;
   if (isInstance || entity.module->builtIn)
@@ -190,7 +187,7 @@ const Type *TypeCatalogue::lowerNamed(Term *term, Request &request) {
 
   const std::lock_guard lock(mutex_);
   const uint64_t mattering =
-      entity && !isPlain ? parametersThatMatter(*entity, request.workspace) : ~uint64_t{0};
+      entity && !isPlain ? phantoms.mattering(*entity, request.workspace) : ~uint64_t{0};
   llvm::SmallVector<const Type *, 4> arguments;
   for (size_t i = 0; i < term->arguments.size(); ++i)
     arguments.push_back(hasParameter(mattering, i) ? lower(term->arguments[i], request)
@@ -200,32 +197,6 @@ const Type *TypeCatalogue::lowerNamed(Term *term, Request &request) {
   if (isPlain && depth_ == 0)
     plain_[entity->ordinal].store(type, std::memory_order_release);
   return type;
-}
-
-// Phantom parameters, such as F*'s preorders, are left out of instances and their names.
-uint64_t TypeCatalogue::parametersThatMatter(Entity &entity, typing::Workspace &workspace) {
-  if (!entity.decl || entity.is(DeclKind::Opaque))
-    return ~uint64_t{0};
-  const auto [known, isNew] =
-      mattering_.try_emplace(&entity, workspace.signatureOf(entity).typeParametersUsed);
-  // While it is being found, a recursive use sees every parameter that is mentioned at all.
-  if (!isNew || !entity.module->extracted)
-    return known->second;
-  uint64_t mask = 0;
-  const auto scan = [&](auto &self, Term *term) -> void {
-    if (term->kind == TermKind::Parameter && term->number < 64)
-      mask |= uint64_t{1} << term->number;
-    const uint64_t inner = term->entity && !term->ground
-                               ? parametersThatMatter(*term->entity, workspace)
-                               : ~uint64_t{0};
-    for (size_t i = 0; i < term->arguments.size() && !term->ground; ++i)
-      if (hasParameter(inner, i))
-        self(self, term->arguments[i]);
-  };
-  for (const typing::Terms fields : entity.signature.cases)
-    for (Term *field : fields)
-      scan(scan, field);
-  return mattering_[&entity] = mask;
 }
 
 const Type *TypeCatalogue::instance(Entity *entity, Types arguments, const Request &request) {
@@ -242,7 +213,8 @@ const Type *TypeCatalogue::instance(Entity *entity, Types arguments, const Reque
 
   DataType &data = *made_.emplace_back(std::make_unique<DataType>());
   if (entity)
-    static_cast<Declaration &>(data) = declarationOf(*entity, !arguments.empty());
+    static_cast<Declaration &>(data) =
+        declarationOf(*entity, entity->decl && phantoms.isGeneric(*entity, request.workspace));
   else
     data.placement.visibility = Visibility::Private;
   data.id = entity ? entity->ordinal : UINT32_MAX;
@@ -250,7 +222,7 @@ const Type *TypeCatalogue::instance(Entity *entity, Types arguments, const Reque
   data.type = program_.types.data(data);
   llvm::SmallVector<const Type *, 4> shown;
   for (size_t i = 0; i < arguments.size(); ++i)
-    if (!entity || hasParameter(parametersThatMatter(*entity, request.workspace), i))
+    if (!entity || hasParameter(phantoms.mattering(*entity, request.workspace), i))
       shown.push_back(arguments[i]);
   data.typeArguments = arena_.copy(shown);
 

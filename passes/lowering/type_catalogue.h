@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ast/core/program.h"
-#include "passes/typing/type_resolver.h"
+#include "passes/lowering/phantoms.h"
 
 #include <map>
 
@@ -18,6 +18,8 @@ struct Failure {};
 class TypeCatalogue {
 public:
   TypeCatalogue(typing::Environment &environment, core::Program &program);
+
+  Phantoms phantoms;
 
   /// `arguments` stand for the term's type parameters. Whatever holds no data becomes unit.
   const core::Type *lower(typing::Term *term, Types arguments, Range range,
@@ -51,7 +53,7 @@ private:
   const core::Type *define(core::DataType &data, typing::Entity *entity, Types arguments,
                            const Request &request);
   void addField(core::DataType &data, const core::Variable &field);
-  uint64_t parametersThatMatter(typing::Entity &entity, typing::Workspace &workspace);
+
   [[noreturn]] void fail(DiagnosticKind kind, Range range, std::string message);
 
   typing::Environment &environment_;
@@ -65,18 +67,13 @@ private:
   std::recursive_mutex mutex_;
   /// Null where the definition has an error.
   std::map<Key, const core::Type *> instances_;
-  llvm::DenseMap<const typing::Entity *, uint64_t> mattering_;
+
   std::vector<std::unique_ptr<core::DataType>> made_;
   unsigned depth_ = 0;
 };
 
 /// The data type behind a value of a `@boxed` type; null for any other.
 const core::Type *boxedType(const core::Type *type);
-
-/// Whether a type parameter's bit is set; those past the mask all count as set.
-constexpr bool hasParameter(uint64_t mask, size_t position) {
-  return position >= 64 || (mask >> position & 1) != 0;
-}
 
 /// The nodes of a type, counted up to limits::typeSize.
 unsigned partsOf(const core::Type *type, unsigned counted = 0);

@@ -106,6 +106,9 @@ bool Checker::coerce(const Expr &expr, Term *actual, Term *expected) {
   if (expected->kind == TermKind::Pointer && actual->kind == TermKind::Pointer)
     return (converts(actual->pointer, expected->pointer) || extracted()) &&
            agree(actual->element(), expected->element(), expr.range);
+  // F* has no array values, so it fills a field of that type from a buffer.
+  if (extracted() && expected->kind == TermKind::Array && actual->kind == TermKind::Pointer)
+    return agree(actual->element(), expected->element(), expr.range);
   // A formula's integers are numbers first, and of a type second.
   if (inFormula() && expected->isInteger() && actual->isInteger())
     return true;

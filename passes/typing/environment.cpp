@@ -49,8 +49,10 @@ Environment::Environment(const surface::Program &program, Context &context,
     builtins_[context.symbols.intern(name)] = *surface::builtinNames.find(name);
 
   size_t count = 0;
-  for (const surface::Module &module : program.modules)
+  for (const surface::Module &module : program.modules) {
     count += module.decls.size();
+    prefixes_.try_emplace(module.name, module.prefix);
+  }
   tables_[static_cast<size_t>(Namespace::Value)].reserve(count);
   for (const surface::Module &module : program.modules)
     for (const surface::Decl *decl : module.decls) {
@@ -147,6 +149,14 @@ std::optional<uint32_t> Environment::findComponent(Symbol name, size_t count) {
     if (componentName(position) == name.view())
       return position;
   return std::nullopt;
+}
+
+Symbol Environment::prefixOf(Symbol module) const {
+  if (const auto found = prefixes_.find(module); found != prefixes_.end())
+    return found->second;
+  std::string prefix(module.view());
+  std::ranges::replace(prefix, '.', '_');
+  return context.symbols.intern(prefix);
 }
 
 Entity &Environment::foreignType(QualifiedName name) {

@@ -37,6 +37,8 @@ struct Entity {
   Once signatureOnce, bodyOnce;
   Signature signature;
   TypedBody body;
+  /// An alias that some checked declaration names.
+  std::atomic<bool> isExpanded = false;
 
   bool has(AttributeKind attribute) const { return decl && decl->attributes.has(attribute); }
   bool is(surface::DeclKind kind) const { return decl && decl->kind == kind; }
@@ -70,6 +72,8 @@ public:
   static std::optional<uint32_t> findComponent(Symbol name, size_t count);
   static std::string componentName(size_t position);
   Entity &foreignType(QualifiedName name);
+  /// What stands in C before the name of a type of this module that nothing declares.
+  Symbol prefixOf(Symbol module) const;
 
   /// Says that nothing has this name, and what may have been meant, among `nearby` too.
   std::string describeMissing(Namespace space, QualifiedName name, Symbol from,
@@ -88,6 +92,7 @@ private:
   std::array<Table, 3> tables_;
   llvm::DenseMap<std::pair<const Entity *, Symbol>, uint32_t> members_;
   llvm::DenseMap<Symbol, surface::Builtin> builtins_;
+  llvm::DenseMap<Symbol, Symbol> prefixes_;
   const Symbol builtinModule_, openModule_;
 
   std::mutex foreignMutex_;

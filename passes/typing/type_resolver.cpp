@@ -175,9 +175,11 @@ Term *TypeResolver::resolveNamed(const surface::Type &type,
     return fail(DiagnosticKind::Type, type.range,
                 fmt::format("`{}` takes {} type argument{}, but has {}", type.name.str(), expected,
                             expected == 1 ? "" : "s", arguments.size()));
-  if (entity->is(DeclKind::Alias))
-    return expand(*entity, arguments, type.range, expansion);
-  return workspace_.terms.named(*entity, arguments);
+  if (!entity->is(DeclKind::Alias))
+    return workspace_.terms.named(*entity, arguments);
+  if (!entity->isExpanded.load(std::memory_order_relaxed))
+    entity->isExpanded.store(true, std::memory_order_relaxed);
+  return expand(*entity, arguments, type.range, expansion);
 }
 
 Term *TypeResolver::expand(const Entity &alias, Terms arguments, Range range,

@@ -1,0 +1,94 @@
+#!/usr/bin/env python3
+"""The names and layouts that C clients of KaRaMeL's output rely on. Each test builds such a client."""
+
+from harness import WARNINGS, Scratch, main
+
+
+class Abi(Scratch):
+    def translate(self, text, *flags):
+        self.kc_krml(self.write("m.ir", text), "-skip-compilation", "-silent", "-tmpdir", "out", *flags)
+
+    def holds(self, declarations, *facts, header="M.h"):
+        """Each fact is a C expression."""
+        checks = "".join(f"  assert({fact});\n" for fact in facts)
+        self.write("client.c", f'#include "{header}"\n#include <assert.h>\n{declarations}\n'
+                               f"int main(void) {{\n{checks}}}\n")
+        include = self.kc_krml("-locate-include").stdout.strip()
+        self.call("cc", "-std=c11", *WARNINGS, "-I.", "-Iout", "-I", include, *self.sources(), "client.c")
+        self.call("./a.out")
+
+    def test_phantom_type_parameters_make_nothing_generic(self):
+        self.translate("""@extracted module M
+            type sum_st<n> = fn(buf<u8>, u32) -> u32
+            type chain<n> = { value: u32, next: buf<chain<n>> }
+            type keyed<n, a> = { key: u32, value: a }
+            fn odd<n>(c: buf<chain<n>>): u32 = if c == null then 0 else even::<n>(c[0].next) end
+            fn even<n>(c: buf<chain<n>>): u32 = if c == null then 0 else c[0].value + odd::<n>(c[0].next) end
+            fn size<a>(nothing: unit): usize = size_of::<a>()
+            fn size_through<a>(nothing: unit): usize = size::<a>(())
+            fn sizes(k: keyed<bool, u8>): usize = size_through::<u16>(()) + size_through::<u64>(())
+            fn first(b: buf<u8>, n: u32): u32 = b[0] as u32 + n + even::<u8>(null)
+        """)
+        self.holds("static M_chain last = {2, NULL}, head = {5, &last};\nstatic M_sum_st sum = M_first;",
+                   "M_even(&head) == 5 && M_odd(&head) == 2", "sum((const uint8_t[]){7}, 1) == 8",
+                   "M_sizes((M_keyed__uint8_t){0, 0}) == 10")
+
+    def test_a_library_keeps_its_own_phantom_functions(self):
+        self.translate("@extracted module L\nfn one<n>(nothing: unit): u32 = 1\n"
+                       "@extracted module M\nfn f(nothing: unit): u32 = L.one::<u8>(())\n", "-library", "L", "-bundle", "M=L")
+        self.holds("uint32_t L_one;", "M_f() == 1")
+
+    def test_an_instance_has_every_name_that_karamel_might_give_it(self):
+        self.translate("""@extracted module Impl
+            type outcome<n> = option<u32>
+            @extracted module M
+            type pair = (u8, u16)
+            fn find(p: pair): Impl.outcome<unit> = if p.fst == 0 then None else Some(p.snd as u32) end
+        """, "-bundle", "M=Impl")
+        self.holds("static M_pair zero;\nstatic K___uint8_t_uint16_t one = {1, 9};\n"
+                   "static Impl_outcome found;\nstatic FStar_Pervasives_Native_option__uint32_t *same = &found;",
+                   "(found = M_find(one), same->v == 9 && same->tag == Impl_Some)",
+                   "M_find(zero).tag == FStar_Pervasives_Native_None")
+
+    def test_a_type_of_the_client_takes_its_modules_prefix(self):
+        text = "@extracted module A.B\nfn same(s: stream): stream = s\n"
+        for flags, name, function in [([], "A_B_stream", "A_B_same"), (["-no-prefix", "A.B"], "stream", "same"),
+                                      (["-fmicrosoft", "-bundle", "A.B=[rename=A_B,rename-prefix]"], "A_B_STREAM", "ABSame"),
+                                      (["-bundle", "A.B=[rename=Io,rename-prefix]"], "Io_stream", "Io_same")]:
+            with self.subTest(flags=flags):
+                self.write("mine.h", f"typedef int {name};\n")
+                self.translate(text, "-add-include", '"mine.h"', *flags)
+                self.holds("", f"{function}(3) == 3", header="Io.h" if "Io" in name else "A_B.h")
+                for source in self.sources():
+                    source.unlink()
+
+    def test_a_field_may_have_the_name_of_a_type(self):
+        self.translate("@extracted module M\ntype hue = { r: u8, g: u8 }\ntype dot = { hue: hue, x: u8 }\n",
+                       "-no-prefix", "M")
+        self.holds("static dot d = {.hue = {.g = 4}};", "d.hue.g == 4")
+
+    def test_krmlinit_is_there_wherever_karamel_has_it(self):
+        constant = "@extracted module M\nlet k: u32 = 3 * 2\nlet zeros: buf<u8> = Builtin.create(0u8, 4)\n"
+        self.translate(constant)
+        self.assertNotIn("krmlinit.c", self.files("out"))
+        self.translate(constant + "let next: u32 = M.k + 1\n")
+        self.assertIn("krmlinit.c", self.read("out/Makefile.include"))
+        self.holds('#include "krmlinit.h"', "(krmlinit_globals(), M_next == 7)")
+
+    def test_the_project_may_define_a_function_of_the_library(self):
+        self.translate('@extracted module M\nfn greet(nothing: unit): unit = C.String.print("hello")\n',
+                       "-minimal", "-add-include", '"kremlin/internal/types.h"')
+        self.holds("static size_t printed;\nvoid C_String_print(const char *s) { printed += strlen(s); }",
+                   "(M_greet(), printed == 5)")
+
+    def test_names_of_nested_instances_stay_short(self):
+        tower = "u8"
+        for _ in range(300):
+            tower = f"box<{tower}>"
+        self.translate(f"module M\ntype box<a> = {{ inner: a, n: u8 }}\ntype top = {tower}\n")
+        self.assertLess(max(map(len, self.read("out/M.h").split())), 1100)
+        self.holds("", "sizeof(M_top) == 301")
+
+
+if __name__ == "__main__":
+    main()
