@@ -8,7 +8,7 @@ using namespace core;
 
 void Body::survey() {
   usage_.assign(function->locals.size(), {});
-  hasTemporaries = hasLateValues = hasBranches = hasStackMemory = hasCalls = false;
+  hasTemporaries = hasLateValues = hasBranches = hasStackMemory = hasOrderedOperands = false;
   mayHaveUnusedCode = false;
   size_t unread = 0;
   llvm::SmallVector<LocalId, 32> declared;
@@ -56,7 +56,7 @@ void Body::surveyExpr(const Expr &expr) {
     ++(*this)[expr.local].reads;
     return;
   }
-  hasCalls |= expr.isCall();
+  hasOrderedOperands |= expr.isCall() || expr.kind == ExprKind::ArrayRepeat;
   if (expr.kind == ExprKind::AddressOf || expr.kind == ExprKind::Decay)
     if (const Expr *root = rootOfPlace(expr.operand(0)); root->kind == ExprKind::Local)
       (*this)[root->local].addressTaken = hasStackMemory = true;

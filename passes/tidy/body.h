@@ -35,7 +35,8 @@ public:
   bool hasLateValues = false;
   bool hasBranches = false;
   bool hasStackMemory = false;
-  bool hasCalls = false;
+  /// A call, or an array value that repeats its element.
+  bool hasOrderedOperands = false;
   /// False only for straight code that assigns no local and reads every one.
   bool mayHaveUnusedCode = false;
 

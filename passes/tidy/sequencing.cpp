@@ -146,7 +146,9 @@ private:
     }
     case StmtKind::For: return visitFor(stmt.as<For>(), start);
     case StmtKind::Restart: return visitRestart(stmt.as<Restart>());
-    default: forEachOperand(stmt, [&](Expr *&operand) { visit(operand, 0, anything); });
+    default:
+      if (body_.hasOrderedOperands)
+        forEachOperand(stmt, [&](Expr *&operand) { visit(operand, 0, anything); });
     }
   }
 
@@ -154,7 +156,8 @@ private:
     const Expr *root = rootOfPlace(stmt.place);
     if (root->kind == ExprKind::Local && indexOf(root->local) < lastAssigned_.size())
       lastAssigned_[indexOf(root->local)] = time_;
-    visitEach(operandsOfPlace(stmt.place), visit(stmt.value, 0, anything), anything);
+    if (body_.hasOrderedOperands)
+      visitEach(operandsOfPlace(stmt.place), visit(stmt.value, 0, anything), anything);
   }
 
   /// What a later condition needs first must not run before the earlier ones are tested.

@@ -1,5 +1,6 @@
 #include "test/differential/compile_c.h"
 
+#include "ast/support/text.h"
 #include "passes/eval/fold_globals.h"
 
 #include <fmt/format.h>
@@ -140,7 +141,7 @@ Verdict checkC(llvm::ArrayRef<Sample> samples, const Flavour &flavour, const Too
     programs.push_back(sample.program);
     modules.push_back(moduleOf(sample));
   }
-  const bool isKaramel = llvm::StringRef(flavour.kcFlags).startswith("-f");
+  const bool isKaramel = startsWith(llvm::StringRef(flavour.kcFlags), "-f");
   driver::Compilation compilation(
       optionsOf({.flags = fmt::format("{} {} {}=[rename=Programs]", flavour.kcFlags,
                                       isKaramel ? "-bundle" : "--bundle", llvm::join(modules, "+")),
@@ -161,7 +162,7 @@ Verdict checkC(llvm::ArrayRef<Sample> samples, const Flavour &flavour, const Too
     calls += fmt::format("run({}_run);\n", module);
   folder.write("calls.h", calls);
   llvm::SmallVector<llvm::StringRef> flags;
-  for (const char *some : {toolchain.compiler, toolchain.flags, flavour.language, warnings})
+  for (const char *some : {toolchain.compiler, toolchain.flags, warnings, flavour.language})
     llvm::SplitString(some, flags);
   std::vector<std::string> command(flags.begin(), flags.end());
   command.insert(command.end(),

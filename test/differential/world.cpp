@@ -1,5 +1,7 @@
 #include "test/differential/world.h"
 
+#include "ast/support/text.h"
+
 namespace kc::differential {
 
 using eval::Access;
@@ -46,7 +48,7 @@ Value World::accessWord(llvm::StringRef name, llvm::ArrayRef<Value> arguments) {
   const unsigned bytes = name.contains("16") ? 2 : 4;
   uint64_t word = 0;
   for (unsigned i = 0; i < bytes; ++i) {
-    const unsigned shift = 8 * (name.endswith("le") ? i : bytes - 1 - i);
+    const unsigned shift = 8 * (endsWith(name, "le") ? i : bytes - 1 - i);
     if (arguments.size() == 1)
       word |= load(arguments[0].pointer, Scalar::U8, i) << shift;
     else
@@ -71,7 +73,7 @@ std::optional<Value> World::callRuntime(llvm::StringRef name, llvm::ArrayRef<Val
       throw eval::Fault::abort(call.range, arguments[3].text.str().str());
     return arguments[0];
   }
-  if (name.startswith("kc_load") || name.startswith("kc_store"))
+  if (startsWith(name, "kc_load") || startsWith(name, "kc_store"))
     return accessWord(name, arguments);
   return std::nullopt;
 }

@@ -64,7 +64,7 @@ Generator::Call Generator::call(const Function &callee, std::optional<Text> coun
     arguments.views.emplace_back();
     texts.push_back(argument(callee, parameter, arguments));
   }
-  const Text text = form("$($)", {callee.name, join(texts)});
+  const Text text = form("$($)$", {callee.name, join(texts), callee.returnsSpan ? ".data" : ""});
   return {arguments.bindings.empty() ? text : form("($$)", {arguments.bindings, text}),
           arguments.where};
 }
@@ -80,6 +80,7 @@ Text Generator::argument(const Function &callee, const Parameter &parameter, Arg
                ? "0"
                : form("($) / 3", {arguments.countText});
   case Kind::Callback: return callback();
+  case Kind::Slot: return slotArgument();
   case Kind::StateReference: return stateArgument(callee, parameter, arguments);
   default: break;
   }
@@ -98,6 +99,14 @@ Text Generator::argument(const Function &callee, const Parameter &parameter, Arg
                               : "let mutable $ = $ in ",
            {name, span});
   return "&" + name;
+}
+
+/// The callee may put any of its arguments there, so the cell must not outlive them.
+Text Generator::slotArgument() {
+  for (const Cell &cell : scope_.cells)
+    if (cell.depth == scope_.depth && random_.percent(75))
+      return "&" + cell.text;
+  return form("createL[$]", {anyView(main_, {cellLength}, true).text});
 }
 
 bool Generator::keepsContract(const Function &callee, const Parameter &parameter, const View &view,

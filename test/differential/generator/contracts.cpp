@@ -27,7 +27,9 @@ Text Generator::weakApartness(Parameter &a, unsigned indexOfA, Parameter &b) {
 /// Decides what callers keep apart, and states none, some or all of it.
 Text Generator::apartness(Function &function, bool hasModifies) {
   std::vector<Parameter> &parameters = function.parameters;
-  const auto isHolder = [](const Parameter &p) { return p.kind == Parameter::Kind::Holder; };
+  const auto isHolder = [](const Parameter &p) {
+    return p.kind == Parameter::Kind::Holder || p.kind == Parameter::Kind::Slot;
+  };
   const bool separate = random_.percent(25) && std::ranges::none_of(parameters, isHolder);
   const unsigned chance = random_.pick(std::vector<unsigned>{0, 50, 100, 100});
   const bool stated = random_.percent(70);

@@ -89,10 +89,12 @@ Parameter Generator::parameter(bool hasCount) {
   case 5:
   case 6: parameter.kind = Kind::StateReference; return parameter;
   case 7:
+  case 8:
+  case 9:
     if (!current_.wild)
       break;
-    if (random_.percent(50))
-      return {Kind::Callback, parameter.name};
+    if (random_.percent(70))
+      return {random_.percent(60) ? Kind::Slot : Kind::Callback, parameter.name};
     return {Kind::Holder, parameter.name, main_, {cellLength}, true};
   default: break;
   }
@@ -120,6 +122,8 @@ Text Generator::header(const Function &function, bool isPrivate) {
       type = form("$<$>", {parameter.pointer, type});
     else if (parameter.kind == Kind::Callback)
       type = form("fn(buf<$>, buf<$>) -> $", {main_, main_, main_});
+    else if (parameter.kind == Kind::Slot)
+      type = form("buf<buf<$>>", {main_});
     else if (parameter.kind == Kind::StateReference)
       type = "ref<state>";
     else if (isPointer(parameter))
@@ -128,10 +132,11 @@ Text Generator::header(const Function &function, bool isPrivate) {
                                           : "ref<span>";
     parameters.push_back(form("$: $", {parameter.name, type}));
   }
-  return form("$$fn $($): $\n",
-              {random_.percent(40) ? "@noinline " : "", isPrivate ? "private " : "", function.name,
-               join(parameters),
-               function.result.empty() ? form("buf<$>", {main_}) : function.result});
+  return form("$$fn $($): $\n", {random_.percent(40) ? "@noinline " : "",
+                                 isPrivate ? "private " : "", function.name, join(parameters),
+                                 function.returnsSpan      ? "span"
+                                 : function.result.empty() ? form("buf<$>", {main_})
+                                                           : function.result});
 }
 
 void Generator::bind(const Parameter &parameter, const Whereabouts &where) {
@@ -151,6 +156,7 @@ void Generator::bind(const Parameter &parameter, const Whereabouts &where) {
   case Kind::Callback: scope_.callbacks.push_back(parameter.name); break;
   case Kind::StateReference: addState(parameter.name + "->", where); break;
   case Kind::Holder: addCell(location, 1); break;
+  case Kind::Slot: addCell(location + "[0]", 1); break;
   default:
     scope_.views.push_back(
         {location, parameter.type, parameter.length, where, parameter.isReadOnly(), location});
@@ -190,7 +196,8 @@ Text Generator::result() {
   if (!current_.result.empty())
     return value(current_.result, 2);
   const std::optional<View> view = storable(1);
-  return view ? view->text : "spare";
+  return form(current_.returnsSpan ? "span { data = $, len = 0 }" : "$",
+              {view ? view->text : "spare"});
 }
 
 Text Generator::body(const Function &function, unsigned size) {
@@ -220,8 +227,10 @@ Text Generator::function() {
   if (hasCount)
     current_.parameters.push_back({Kind::Count, "n", "u32"});
   current_.result = random_.percent(45) ? "unit" : valueType();
-  if (current_.wild && random_.percent(20))
+  if (current_.wild && random_.percent(30)) {
     current_.result.clear();
+    current_.returnsSpan = random_.percent(40);
+  }
   Function made = current_;
   Text text = form("$$", {header(made, random_.percent(55)), contract(made)});
   Text statements = body(made, 2);
@@ -313,12 +322,12 @@ Text Generator::entryFunction() {
                      length.constant + (length.symbol.empty() ? 0 : length.scale * largestCount()));
   for (const auto &[element, length] : longest)
     text += entryBuffer(element, length + random_.below(std::min(length, largestCount()) + 9));
-  text += form("  $\n$", {declareState(), statements(random_.below(3), 1)});
+  text += form("  $\n  $\n$", {declareState(), declareCell(), statements(random_.below(3), 1)});
   for (const Function &callee : functions_)
     for (unsigned count = random_.between(1, 3); count > 0; --count) {
-      const Text made = call(callee).text;
+      const auto [made, where] = call(callee);
       if (callee.result.empty())
-        text += form("  World.show($[3] as u64);\n", {made});
+        text += form("  $\n", {bindView({made, main_, {cellLength}, where}, "p")});
       else if (callee.result != "unit")
         text += form("  World.show($);\n", {digest(made, callee.result)});
       else

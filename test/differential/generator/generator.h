@@ -126,6 +126,7 @@ private:
   Text stateArgument(const Function &callee, const Parameter &parameter, Arguments &arguments);
   bool keepsContract(const Function &callee, const Parameter &parameter, const View &view,
                      const Arguments &arguments) const;
+  Text slotArgument();
   Text selfCall();
   Text callback();
   std::optional<Text> indirectCall();

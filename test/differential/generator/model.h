@@ -160,6 +160,9 @@ struct Parameter {
     Holder,
     StateReference,
     Callback,
+    /// A `buf` of one pointer, which the function may use and replace.
+    Slot,
+
   };
   Kind kind;
   Text name;
@@ -227,6 +230,8 @@ struct Function {
   Text result;
   /// May write globals, call through pointers, and call externals that keep pointers.
   bool wild = false;
+  /// The pointer that it returns is in a `span`.
+  bool returnsSpan = false;
   /// About how many statements a call runs.
   unsigned cost = 0;
 };
