@@ -137,7 +137,7 @@ bool hasContract(const Function &function) {
 }
 
 Plan::Plan(const Program &program, const SourceSet &sources)
-    : sources_(sources), functions_(program.functions.size()) {
+    : sources_(sources), startUp_(findStartUp(program)), functions_(program.functions.size()) {
   Callees callees(functions_.size());
   for (const auto &function : program.functions)
     scan(*function, callees[function->id]);
@@ -158,7 +158,7 @@ Plan::Plan(const Program &program, const SourceSet &sources)
     functions_[caller].overwritesRecords |= isOpen(*type);
   }
   propagate(program, callees);
-  findMain(program, callees);
+  findFirst(program, callees);
   chooseTreatments(program, std::move(callees));
 }
 
@@ -297,13 +297,14 @@ void Plan::propagate(const Program &program, const Callees &callees) {
   });
 }
 
-void Plan::findMain(const Program &program, const Callees &callees) {
+void Plan::findFirst(const Program &program, const Callees &callees) {
   for (const auto &function : program.functions) {
     const auto callsIt = [&](const std::vector<uint32_t> &called) {
       return llvm::is_contained(called, function->id);
     };
-    functions_[function->id].runsFirst = isMain(*function) && !function->addressTaken &&
-                                         !findStartUp(program) && llvm::none_of(callees, callsIt);
+    functions_[function->id].runsFirst =
+        startUp_ ? isStartUp(*function)
+                 : isMain(*function) && !function->addressTaken && llvm::none_of(callees, callsIt);
   }
 }
 
@@ -314,6 +315,7 @@ void Plan::chooseTreatments(const Program &program, Callees callees) {
   for (const auto &function : program.functions) {
     FunctionPlan &plan = functions_[function->id];
     plan.isInlined = function->kind == FunctionKind::Defined && !hasContract(*function) &&
+                     !isStartUp(*function) &&
                      (!function->isExported() || function->generated || hasNoProof(*function));
     if (!plan.isInlined)
       callees[function->id].clear();
@@ -325,9 +327,8 @@ void Plan::chooseTreatments(const Program &program, Callees callees) {
   });
   for (const auto &function : program.functions) {
     FunctionPlan &plan = functions_[function->id];
-    const bool isCode =
-        function->kind == FunctionKind::Defined || function->kind == FunctionKind::Initializer;
-    plan.isProved = isCode && !plan.isInlined && (hasContract(*function) || !hasNoProof(*function));
+    plan.isProved = function->kind == FunctionKind::Defined && !plan.isInlined &&
+                    (hasContract(*function) || !hasNoProof(*function) || isStartUp(*function));
   }
   for (const auto &[function, type] : addressed_)
     functions_[function->id].isProved |=

@@ -19,7 +19,7 @@ struct FunctionPlan {
   /// Of specs that call each other, only one is, if it lies on all their cycles.
   bool isRecursive = false;
   bool isUsedInFormulas = false;
-  /// It is `main`, and nothing runs before it.
+  /// Nothing runs before it: it is the start-up function, or `main` where there is none.
   bool runsFirst = false;
   /// As `overwritesRecords`, of its own variables in memory.
   bool overwritesOwnRecords = false;
@@ -53,6 +53,7 @@ public:
   /// Whether a `buf` may point to constants.
   bool dropsConst() const { return dropsConst_; }
   bool describesPointers(const core::Expr *formula) const;
+  bool isStartUp(const core::Function &function) const { return &function == startUp_; }
 
   bool isExtracted(Range range) const;
   bool isBuiltIn(Range range) const;
@@ -67,10 +68,11 @@ private:
   void scanCast(const core::Type &from, const core::Type &to);
   void findInterface(const core::Program &program);
   void propagate(const core::Program &program, const Callees &callees);
-  void findMain(const core::Program &program, const Callees &callees);
+  void findFirst(const core::Program &program, const Callees &callees);
   void chooseTreatments(const core::Program &program, Callees callees);
 
   const SourceSet &sources_;
+  const core::Function *startUp_;
   std::vector<FunctionPlan> functions_;
   /// Each with the type of its address.
   std::vector<std::pair<const core::Function *, const core::Type *>> addressed_;

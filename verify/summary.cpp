@@ -10,9 +10,8 @@ namespace {
 using namespace core;
 
 std::string titleOf(const Function &function) {
-  if (function.kind == FunctionKind::Initializer)
-    return "the initialisation of " +
-           (function.name.name.empty() ? "globals" : function.name.str());
+  if (function.name.module.empty())
+    return "the initialisers of globals";
   std::vector<std::string> arguments;
   for (const Type *type : function.typeArguments)
     arguments.push_back(toString(*type));
@@ -56,7 +55,8 @@ public:
 
   std::string text() {
     for (const auto &function : job_.program.functions)
-      if (!job_.plan.isBuiltIn(function->range) && !function->name.module.empty())
+      if (job_.plan.isStartUp(*function) ||
+          (!job_.plan.isBuiltIn(function->range) && !function->name.module.empty()))
         addVerdict(*function, standings_[function->id]);
     for (const auto &function : job_.program.functions)
       if (standings_[function->id].isTrusted && !job_.plan.isBuiltIn(function->range))

@@ -14,7 +14,7 @@ std::string verifyProgram(const Program &program, const Facts &facts, const Opti
   std::vector<const Function *> functions;
   for (const auto &function : program.functions)
     if (plan[*function].isProved &&
-        (function->kind == FunctionKind::Defined || !function->body.empty()) &&
+
         (!options.only || options.only(*function)))
       functions.push_back(function.get());
 

@@ -10,7 +10,8 @@ using namespace core;
 
 Value Executor::call(const Function &callee, llvm::ArrayRef<Value> arguments, Range site) {
   const Type &type = *callee.result().type;
-  if (path_.isImpossible())
+  // The start-up function has its own proof, and `main` assumes nothing of what it leaves.
+  if (path_.isImpossible() || plan_.isStartUp(callee))
     return zeroOf(type);
   if (!reading_.isFormula)
     return plan_[callee].isInlined ? runBody(callee, arguments, site)
@@ -105,6 +106,9 @@ Value Executor::callByContract(const Function &callee, llvm::ArrayRef<Value> arg
   std::optional<Value> result;
   if (plan_[callee].isUsedInFormulas || !callee.hasBody())
     result = pureResult(callee, arguments);
+  if (interface.mayFreeAnything)
+    record(site, "after this call, which may write or free anything, as it reaches C code with no "
+                 "`modifies` clause");
   const BlockSet resultTargets = applyEffects(callee, interface);
   if (!result)
     result = memories_.anyValue(type, resultTargets);

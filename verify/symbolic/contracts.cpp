@@ -175,6 +175,9 @@ void Executor::inferFootprint(Interface &interface) {
       writesAnything |=
           !origin.global->isArray && shapes_.of(*origin.global->variable.type).hasPointers;
     } else if (origin.isArgument()) {
+      // To free is no write, and `frees` must list it.
+      if (origin.use.frees && !origin.use.writes)
+        continue;
       markWritten(interface.pointers, write);
       writesAnything |= interface.hasUnnamedExtents;
     } else {

@@ -77,8 +77,7 @@ void Executor::enter() {
   narrowToStatedExtents();
   assumeWholeElements();
   // What was inferred in place of a clause is proved too, since callers rely on it alike.
-  if (interface_.footprint.beyond == Footprint::Beyond::Nothing &&
-      function_.kind == FunctionKind::Defined)
+  if (interface_.footprint.beyond == Footprint::Beyond::Nothing && !plan_.isStartUp(function_))
     permissions_.push_back({interface_.footprint, blocks_.mark(),
                             function_.contract.modifiesClause.value_or(Range())});
   warnIfContradictory();

@@ -63,7 +63,7 @@ Executor::Place Executor::placeOfGlobal(const Global &global) {
   const Region whole{blockOf(global), terms_.number(0), terms_.number(shapes_.sizeOf(type))};
   // What cannot be assigned keeps the value that the start-up function or the C code gave it.
   if (!global.isArray && !global.variable.isMutable && !global.variable.addressTaken &&
-      function_.kind != FunctionKind::Initializer && !memories_.isFixed(whole.block))
+      !plan_.isStartUp(function_) && !memories_.isFixed(whole.block))
     return {.type = &type,
             .value = memories_.read(memories_.initial(), whole.block, whole.begin, type)};
   return {&type, whole, whole};
