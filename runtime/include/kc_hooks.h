@@ -16,14 +16,16 @@
 #define KRML_HOST_PRINTF printf
 #endif
 
-/* C89 has no macros with variable arguments. */
-#if !defined(KRML_HOST_EPRINTF) &&                                                                 \
-    (defined(__STDC_VERSION__) || defined(__cplusplus) || defined(_MSC_VER))
+/* C89 has no macros with variable arguments, and no snprintf. */
+#if defined(__STDC_VERSION__) || defined(__cplusplus) || defined(_MSC_VER)
+#ifndef KRML_HOST_EPRINTF
 #define KRML_HOST_EPRINTF(...) fprintf(stderr, __VA_ARGS__)
 #endif
-
 #ifndef KRML_HOST_SNPRINTF
 #define KRML_HOST_SNPRINTF(buffer, size, format, value) snprintf(buffer, size, format, value)
+#endif
+#elif !defined(KRML_HOST_SNPRINTF)
+#define KRML_HOST_SNPRINTF(buffer, size, format, value) sprintf(buffer, format, value)
 #endif
 
 #ifndef KRML_HOST_EXIT

@@ -4,10 +4,13 @@
 
 typedef FStar_Bytes_bytes bytes;
 
-KC_REPLACEABLE const bytes FStar_Bytes_empty_bytes = {0, NULL};
+KC_REPLACEABLE extern const bytes FStar_Bytes_empty_bytes;
+const bytes FStar_Bytes_empty_bytes = {0, NULL};
 
 static bytes bytes_at(const char *data, uint64_t length) {
-  const bytes b = {(uint32_t)length, data};
+  bytes b;
+  b.length = (uint32_t)length;
+  b.data = data;
   if (b.length != length)
     kc_abort("this byte string is too long");
   return b;
@@ -28,7 +31,8 @@ KC_REPLACEABLE bytes FStar_Bytes_create(uint32_t n, uint8_t x) {
 
 KC_REPLACEABLE bytes FStar_Bytes_init(uint32_t n, uint8_t (*element)(uint32_t i)) {
   char *const data = kc_new_text(n);
-  for (uint32_t i = 0; i < n; i++)
+  uint32_t i;
+  for (i = 0; i < n; i++)
     data[i] = (char)element(i);
   return bytes_at(data, n);
 }
@@ -62,7 +66,8 @@ KC_REPLACEABLE bytes FStar_Bytes_slice(bytes b, uint32_t start, uint32_t finish)
 
 KC_REPLACEABLE bytes FStar_Bytes_xor(uint32_t n, bytes left, bytes right) {
   char *const data = kc_new_text(n);
-  for (uint32_t i = 0; i < n; i++)
+  uint32_t i;
+  for (i = 0; i < n; i++)
     data[i] = (char)(left.data[i] ^ right.data[i]);
   return bytes_at(data, n);
 }
@@ -77,7 +82,8 @@ KC_REPLACEABLE void FStar_Bytes_store_bytes(bytes src, uint8_t *dst) {
 
 static uint32_t number_of(bytes b, uint32_t largest) {
   uint64_t x = 0;
-  for (uint32_t i = 0; i < b.length; i++) {
+  uint32_t i;
+  for (i = 0; i < b.length; i++) {
     x = x << 8 | FStar_Bytes_get(b, i);
     if (x > largest)
       kc_abort("integer overflow");
@@ -87,7 +93,8 @@ static uint32_t number_of(bytes b, uint32_t largest) {
 
 static bytes bytes_of(uint32_t n, uint32_t x) {
   char *const data = kc_new_text(n);
-  for (uint32_t i = n; i > 0; i--, x >>= 8)
+  uint32_t i;
+  for (i = n; i > 0; i--, x >>= 8)
     data[i - 1] = (char)(x & 0xff);
   return bytes_at(data, n);
 }
@@ -128,10 +135,12 @@ static int digit_value(char digit) {
 
 KC_REPLACEABLE bytes FStar_Bytes_bytes_of_hex(const char *s) {
   const size_t digits = strspn(s, "0123456789abcdefABCDEF");
+  char *data;
+  size_t i;
   if (s[digits] != '\0' || digits % 2 != 0)
     return FStar_Bytes_empty_bytes;
-  char *const data = kc_new_text(digits / 2);
-  for (size_t i = 0; i < digits / 2; i++)
+  data = kc_new_text(digits / 2);
+  for (i = 0; i < digits / 2; i++)
     data[i] = (char)(digit_value(s[2 * i]) << 4 | digit_value(s[2 * i + 1]));
   return bytes_at(data, digits / 2);
 }
@@ -139,13 +148,15 @@ KC_REPLACEABLE bytes FStar_Bytes_bytes_of_hex(const char *s) {
 KC_REPLACEABLE const char *FStar_Bytes_hex_of_bytes(bytes b) {
   const uint32_t digits = bytes_at(NULL, 2 * (uint64_t)b.length).length;
   char *const text = kc_new_text(digits);
-  for (uint32_t i = 0; i < digits; i++)
+  uint32_t i;
+  for (i = 0; i < digits; i++)
     text[i] = "0123456789abcdef"[FStar_Bytes_get(b, i / 2) >> (i % 2 == 0 ? 4 : 0) & 15];
   return text;
 }
 
 KC_REPLACEABLE bool kc_bytes_are_text(bytes b) {
-  for (size_t i = 0; i < b.length;) {
+  size_t i;
+  for (i = 0; i < b.length;) {
     uint32_t code;
     const size_t length = kc_decode_utf8(b.data + i, b.length - i, &code);
     if (length == 0 || code == 0)

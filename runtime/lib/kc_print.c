@@ -23,7 +23,8 @@ KC_REPLACEABLE bool FStar_IO_debug_print_string(const char *s) {
 }
 
 KC_REPLACEABLE void print_bytes(const uint8_t *b, uint32_t len) {
-  for (uint32_t i = 0; i < len; i++)
+  uint32_t i;
+  for (i = 0; i < len; i++)
     KRML_HOST_PRINTF("%02x", (unsigned)b[i]);
   KRML_HOST_PRINTF("\n");
 }
@@ -31,21 +32,24 @@ KC_REPLACEABLE void print_bytes(const uint8_t *b, uint32_t len) {
 KC_REPLACEABLE void LowStar_Printf_print_string(const char *x) { C_String_print(x); }
 
 KC_REPLACEABLE void LowStar_Printf_print_lmbuffer_string(uint32_t n, const char *const *b) {
-  for (uint32_t i = 0; i < n; i++)
+  uint32_t i;
+  for (i = 0; i < n; i++)
     KRML_HOST_PRINTF("%s ", b[i]);
 }
 
 KC_REPLACEABLE void LowStar_Printf_print_bool(bool x) { C_String_print(x ? "true" : "false"); }
 
 KC_REPLACEABLE void LowStar_Printf_print_lmbuffer_bool(uint32_t n, const bool *b) {
-  for (uint32_t i = 0; i < n; i++)
+  uint32_t i;
+  for (i = 0; i < n; i++)
     C_String_print(b[i] ? "true " : "false ");
 }
 
 #define DEFINE_PRINTERS(name, type, bits, decimal)                                                 \
   KC_REPLACEABLE void LowStar_Printf_print_##name(type x) { KRML_HOST_PRINTF("%" decimal, x); }    \
   KC_REPLACEABLE void LowStar_Printf_print_lmbuffer_##name(uint32_t n, const type *b) {            \
-    for (uint32_t i = 0; i < n; i++)                                                               \
+    uint32_t i;                                                                                    \
+    for (i = 0; i < n; i++)                                                                        \
       KRML_HOST_PRINTF("%" PRIx##bits " ", (uint##bits##_t)b[i]);                                  \
   }
 

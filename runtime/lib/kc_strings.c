@@ -52,7 +52,8 @@ KC_REPLACEABLE int32_t FStar_String_strlen(const char *s) {
 }
 
 KC_REPLACEABLE int32_t FStar_String_index_of(const char *s, uint32_t c) {
-  for (int32_t i = 0; *s != '\0'; i = one_more(i)) {
+  int32_t i;
+  for (i = 0; *s != '\0'; i = one_more(i)) {
     uint32_t code;
     s = read_character(s, &code);
     if (code == c)

@@ -34,19 +34,21 @@ DEFINE_CHECK(u32, uint32_t, PRIu32)
 DEFINE_CHECK(u64, uint64_t, PRIu64)
 
 static void print_output(const char *which, const char *title, const uint8_t *b, uint32_t len) {
+  uint32_t i;
   KRML_HOST_PRINTF("[test] %s output %s is ", which, title);
-  for (uint32_t i = 0; i < len; i++)
+  for (i = 0; i < len; i++)
     KRML_HOST_PRINTF("%02x", (unsigned)b[i]);
   KRML_HOST_PRINTF("\n");
 }
 
 KC_REPLACEABLE void TestLib_compare_and_print(const char *title, const uint8_t *expected,
                                               const uint8_t *computed, uint32_t len) {
+  uint32_t i;
   print_output("expected", title, expected, len);
   print_output("computed", title, computed, len);
-  for (uint32_t i = 0; i < len; i++) {
+  for (i = 0; i < len; i++) {
     if (expected[i] != computed[i]) {
-      KRML_HOST_EPRINTF("[test] %s differs at byte %" PRIu32 "\n", title, i);
+      KRML_HOST_PRINTF("[test] %s differs at byte %" PRIu32 "\n", title, i);
       KRML_HOST_EXIT(EXIT_FAILURE);
     }
   }

@@ -4,6 +4,7 @@
 #include "C.h"
 #include "FStar_Bytes.h"
 #include "FStar_UInt128.h"
+#include "FStar_UInt_8_16_32_64.h"
 #include "LowStar_Printf.h"
 #include "Prims.h"
 #include "TestLib.h"
@@ -54,7 +55,7 @@ static void integers(void) {
   CHECK((uintptr_t)aligned % 32 == 0);
   KRML_CHECK_SIZE(sizeof(uint64_t), 4U);
   KRML_MAYBE_FOR3(i, 2U, 8U, 2U, sum += i;);
-  CHECK(sum == 12);
+  CHECK(sum == 12 && FStar_UInt64_v(FStar_UInt64_uint_to_t(INT32_MAX)) == INT32_MAX);
   CHECK(FStar_Int8_shift_arithmetic_right(-128, 6) == -2 && FStar_Int64_shift_arithmetic_right(9, 1) == 4);
   CHECK(Prims_op_Division(-7, 2) == -4 && Prims_op_Modulus(-7, -2) == 1 && Prims_pow2(4) == 16);
 }
@@ -80,6 +81,7 @@ static void strings(void) {
   CHECK(spells(FStar_Bytes_append(none, none), "") && spells(FStar_Bytes_bytes_of_hex("1g"), ""));
   CHECK(spells(FStar_Bytes_bytes_of_int(6, 0x10203), "000000010203") && FStar_Bytes_repr_bytes(0x100) == 2);
   CHECK(FStar_Bytes_int_of_bytes(FStar_Bytes_bytes_of_hex("007fFFffff")) == INT32_MAX);
+  CHECK(FStar_Bytes_length(FStar_Bytes_bytes_of_string(s)) == 7);
   CHECK(kc_bytes_are_text(FStar_Bytes_utf8_encode(s)) && kc_bytes_are_text(none));
   for (i = 0; i < COUNT(notText); i++)
     CHECK(!kc_bytes_are_text(FStar_Bytes_bytes_of_hex(notText[i])));

@@ -50,9 +50,10 @@ class Runtime(unittest.TestCase):
         self.assertEqual(self.client(), (0, PRINTED))
         self.assertEqual(self.client("extra")[0], 3)
 
-    def test_headers_suit_c89_and_cxx(self):
-        subprocess.run(["gcc", "-std=c89", *FLAGS, "-fsyntax-only", CLIENT], check=True)
-        subprocess.run(["g++", "-std=c++17", *FLAGS, "-fsyntax-only", "-x", "c++", CLIENT], check=True)
+    def test_all_of_it_suits_c89_and_cxx(self):
+        for compiler in (["gcc", "-std=c89", "-Wdeclaration-after-statement"], ["g++", "-std=c++17", "-x", "c++"]):
+            self.build(*compiler, *FLAGS, CLIENT, *LIBRARY)
+            self.assertEqual(self.client(), (0, PRINTED))
 
     def test_what_cryptography_uses_is_freestanding(self):
         own_headers = subprocess.run(["gcc", "-print-file-name=include"], capture_output=True, text=True).stdout.strip()
