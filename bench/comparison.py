@@ -8,9 +8,11 @@ from statistics import geometric_mean
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent
-COMPILERS = [("gcc", "-O2"), ("gcc", "-O3"), ("clang-19" if shutil.which("clang-19") else "clang", "-O2")]
+Compiler = tuple[str, str]
+COMPILERS = [("gcc", "-O2"), ("gcc", "-O3"), *((name, "-O2") for name in ("clang", "clang-19") if shutil.which(name))]
 # kc's C with none of its inferences has the shape of KaRaMeL's.
 PLAIN = ["-O0", "--no-const", "--no-restrict"]
+LONG, SHORT = 1024, 32
 
 
 def call(*command: object) -> str:
@@ -30,7 +32,7 @@ class Timer:
         self.work = work
         call("gcc", "-O2", HERE / "time_kernels.c", "-ldl", "-o", work / "time")
 
-    def build(self, compiler: tuple[str, str], folder: Path, *more: object) -> Path:
+    def build(self, compiler: Compiler, folder: Path, *more: object) -> Path:
         library = self.work / f"{folder.name}{''.join(compiler)}.so"
         if not library.exists():
             aligned = ["-falign-functions=64", "-falign-loops=64"]
@@ -44,7 +46,17 @@ class Timer:
         return {line.split()[0].removeprefix("Kernels_"): float(line.split()[1]) for line in lines}
 
 
-def report(label: str, ratios: dict[str, float]) -> float:
+def report(compiler: Compiler, length: int, ratios: dict[str, float]) -> float:
     mean = geometric_mean(ratios.values())
-    print(f"  {label}: {mean:.2f}x |", ", ".join(f"{name} {ratio:.2f}" for name, ratio in ratios.items()), flush=True)
+    each = ", ".join(f"{name} {ratio:.2f}" for name, ratio in ratios.items())
+    print(f"  {' '.join(compiler)}, n={length}: {mean:.2f}x | {each}", flush=True)
     return mean
+
+
+def print_table(corner: str, rows: dict[str, list[str]]) -> None:
+    """In Markdown, as docs/performance.md has it: one column for each compiler."""
+    print(f"\n| {corner} | {' | '.join(' '.join(compiler) for compiler in COMPILERS)} |")
+    print(f"|{'---|' * (len(COMPILERS) + 1)}")
+    for title, cells in rows.items():
+        print(f"| {title} | {' | '.join(cells)} |")
+    print()

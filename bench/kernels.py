@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
-"""Speed of kc's C for two sets of loop kernels.
+"""Speed of kc's C for three sets of loop kernels.
 
 usage: kernels.py KC
-The extracted set is compared with KaRaMeL's C for the same .krml, and the second set with kc's plain C.
+The extracted set is compared with KaRaMeL's C for the same .krml, and the others with kc's plain C.
 """
 
 import re
@@ -11,11 +11,9 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from comparison import COMPILERS, HERE, PLAIN, ROOT, Timer, emit, report
+from comparison import COMPILERS, HERE, LONG, PLAIN, ROOT, SHORT, Compiler, Timer, emit, print_table, report
 
-GOALS = [4.0, 2.0, 2.0]
 SLOWEST = 0.85
-LONG, SHORT = 1024, 32
 
 
 @dataclass
@@ -26,44 +24,57 @@ class Trial:
     has_goals: bool = False
 
 
-def trials(kc: str, work: Path) -> list[Trial]:
-    extracted = ROOT / "test/fstar/kernels"
-    karamel, krml, contracts = extracted / "baseline", extracted / "Kernels.krml", extracted / "contracts.ir"
-    second, tuning = HERE / "second_kernels.ir", HERE / "tuning_kernels.ir"
-    bare = work / "bare.ir"
-    bare.write_text(re.sub(r"^  requires .*\n", "", second.read_text(), flags=re.M))
-    plain = emit(kc, work / "plain", second, *PLAIN)
+def goal_of(compiler: Compiler) -> float:
+    return 4.0 if compiler == ("gcc", "-O2") else 2.0
+
+
+def extracted_trials(kc: str, work: Path) -> list[Trial]:
+    folder = ROOT / "test/fstar/kernels"
+    karamel, krml, contracts = folder / "baseline", folder / "Kernels.krml", folder / "contracts.ir"
     return [
-        Trial("extracted kernels", karamel, emit(kc, work / "full", krml, contracts), has_goals=True),
-        Trial("extracted kernels, no contracts", karamel, emit(kc, work / "inferred", krml)),
-        Trial("extracted kernels, const alone", karamel, emit(kc, work / "const", krml, "-O0", "--no-restrict")),
-        Trial("extracted kernels, const and restrict alone", karamel, emit(kc, work / "both", krml, contracts, "-O0")),
-        Trial("second set", plain, emit(kc, work / "second", second)),
-        Trial("second set, no contracts", plain, emit(kc, work / "bare", bare)),
+        Trial("Extracted: `const` alone", karamel, emit(kc, work / "const", krml, "-O0", "--no-restrict")),
+        Trial("Extracted: `const` and `restrict`", karamel, emit(kc, work / "both", krml, contracts, "-O0")),
+        Trial("Extracted: the default", karamel, emit(kc, work / "full", krml, contracts), has_goals=True),
+        Trial("Extracted: no contracts", karamel, emit(kc, work / "inferred", krml)),
     ]
 
 
-def run(trial: Trial, timer: Timer) -> bool:
+def own_trials(kc: str, work: Path, name: str) -> list[Trial]:
+    source, bare = HERE / f"{name}_kernels.ir", work / f"{name}.ir"
+    bare.write_text(re.sub(r"^  requires .*\n", "", source.read_text(), flags=re.M))
+    plain = emit(kc, work / f"{name}_plain", source, *PLAIN)
+    return [
+        Trial(f"{name.title()} set: the default", plain, emit(kc, work / name, source)),
+        Trial(f"{name.title()} set: no contracts", plain, emit(kc, work / f"{name}_bare", bare)),
+    ]
+
+
+def run(trial: Trial, timer: Timer, misses: list[str]) -> list[str]:
+    """The trial's row of the table."""
     print(trial.title)
     symbols = re.findall(r"\b(Kernels_\w+)\(", (trial.baseline / "Kernels.h").read_text())
-    met = True
-    for compiler, goal in zip(COMPILERS, GOALS):
+    cells = []
+    for compiler in COMPILERS:
         libraries = timer.build(compiler, trial.baseline), timer.build(compiler, trial.candidate)
         long, short = (timer.compare(*libraries, length, symbols) for length in (LONG, SHORT))
-        met &= report(f"{' '.join(compiler)}, n={LONG}", long) >= goal and min(long.values()) >= SLOWEST
-        met &= report(f"{' '.join(compiler)}, n={SHORT}", short) >= 1.0
-    if trial.has_goals:
-        print(f"  goals of {GOALS}, with no kernel under {SLOWEST}x: {'met' if met else 'missed'}")
-    return met or not trial.has_goals
+        mean, worst, short_mean = report(compiler, LONG, long), min(long.values()), report(compiler, SHORT, short)
+        cells.append(f"**{mean:.2f}** ({worst:.2f}; {short_mean:.2f})")
+        if trial.has_goals and (mean < goal_of(compiler) or worst < SLOWEST or short_mean < 1):
+            misses.append(f"{' '.join(compiler)} misses {goal_of(compiler)}x, {SLOWEST}x each, or 1x on short inputs")
+    return cells
 
 
 def main() -> int:
     if len(sys.argv) < 2:
         sys.exit(__doc__)
+    misses: list[str] = []
     with tempfile.TemporaryDirectory() as name:
-        timer = Timer(Path(name))
-        results = [run(trial, timer) for trial in trials(sys.argv[1], Path(name))]
-    return int(not all(results))
+        kc, work = sys.argv[1], Path(name)
+        trials = extracted_trials(kc, work) + own_trials(kc, work, "second") + own_trials(kc, work, "tuning")
+        timer = Timer(work)
+        print_table("Kernels", {trial.title: run(trial, timer, misses) for trial in trials})
+    print("\n".join(misses) or "All goals are met.")
+    return int(bool(misses))
 
 
 if __name__ == "__main__":

@@ -1,19 +1,20 @@
 #!/usr/bin/env python3
 """Runs the benchmarks. docs/performance.md has their method and figures.
 
-usage: run.py KC [NAME...]    with no name, all of them
+usage: run.py KC [NAME...]    with no name, all of them; verify_speed only where Frama-C is installed
 """
 
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-BENCHMARKS = ["kernels", "crypto", "compile_time", "lsp_latency"]
+BENCHMARKS = ["kernels", "crypto", "compile_time", "lsp_latency", "verify_speed"]
 
 
 def main() -> int:
-    names = sys.argv[2:] or BENCHMARKS
+    names = sys.argv[2:] or [name for name in BENCHMARKS if name != "verify_speed" or shutil.which("frama-c")]
     if len(sys.argv) < 2 or not set(names) <= set(BENCHMARKS):
         sys.exit(f"{__doc__}\nnames: {', '.join(BENCHMARKS)}")
     missed = []
