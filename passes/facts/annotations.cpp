@@ -37,7 +37,7 @@ void Annotations::noteDeclaration(LocalId id, const Value &pointer) {
   Window &window = *pointer.window;
   if (!local.isMutable && !window.isShared && pointer.number.sameAs(window.span.start) &&
       !walk_.scopes.isVisible(window.base))
-    window.base = id;
+    walk_.scopes.giveName(window.base, id);
   if (!options_.localExtents || walk_.function->isParameter(id) || local.addressTaken)
     return;
   Speller speller(walk_, Speller::At::Here);
@@ -140,12 +140,15 @@ void Annotations::recordState(Range range, const Type &type, const Value &pointe
 }
 
 void Annotations::finish(FunctionFacts &facts) {
+  // In a cycle, an earlier round may have given some that no longer hold.
+  for (const LocalFacts &local : facts.locals)
+    if (!walk_.function->isParameter(local.local))
+      (*walk_.function)[local.local].extent = nullptr;
   for (const Candidates &candidates : locals_) {
     const Value &always = llvm::partition_point(facts.locals, [&](const LocalFacts &local) {
                             return local.local < candidates.local;
                           })->value;
     const Extent *&extent = (*walk_.function)[candidates.local].extent;
-    extent = nullptr;
     if (always.window && always.number.known() && candidates.count)
       extent = keepExtent(walk_.arena, candidates.count, *always.window);
     else if (always.window == candidates.window)

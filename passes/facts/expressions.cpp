@@ -118,7 +118,7 @@ Term Interpreter::integer(const Expr *expr) {
   if (expr->kind == ExprKind::Local && !specLocals_ && !(*function)[expr->local].addressTaken) {
     flow[expr->local].number = value;
     if (!(*function)[expr->local].isMutable)
-      value.newest().name = expr->local;
+      scopes.giveName(value.newest().name, expr->local);
   }
   return value;
 }

@@ -37,10 +37,14 @@ void Interpreter::walk(Function &walked) {
   pointsTo.beginFunction();
   memory.beginFunction();
   carriedValues_.clear();
-  for (unsigned walks = 0; walks == 0 || (pointsTo.unsettled && !pointsTo.blunt); ++walks) {
+  for (unsigned walks = 0;; ++walks) {
     pointsTo.unsettled = false;
     pointsTo.blunt = walks == preciseWalks;
     walkOnce();
+    const bool isLast = !pointsTo.unsettled || pointsTo.blunt;
+    scopes.endWalk(!isLast);
+    if (isLast)
+      return;
   }
 }
 

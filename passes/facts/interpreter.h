@@ -17,8 +17,8 @@
 #include "passes/facts/annotations.h"
 #include "passes/facts/arithmetic.h"
 #include "passes/facts/field_extents.h"
+#include "passes/facts/findings.h"
 #include "passes/facts/recursion.h"
-#include "passes/findings/findings.h"
 
 namespace kc::facts {
 

@@ -89,7 +89,7 @@ void Interpreter::declare(LocalId id, const Value &value) {
   } else if (const Atom *atom = value.number.asAtom();
              atom && !variable.isMutable && variable.type->isInteger()) {
     if (!scopes.isVisible(atom->name) || (*function)[*atom->name].name.empty())
-      atom->name = id;
+      scopes.giveName(atom->name, id);
   }
   if (variable.type->isPointer())
     annotations_.noteDeclaration(id, value);

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "passes/facts/layout.h"
+#include "passes/facts/raw_c.h"
 #include "passes/facts/value.h"
-#include "passes/qualifiers/raw_c.h"
 
 namespace kc::facts {
 
@@ -166,7 +166,7 @@ struct ProgramFacts {
   core::Program &program;
   FactsOptions options;
   Layouts layouts;
-  qualifiers::RawC rawC;
+  RawC rawC;
   /// By id.
   std::vector<FunctionFacts> functions;
   std::vector<GlobalFacts> globals;

@@ -24,6 +24,18 @@ public:
     isOpen_[std::exchange(current_, outer)] = false;
   }
   void declare(core::LocalId id) { blockOf_[indexOf(id)] = current_; }
+  /// Sets Atom::name or Window::base. Some of those outlive the walk, and a walk that is repeated
+  /// may have been wrong about what the local holds.
+  void giveName(std::optional<core::LocalId> &name, core::LocalId id) {
+    name = id;
+    names_.push_back(&name);
+  }
+  void endWalk(bool isRepeated) {
+    for (std::optional<core::LocalId> *name : names_)
+      if (isRepeated)
+        name->reset();
+    names_.clear();
+  }
   bool isVisible(std::optional<core::LocalId> id) const {
     return id && isOpen_[blockOf_[indexOf(*id)]];
   }
@@ -33,6 +45,7 @@ private:
   static constexpr uint32_t outermost = 1;
   std::vector<uint32_t> blockOf_;
   std::vector<uint8_t> isOpen_;
+  std::vector<std::optional<core::LocalId> *> names_;
   uint32_t current_ = outermost;
 };
 

@@ -1,8 +1,8 @@
 #include "passes/qualifiers/boundary.h"
 
 #include "ast/core/walk.h"
+#include "passes/facts/raw_c.h"
 #include "passes/link/placement.h"
-#include "passes/qualifiers/raw_c.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SmallPtrSet.h>
@@ -216,7 +216,7 @@ void Boundary::keepPointersToArrays(const Variable &variable, Level first) {
 }
 
 void Boundary::addDeclarations() {
-  const RawC rawC(program_);
+  const facts::RawC rawC(program_);
   for (const auto &data : program_.dataTypes) {
     if (data->attributes.has(AttributeKind::Union))
       exposeData(*data, {Cause::Reinterpreted, data->nameRange});

@@ -5,7 +5,7 @@
 
 #include <llvm/ADT/StringSet.h>
 
-namespace kc::qualifiers {
+namespace kc::facts {
 
 /// A C name adds prefixes, suffixes, counters and changes of case to the source's, so names are
 /// compared by their words: a declaration may be named if the raw C has every word of its name.
@@ -24,4 +24,4 @@ private:
   llvm::StringSet<> words_;
 };
 
-} // namespace kc::qualifiers
+} // namespace kc::facts

@@ -1,4 +1,4 @@
-#include "passes/findings/findings.h"
+#include "passes/facts/findings.h"
 
 #include "passes/facts/spelling.h"
 
@@ -32,7 +32,8 @@ std::string_view describe(Window::Basis basis) {
   return {};
 }
 
-/// A contract can name a parameter and its pointer fields, but not the pointers in a buffer.
+/// A contract can name a parameter and its pointer fields, but not all the pointers in a buffer.
+/// For those, it is enough that it lists something of that parameter.
 bool isNameable(const Source &source, const Layouts &layouts) {
   if (source.kind == Origin::Kind::Parameter)
     return true;
@@ -152,7 +153,12 @@ void Findings::checkPermission(const Source &source, bool frees, const Site &sit
                                            : fmt::format("`{}`, which is immutable", name)),
                   {{source.range, "it is declared here"}}, inCallee);
   }
-  if (!function.contract.modifiesClause || !isNameable(source, walk_.layouts))
+  const auto isListedBeside = [&](const Source *way) {
+    return way->isArgument() && way->parameter == source.parameter &&
+           (way->listedInModifies || way->listedInFrees);
+  };
+  if (!function.contract.modifiesClause ||
+      (!isNameable(source, walk_.layouts) && llvm::any_of(walk_.pointsTo.ways(), isListedBeside)))
     return;
   const std::string name = nameOf(walk_.tables, function, source).text;
   report(Severity::Error, DiagnosticKind::Modifies, site,

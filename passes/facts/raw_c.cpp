@@ -1,8 +1,8 @@
-#include "passes/qualifiers/raw_c.h"
+#include "passes/facts/raw_c.h"
 
 #include <llvm/ADT/StringExtras.h>
 
-namespace kc::qualifiers {
+namespace kc::facts {
 
 /// Calls `visit` on each run of letters, in lower case. A capital after a small letter starts one.
 template <typename Visit>
@@ -44,4 +44,4 @@ bool RawC::hasWordsOf(const Declaration &declaration) const {
   return hasAll;
 }
 
-} // namespace kc::qualifiers
+} // namespace kc::facts
