@@ -2,7 +2,7 @@
 """Times how long `kc --lsp` takes to answer an edit in a file of 10,000 lines.
 
 Usage: bench/lsp_latency.py build/kc
-Each time runs from sending the message to reading its answer. Fails if the median edit passes the goal.
+Each time runs from sending the message to reading its answer. Fails if any median passes the goal.
 """
 import statistics
 import sys
@@ -53,16 +53,19 @@ def measure(kc: Path, root: Path) -> dict[str, list[float]]:
     buffer = {"line": line, "character": 23}
     screen = {"start": {"line": line - 30, "character": 0}, "end": {"line": line + 30, "character": 0}}
 
-    def edit() -> None:
-        assert client.change(uri, {"range": {"start": start, "end": start}, "text": " "}) == []
-        buffer["character"] += 1
+    def break_syntax() -> None:
+        assert client.change(uri, {"range": {"start": start, "end": start}, "text": ")"})
+
+    def mend() -> None:
+        assert not client.change(uri, {"range": {"start": start, "end": {**start, "character": 3}}, "text": ""})
 
     def hover() -> None:
         assert "restrict" in client.ask("hover", uri, buffer)["contents"]["value"]
 
     steps: dict[str, Callable[[], object]] = {
-        "edit to diagnostics": edit,
+        "edit with a syntax error": break_syntax,
         "completion": lambda: client.ask("completion", uri, buffer),
+        "edit with none": mend,
         "first hover after an edit": hover,
         "later hover": hover,
         "inlay hints for a screen": lambda: client.ask("inlayHint", uri, range=screen),
@@ -83,7 +86,7 @@ def main() -> int:
         times = measure(Path(sys.argv[1]), Path(root))
     for name, each in times.items():
         print(f"{name:26} median {statistics.median(each):6.1f} ms, best {min(each):6.1f}, worst {max(each):6.1f}")
-    return int(statistics.median(times["edit to diagnostics"]) > GOAL_MS)
+    return int(any(statistics.median(each) > GOAL_MS for each in times.values()))
 
 
 if __name__ == "__main__":

@@ -18,6 +18,8 @@ Snapshot::Snapshot(Files inputs, driver::CompileOptions options)
     compilation.options.lowering.references = &references_;
     compilation.options.facts.references = true;
   }
+  // It changes no exported declaration, and would be most of a hover's time.
+  compilation.options.optimise = false;
   compilation.options.lowering.skipUnusedErrors =
       llvm::any_of(files, [](const auto &file) { return isExtracted(file->path); });
   for (const auto &file : files)
