@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-BENCHMARKS = ["kernels", "crypto", "compile_time", "lsp_latency", "verify_speed"]
+BENCHMARKS = ["kernels", "crypto", "compile_time", "routes", "lsp_latency", "verify_speed"]
 
 
 def main() -> int:

@@ -46,8 +46,9 @@ private:
   }
   bool suitsWorkInPlace(const Stream &target, const Stream &source) const;
   bool addPair(size_t a, size_t b);
-  Expr *wholeTurns(const For &loop);
-  Stmt *inlineBlocks(const For &loop, const Expr *whole);
+  Expr *wholeTurns(const For &loop, const Type *type);
+  For *countingFromZero(const For &loop);
+  void startAfter(Expr *done, For &loop);
   Expr *testsBut(std::optional<size_t> stream, const Linear &end);
   Stmt *chooseWorker(const For &loop, const Expr *whole, Stmt *onOverlap);
 
@@ -114,31 +115,44 @@ bool BlockSplitter::isAllowed(BlockOptions options) const {
   return !needsWorker_ || (options.mayUseWorkers && mayTest && summary_.carried.size() <= 1);
 }
 
-Expr *BlockSplitter::wholeTurns(const For &loop) {
-  const Type *type = loop.to->type;
+Expr *BlockSplitter::wholeTurns(const For &loop, const Type *type) {
   if (turns_)
     return builder_.integer(type, *turns_ - *turns_ % (vectorBytes / shape_->narrowest), range_);
   Expr *block = builder_.integer(type, blockBytes / shape_->narrowest, range_);
-  Expr *blocks = builder_.binary(Operator::Divide, editor_.turnsOf(loop), block, range_);
-  return builder_.binary(Operator::Multiply, blocks, builder_.clone(block), range_);
+  Expr *turns = builder_.cast(editor_.turnsOf(loop), type, range_);
+  return builder_.binary(Operator::Multiply,
+                         builder_.binary(Operator::Divide, turns, block, range_),
+                         builder_.clone(block), range_);
 }
 
-/// It counts from zero, since that is where gcc sees that the turns are a multiple of the block.
-Stmt *BlockSplitter::inlineBlocks(const For &loop, const Expr *whole) {
+/// A copy whose end is still to be set. Only from zero does gcc see that the turns are a multiple
+/// of the block.
+For *BlockSplitter::countingFromZero(const For &loop) {
   For &blocks = *editor_.copyLoop(loop);
-  blocks.to = builder_.clone(whole);
   blocks.unroll = vectorUnroll;
   if (!loop.from->isInteger(0)) {
-    const LocalId turn = editor_.addLocal("turn", whole->type, range_);
+    const Type *type = loop.from->type;
+    const LocalId turn = editor_.addLocal("turn", type, range_);
     Expr *index = builder_.binary(Operator::Add, blocks.from, editor_.use(turn, range_), range_);
     Statements body{builder_.stmt(Declare{range_, blocks.index, index})};
     llvm::append_range(body, blocks.body);
     blocks.index = turn;
-    blocks.from = builder_.integer(whole->type, 0, range_);
+    blocks.from = builder_.integer(type, 0, range_);
     blocks.body = builder_.block(body);
   }
   widenIndices(blocks, editor_);
   return &blocks;
+}
+
+void BlockSplitter::startAfter(Expr *done, For &loop) {
+  if (done->type != loop.from->type)
+    widenCounter(loop, editor_);
+  if (loop.from->isInteger(0))
+    loop.from = done;
+  else if (done->kind == ExprKind::Integer && loop.from->kind == ExprKind::Integer)
+    loop.from = builder_.integer(done->type, loop.from->bits() + done->bits(), range_);
+  else
+    loop.from = builder_.binary(Operator::Add, loop.from, done, range_);
 }
 
 /// The tests that remain once `stream` is known to coincide with another, whose tests cover it.
@@ -191,48 +205,44 @@ Stmt *BlockSplitter::chooseWorker(const For &loop, const Expr *whole, Stmt *onOv
 }
 
 Statements BlockSplitter::split(For &loop, bool isEntered) {
-  const Type *type = loop.to->type;
   const bool mayOverlap = doubts_.size() > 1 || (doubts_.size() == 1 && !doubts_[0].equalOrApart);
   Statements out{editor_.comment(mayOverlap ? "Whole blocks can be vectorised, unless the buffers "
                                               "overlap."
                                             : "Whole blocks can be vectorised.",
                                  range_)};
-  Expr *whole = wholeTurns(loop);
-  if (mayOverlap && turns_ && whole->isInteger(*turns_)) {
-    out.push_back(chooseWorker(loop, whole, &loop));
-    return out;
-  }
-  const bool hasRest = mayOverlap || !turns_ || !whole->isInteger(*turns_);
-  Expr *done = whole;
-  Stmt *onOverlap = nullptr;
-  if (mayOverlap || !turns_) {
-    const LocalId local = editor_.addLocal("whole", type, range_);
-    editor_.function()[local].isMutable = mayOverlap;
-    out.push_back(builder_.stmt(Declare{range_, local, builder_.clone(whole)}));
-    done = editor_.use(local, range_);
-    whole = turns_ ? whole : done;
-    if (mayOverlap)
-      onOverlap =
-          builder_.stmt(Assign{range_, builder_.clone(done), builder_.integer(type, 0, range_)});
+  For *inlined = needsWorker_ ? nullptr : countingFromZero(loop);
+  // The length has the type of the counter that it bounds, so that gcc has no cast to move.
+  const Type *type = inlined ? inlined->from->type : loop.from->type;
+  if (!inlined && !turns_ && fitsIn(*type, *editor_.sizeType()))
+    type = editor_.sizeType();
+  const auto zero = [&] { return builder_.integer(type, 0, range_); };
+  const auto declare = [&](llvm::StringRef name, const Expr *value) {
+    const LocalId local = editor_.addLocal(name, type, range_);
+    out.push_back(builder_.stmt(Declare{range_, local, builder_.clone(value)}));
+    return editor_.use(local, range_);
+  };
+
+  Expr *whole = turns_ ? wholeTurns(loop, type) : declare("whole", wholeTurns(loop, type));
+  const bool hasRest = !turns_ || !whole->isInteger(*turns_);
+  Expr *done = builder_.clone(whole);
+  Stmt *onOverlap = mayOverlap ? &loop : nullptr;
+  if (mayOverlap && hasRest) {
+    done = declare("done", whole);
+    editor_.function()[done->local].isMutable = true;
+    onOverlap = builder_.stmt(Assign{range_, builder_.clone(done), zero()});
   }
 
-  Stmt *blocks = needsWorker_ ? chooseWorker(loop, whole, onOverlap) : inlineBlocks(loop, whole);
+  if (inlined)
+    inlined->to = whole;
+  Stmt *blocks = inlined ? inlined : chooseWorker(loop, whole, onOverlap);
   // With no turn to make, the pointers may be null, and C allows no arithmetic on that.
-  if (needsWorker_ && !turns_)
-    blocks = editor_.ifThen(builder_.binary(Operator::Greater, builder_.clone(whole),
-                                            builder_.integer(type, 0, range_), range_),
-                            {blocks});
+  if (!inlined && !turns_)
+    blocks = editor_.ifThen(builder_.binary(Operator::Greater, whole, zero(), range_), {blocks});
   out.push_back(blocks);
 
   Expr *guard = isEntered || turns_ || loop.from->isInteger(0) ? nullptr : editor_.isEntered(loop);
   if (hasRest) {
-    if (loop.from->isInteger(0))
-      loop.from = done;
-    else if (done->kind == ExprKind::Integer)
-      loop.from = builder_.integer(type, loop.from->bits() + done->bits(), range_);
-    else
-      loop.from = builder_.binary(Operator::Add, loop.from, done, range_);
-    widenIndices(loop, editor_);
+    startAfter(done, loop);
     out.push_back(&loop);
   }
   return guard ? Statements{editor_.ifThen(guard, out)} : out;

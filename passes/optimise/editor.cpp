@@ -50,7 +50,7 @@ void Editor::setSource(LocalId local, const Expr *source) {
 
 const Expr *Editor::inSourceTerms(const Expr *expr) {
   const auto sourceOf = [&](const Expr &node) {
-    const bool isNew = node.kind == ExprKind::Local && indexOf(node.local) >= sourceLocals_;
+    const bool isNew = node.kind == ExprKind::Local && isAdded(node.local);
     return isNew ? sources_[indexOf(node.local) - sourceLocals_] : nullptr;
   };
   if (!anyNode(expr, sourceOf))

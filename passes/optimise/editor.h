@@ -22,6 +22,7 @@ public:
   core::LocalId addLocal(const llvm::Twine &name, const core::Type *type, Range range);
   /// Like the local, which may be another function's.
   core::LocalId addLocal(const core::Variable &original);
+  bool isAdded(core::LocalId local) const { return indexOf(local) >= sourceLocals_; }
   /// A new local that stands for this one in a copy of some code.
   core::LocalId copyLocal(core::LocalId local);
   /// The name of the variable or field that the expression starts from. May be empty.

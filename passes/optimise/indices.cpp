@@ -113,6 +113,7 @@ void Widener::rewrite(Expr *&expr) {
 }
 
 void Widener::rewrite() {
+  widened_.insert(indexOf(loop_.index));
   for (const uint32_t local : widened_)
     function_[LocalId{local}].type = size_;
   loop_.from = builder_.cast(loop_.from, size_, loop_.range);
@@ -135,6 +136,12 @@ bool widenIndices(For &loop, Editor &editor) {
     return false;
   widener.rewrite();
   return true;
+}
+
+void widenCounter(For &loop, Editor &editor) {
+  Widener widener(loop, editor);
+  widener.findLocals();
+  widener.rewrite();
 }
 
 } // namespace kc::optimisation

@@ -13,4 +13,7 @@ namespace kc::optimisation {
 /// Changes the loop in place, if some index in it does arithmetic on its narrow counter.
 bool widenIndices(core::For &loop, Editor &editor);
 
+/// Whatever its indices are. The counter's type must fit a `size_t`.
+void widenCounter(core::For &loop, Editor &editor);
+
 } // namespace kc::optimisation

@@ -7,6 +7,7 @@
 #include "passes/optimise/expansion.h"
 #include "passes/optimise/flattening.h"
 #include "passes/optimise/indices.h"
+#include "passes/optimise/lifting.h"
 #include "passes/optimise/recursion.h"
 #include "passes/optimise/reductions.h"
 #include "passes/optimise/scalar_loops.h"
@@ -385,6 +386,8 @@ void optimiseLoops(Function &function, bool mayUseRestrict, Editor &editor) {
   LoopOptimiser optimiser(mayUseRestrict, editor);
   if (!optimiser.visit(function.body))
     optimiser.optimiseRecursion();
+  else if (editor.changed.count(&function))
+    liftLengths(editor);
 }
 
 } // namespace kc::optimisation
