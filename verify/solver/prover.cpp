@@ -3,6 +3,7 @@
 #include "verify/solver/prover.h"
 
 #include "verify/solver/lemmas.h"
+#include "verify/solver/outline.h"
 
 #include <algorithm>
 #include <array>
@@ -11,6 +12,8 @@ namespace kc::verify {
 namespace {
 
 constexpr unsigned mostRounds = 48;
+/// A long computation is first tried with only so many of its last operations.
+constexpr std::array<unsigned, 2> outlineDepths = {2, 5};
 /// A question that is no obligation gets this share of the resource limit.
 constexpr unsigned sideQuestionsPerLimit = 20;
 /// Most proofs end within these rounds, which do not spend time on small values.
@@ -201,8 +204,12 @@ Verdict Prover::prove(llvm::ArrayRef<Term> facts, Term claim, Want want,
   if (!context_)
     context_.emplace();
   Watchdog::Alarm alarm(watchdog_, timeLimit_);
-  const unsigned limit =
-      want == Want::Proof ? resourceLimit_ / sideQuestionsPerLimit + 1 : resourceLimit_;
+  const unsigned sideLimit = resourceLimit_ / sideQuestionsPerLimit + 1;
+  for (const unsigned depth : outlineDepths)
+    if (const Term rough = outline(terms_, question, depth);
+        rough && Search(terms_, *context_, alarm, sideLimit, rough, {}).run(Want::Proof).isProved())
+      return {Verdict::Kind::Proved};
+  const unsigned limit = want == Want::Proof ? sideLimit : resourceLimit_;
   return Search(terms_, *context_, alarm, limit, question, preferences).run(want);
 }
 

@@ -1,6 +1,5 @@
 // Variables, elements and fields: reading them, writing them and pointing to them.
 #include "ast/core/walk.h"
-#include "passes/facts/tables.h"
 #include "verify/symbolic/executor.h"
 
 #include <llvm/Support/SaveAndRestore.h>
@@ -72,14 +71,12 @@ Executor::Place Executor::placeOfGlobal(const Global &global) {
 Term Executor::blockOf(const Global &global) {
   if (const Term known = staticBlocks_.lookup(&global))
     return known;
-  const facts::GlobalFacts &uses = job_.facts.tables->globals[global.id];
   const bool isPlainConstant =
       !global.isArray && !global.variable.isMutable && !global.variable.addressTaken;
   const bool hasConstantType =
       global.isArray && global.variable.type->pointer == PointerKind::Immutable;
-  const bool isConstant = global.value && (isPlainConstant || hasConstantType ||
-                                           (global.isArray && global.immutableElements) ||
-                                           (!uses.escapes && !uses.written));
+  const bool isConstant =
+      global.value && (isPlainConstant || (global.isArray && job_.facts.isReadOnly(global)));
   const Term block = staticBlocks_[&global] = blocks_.ofGlobal(global, hasConstantType);
   if (!isConstant) {
     inputs_.globals.push_back({&global, block});
