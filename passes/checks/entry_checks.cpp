@@ -51,7 +51,12 @@ private:
       checkClause(formula->operand(1), into);
       return;
     }
-    const std::string text = checks_.textOf(formula->range);
+    // The range of a `let` ends before its body.
+    const Expr *last = formula;
+    while (last->kind == ExprKind::Bind)
+      last = last->operand(1);
+    const std::string text =
+        checks_.textOf({formula->range.begin, std::max(formula->range.end, last->range.end)});
     setFailure(formula->range, text.empty() ? Facts::textOf(function_, formula) : text);
     const Expr *expanded = machine_.expanded(formula);
     allowsNull_ |= anyNode(expanded, [](const Expr &node) { return node.kind == ExprKind::Null; });

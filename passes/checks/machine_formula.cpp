@@ -162,7 +162,13 @@ void MachineFormula::addTo(Balance &balance, const Expr *formula, bool subtracts
   }
   Expr *&side = subtracts ? balance.minus : balance.plus;
   Expr *term = builder_.cast(builder_.clone(formula), builder_.types.scalar(Scalar::Int), {});
-  side = side ? builder_.binary(Operator::Add, side, term, {}) : term;
+  const auto isSmall = [](const Expr *part) {
+    return part->kind == ExprKind::Integer && !part->isWide;
+  };
+  if (side && isSmall(side) && isSmall(term))
+    side = builder_.integer(term->type, side->bits() + term->bits(), {});
+  else
+    side = side ? builder_.binary(Operator::Add, side, term, {}) : term;
 }
 
 Expr *MachineFormula::compare(Operator op, const Expr *a, const Expr *b) {

@@ -1,5 +1,6 @@
 #include "passes/checks/runtime_checks.h"
 
+#include "ast/core/runtime_function.h"
 #include "passes/checks/checks.h"
 
 #include <fmt/format.h>
@@ -22,19 +23,9 @@ Checks::Checks(Program &program, const Facts &facts, Context &context)
 
 Function &Checks::declare(llvm::StringRef name, llvm::ArrayRef<const Type *> parameters,
                           const Type *result) {
-  Function &helper = program_.addFunction();
-  helper.kind = FunctionKind::External;
-  helper.generated = true;
-  helper.name.name = context_.symbols.intern(name);
-  helper.placement.visibility = Visibility::Private;
-  helper.attributes.all = *builder.arena.make<Attribute>(
-      Attribute{.kind = AttributeKind::Runtime, .text = "kc_checks.h"});
-  helper.contract.modifiesClause = Range{};
+  Function &helper = declareRuntimeFunction(program_, builder.arena, "kc_checks.h",
+                                            context_.symbols.intern(name), parameters, result);
   helper.effects = {.reads = false, .writes = false, .allocates = false, .keepsPointers = false};
-  helper.parameterCount = static_cast<uint32_t>(parameters.size());
-  for (const Type *type : parameters)
-    helper.addLocal({.type = type});
-  helper.addLocal({.type = result});
   return helper;
 }
 

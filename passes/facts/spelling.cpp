@@ -64,7 +64,7 @@ std::string operandText(const Function &function, const Expr *expr, int needed) 
 }
 
 std::string declarationText(const Function &function, const Declaration &declaration) {
-  const std::string name = ir::spellName(declaration.name.name.view());
+  std::string name = ir::spellName(declaration.name.name.view());
   if (declaration.name.module == function.name.module)
     return name;
   return ir::spellModule(declaration.name.module.view()) + "." + name;

@@ -4,9 +4,9 @@
 // The pointer analysis files every access of the call, those of callees too, under a way: a
 // parameter, a pointer loaded from an argument, a global, or Unknown. An access under P's way is
 // based on P, however often the pointer was stored and loaded on its way there. An access that is
-// based on P and filed under Unknown exposes P, and then P is not apart from Unknown. So the
-// promise holds if P is apart from each other way. The function's own allocations are apart from P
-// anyway.
+// based on P is filed under Unknown only if P is exposed. So the promise holds if P is apart from
+// each other way, and either P is not exposed or Unknown is not used. The function's own
+// allocations are apart from P anyway.
 #include "passes/qualifiers/restrict_inference.h"
 
 #include "ast/core/walk.h"
@@ -53,6 +53,8 @@ public:
       return {Verdict::NoBody};
     if (!writes_)
       return {Verdict::WritesNothing};
+    if (pointer.isExposed() && !pointer.immutable && ways_[0]->use.touches())
+      return {Verdict::MayOverlap, ways_[0]};
     const Source *apart = nullptr;
     for (const Source *way : ways_) {
       if (way == &pointer || way->isRecord)
@@ -163,6 +165,8 @@ Reason explainOverlap(const Function &function, const Facts &facts, const Source
                       const Source &first) {
   const auto &tables = *facts.tables;
   const FunctionFacts &summary = *tables.find(function);
+  if (first.kind == Origin::Kind::Unknown)
+    return explainUnknown(function, summary, pointer, first);
   const std::string self = facts.nameOf(function, &pointer);
   std::vector<std::string> names;
   bool areNameable = true;
@@ -171,8 +175,7 @@ Reason explainOverlap(const Function &function, const Facts &facts, const Source
     if (way == &pointer || way->isRecord ||
         facts::overlapOf(tables, pointer, *way) == Overlap::Apart)
       continue;
-    if (way->kind == Origin::Kind::Unknown)
-      return explainUnknown(function, summary, pointer, *way);
+
     names.push_back(facts.nameOf(function, way));
     areNameable &= !way->isMany && (!way->global || way->global->isArray);
     areWritten &= way->use.changes();

@@ -1,6 +1,7 @@
 #include "passes/trace/call_trace.h"
 
 #include "ast/core/builder.h"
+#include "ast/core/runtime_function.h"
 #include "ast/core/walk.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -34,17 +35,8 @@ private:
   const Type *scalar(Scalar kind) const { return build_.types.scalar(kind); }
 
   Function &declarePrinter(Program &program, llvm::StringRef name, const Type *parameter) {
-    Function &printer = program.addFunction();
-    printer.kind = FunctionKind::External;
-    printer.generated = true;
-    printer.name.name = symbols_.intern(name);
-    printer.placement.visibility = Visibility::Private;
-    printer.attributes.all = *build_.arena.make<Attribute>(
-        Attribute{.kind = AttributeKind::Runtime, .text = "kc_trace.h"});
-    printer.contract.modifiesClause = Range{};
-    printer.parameterCount = 1;
-    printer.locals = {{.type = parameter}, {.type = program.types.unit()}};
-    return printer;
+    return declareRuntimeFunction(program, build_.arena, "kc_trace.h", symbols_.intern(name),
+                                  parameter, program.types.unit());
   }
 
   Block traceReturns(Function &function, Block block) {

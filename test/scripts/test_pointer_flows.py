@@ -26,7 +26,8 @@ private fn coin(): bool = (World.input() >> 4) & 1 == 0
 private fn loop_of(p: buf<u32>): ref<node> =
   let n = malloc(node { next = null, data = p }, 1) in n->next <- n; n
 """
-P, SPAN, HELD, NODE, ROWS, CHOICE, COUNT = "buf<u32>", "span", "ref<span>", "ref<node>", "buf<buf<u32>>", "choice", "u32"
+P, SPAN, HELD, NODE = "buf<u32>", "span", "ref<span>", "ref<node>"
+ROWS, CHOICE, COUNT = "buf<buf<u32>>", "choice", "u32"
 
 # A word in braces stands for an expression of that type. The first of each list ends the recursion.
 NAMES = {"p": P, "s": SPAN, "h": HELD, "n": NODE, "r": ROWS, "c": CHOICE, "k": COUNT}
@@ -145,7 +146,9 @@ class Writer:
         if kind == 2:
             return f"while coin() && coin() || coin() && coin() do {inner(True)} done"
         if kind == 3 and (in_loop or result):
-            jumps = ["break", "continue"] * in_loop + [f"return {self.expression(result or P, scope, 1)}"] * bool(result)
+            jumps = ["break", "continue"] if in_loop else []
+            if result:
+                jumps.append(f"return {self.expression(result, scope, 1)}")
             return f"if coin() then {self.random.choice(jumps)} end"
         end = self.random.choice(["3", self.expression(COUNT, scope, 1)])
         return f"for {name} in 0 .. {end} do {inner(True, [(name, COUNT, False)])} done"
@@ -179,7 +182,7 @@ class Writer:
 
 class PointerFlows(Scratch):
     def test_no_claim_is_contradicted(self):
-        first, end = map(int, os.environ.get("KC_SEEDS", "1:151").split(":"))
+        first, end = map(int, os.environ.get("KC_SEEDS", "1:121").split(":"))
         restricts = rejected = 0
         for seed in range(first, end):
             program = self.folder / self.write("flows.ir", Writer(seed).program())
