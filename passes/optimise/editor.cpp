@@ -1,5 +1,7 @@
 #include "passes/optimise/editor.h"
 
+#include "ast/core/runtime_function.h"
+
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SmallString.h>
 
@@ -153,20 +155,9 @@ Function &Editor::addHelper(const Function &model, llvm::StringRef suffix) {
 
 Function &Editor::declareMacro(llvm::StringRef name, llvm::ArrayRef<const Type *> parameters,
                                const Type *result) {
-  Function &macro = program.addFunction();
-  macro.name.name = context.symbols.intern(name);
-  macro.kind = FunctionKind::External;
-  macro.generated = true;
+  Function &macro = declareRuntimeFunction(program, builder.arena, "kc.h",
+                                           context.symbols.intern(name), parameters, result);
   macro.effects = {false, false, false, false, false, false};
-  macro.contract.modifiesClause = Range{};
-  macro.placement.visibility = Visibility::Private;
-  const std::array attributes{Attribute{AttributeKind::Runtime, {}, "kc.h"},
-                              Attribute{AttributeKind::Name, {}, name}};
-  macro.attributes.all = builder.arena.copy(attributes);
-  for (const Type *type : parameters)
-    macro.addLocal({.type = type});
-  macro.parameterCount = static_cast<uint32_t>(parameters.size());
-  macro.addLocal({.type = result});
   return macro;
 }
 
