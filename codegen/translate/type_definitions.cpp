@@ -65,9 +65,12 @@ void Declarations::writeAggregate(const DataType &data) {
     out_.statement(
         work_.tree.words(work_.tree.join({target_.names.ofTagSet(layout.tagSet).type, " tag"})));
   if (layout.shape == Shape::TaggedUnion) {
-    out_.open("union {");
+    // Standard C++ has no unnamed struct types in an anonymous union.
+    const Options &options = target_.options;
+    const bool isExtension = options.anonymousUnions && (options.cxxCompatible || options.cxx17);
+    out_.open(isExtension ? "KC_EXTENSION union {" : "union {");
     writeUnionMembers(data);
-    out_.close(target_.options.anonymousUnions ? "};" : "} val;");
+    out_.close(options.anonymousUnions ? "};" : "} val;");
   } else if (layout.shape == Shape::Union) {
     writeUnionMembers(data);
   } else {

@@ -28,9 +28,15 @@ void Monitor::report(const char *kind, Range range, std::string message) {
     violation = {kind, range, std::move(message)};
 }
 
-/// To go beyond the extent in a contract is a fault even where the caller has passed more.
+/// To go beyond a stated extent is a fault even where the caller has passed more.
 void Monitor::notePassed(Range range) {
-  if (isAsWritten && (calls_.empty() || calls_.back().function->contract.preconditions.empty()))
+  const auto isStated = [](const Argument &argument) {
+    const Extent *extent = argument.parameter->extent;
+    return extent &&
+           (extent->basis == Extent::Basis::Contract || extent->basis == Extent::Basis::Type);
+  };
+  if (isAsWritten && (calls_.empty() || (calls_.back().function->contract.preconditions.empty() &&
+                                         llvm::none_of(calls_.back().arguments, isStated))))
     passed_.insert({range.begin, range.end});
 }
 

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Shows that kc_differential notices an unsound change to each analysis and each optimisation.
 
-    seeded_faults.py BUILD_FOLDER [NAME...]
+    seeded_faults.py BUILD_FOLDER [NAME...] [--count N]
 
 Each fault in seeded_faults.txt fixes the outcome of one condition in kc's source. All are compiled
 into one copy of kc_differential, where an environment variable chooses among them. The build folder
@@ -21,7 +21,6 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
-MOST_PROGRAMS = 20_000
 
 Fault = namedtuple("Fault", "name path outcome before condition after")
 
@@ -68,9 +67,9 @@ def build(faults, folder, work):
     subprocess.run([link[0], *objects, *link[1:]], cwd=folder, check=True)
 
 
-def hunt(fault, work):
+def hunt(fault, work, count):
     """The first failure, or None."""
-    command = [work / "kc_differential", "--stop", "--count", str(MOST_PROGRAMS)]
+    command = [work / "kc_differential", "--stop", "--count", str(count)]
     if fault.path.startswith("codegen/"):
         command += ["--batch", "25"]
     output = subprocess.run(command, env={**os.environ, f"KC_FAULT_{fault.name}": "1"}, capture_output=True, text=True)
@@ -81,6 +80,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("build", type=Path)
     parser.add_argument("names", nargs="*")
+    parser.add_argument("--count", type=int, default=20_000, help="the most programs to try for each fault")
     arguments = parser.parse_args()
     faults = [fault for fault in read_faults() if fault.name in arguments.names or not arguments.names]
     with tempfile.TemporaryDirectory() as temporary:
@@ -93,7 +93,7 @@ def main():
         build(faults, arguments.build.resolve(), work)
         missed = 0
         for fault in faults:
-            failure = hunt(fault, work)
+            failure = hunt(fault, work, arguments.count)
             missed += failure is None
             print(f"{fault.name:28} {(failure or 'NOT CAUGHT')[:110]}", flush=True)
     print(f"{len(faults) - missed} of {len(faults)} caught")
