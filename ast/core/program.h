@@ -97,6 +97,8 @@ struct Global : Declaration {
   /// The global is itself the buffer that its pointer type points to, `T x[n]` in C.
   /// `value` is then of array type.
   bool isArray = false;
+  /// Where C defines it as `T x[n]`, that n. Nothing else is known of it, as of any external.
+  uint64_t externalLength = 0;
 };
 
 /// A `typedef`. No type refers to it.

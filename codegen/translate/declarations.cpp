@@ -118,12 +118,12 @@ void Declarations::writeDefinition(const Function &function, Signature &signatur
 c::Expr Declarations::declarationOf(const Global &global) {
   const Variable &variable = global.variable;
   const llvm::StringRef name = target_.names.of(global);
-  if (!global.isArray)
+  const uint64_t length = global.isArray ? global.value->type->length : global.externalLength;
+  if (!global.isArray && length == 0)
     return declareVariable(work_, variable, name, {.isConst = variable.fixed},
                            global.isExternal ? Interop::Yes : Interop::No);
   const Type &pointer = *variable.cType();
-  const Type array{
-      .kind = TypeKind::Array, .length = global.value->type->length, .element = pointer.element};
+  const Type array{.kind = TypeKind::Array, .length = length, .element = pointer.element};
   return work_.declaration(array, name, {.isConst = !isWritable(pointer.pointer)});
 }
 

@@ -1,5 +1,6 @@
 #include "passes/link/bundle.h"
 
+#include "ast/surface/builtin.h"
 #include "passes/link/bundle_syntax.h"
 
 #include <fmt/format.h>
@@ -26,6 +27,27 @@ constexpr std::string_view models =
 
 bool anyMatchesFile(const Patterns &patterns, llvm::StringRef file) {
   return llvm::any_of(patterns, [&](const Pattern &pattern) { return pattern.matchesFile(file); });
+}
+
+/// The number of elements, where the initialiser plainly makes one buffer of a constant length.
+std::optional<uint64_t> plainLength(const surface::Expr &initializer) {
+  using namespace surface;
+  if (const auto *list = initializer.dynCast<List>())
+    return list->listKind == ListKind::Heap ? std::nullopt : std::optional(list->elements.size());
+  if (const auto *block = initializer.dynCast<Block>(); block && block->items.size() == 2) {
+    const auto *let = block->items[0]->dynCast<Let>();
+    const auto *result = block->items[1]->dynCast<Name>();
+    const bool givesIt = let && result && let->pattern->name == result->name;
+    return givesIt ? plainLength(*let->value) : std::nullopt;
+  }
+  const auto *call = initializer.dynCast<Call>();
+  const auto *callee = call && !call->arguments.empty() ? call->callee->dynCast<Name>() : nullptr;
+  if (!callee || !(callee->name.module.empty() || callee->name.module.view() == builtinModule))
+    return std::nullopt;
+  const std::optional<Builtin> builtin = builtinNames.find(callee->name.name.view());
+  const auto *count = call->arguments.back()->dynCast<Integer>();
+  const bool creates = builtin == Builtin::Create || builtin == Builtin::CreateUninit;
+  return creates && count ? std::optional(count->low) : std::nullopt;
 }
 
 /// The declarations of one module that some patterns match by their path.
@@ -223,6 +245,8 @@ private:
       decl.placement.library = !vanishes;
     else if (!surface::isType(decl.kind))
       hide(decl);
+    if (decl.placement.library && decl.kind == DeclKind::Global && decl.body)
+      decl.externalLength = plainLength(*decl.body).value_or(0);
   }
 
   /// KaRaMeL drops declarations after it has substituted them.

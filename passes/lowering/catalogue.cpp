@@ -129,14 +129,17 @@ void Catalogue::describeGlobal(Entry &entry, Worker &worker) {
   global.variable = {.name = entity.name.name,
                      .type = type,
                      .range = entity.decl->nameRange,
-                     .isMutable = (entity.decl->isMutable && !instance.result->isArray()) ||
-                                  entity.is(DeclKind::ExternalValue)};
+                     .isMutable = (entity.decl->isMutable || entity.is(DeclKind::ExternalValue)) &&
+                                  !instance.result->isArray()};
   global.isExternal = !entity.isDefinedHere();
   global.immutableElements = (type->isPointer() && type->pointer == PointerKind::Immutable) ||
                              llvm::any_of(entity.contracts, [](const Entity *c) {
                                return c->is(DeclKind::ImmutableContract);
                              });
   if (global.isExternal) {
+    if (type->isPointer())
+      global.externalLength =
+          instance.result->isArray() ? instance.result->length : entity.decl->externalLength;
     worker.checker.bodyOf(*instance.entity);
     instance.function = nullptr;
     entry.function.reset();

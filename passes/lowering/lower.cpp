@@ -31,6 +31,16 @@ bool isAlwaysChecked(const Entity &entity) {
   return !entity.has(AttributeKind::OnDemand);
 }
 
+/// F* names generic types that no input declares, such as the sequences of specifications. No C
+/// defines their instances, so a `typedef` of one would not compile.
+bool namesForeignInstance(const core::Type &type) {
+  const auto within = [](const core::Type *part) { return namesForeignInstance(*part); };
+  if (const core::DataType *data = type.data)
+    return (data->kind == core::DataKind::Foreign && !data->typeArguments.empty()) ||
+           llvm::any_of(data->typeArguments, within);
+  return (type.element && within(type.element)) || llvm::any_of(type.parameters, within);
+}
+
 bool isOnlySubstituted(const Entity &entity) {
   return entity.decl->placement.visibility == Visibility::Private &&
          entity.has(AttributeKind::Substitute);
@@ -126,7 +136,7 @@ private:
     } catch (const Failure &) {
       return;
     }
-    if (isAlias && !type->isUnit())
+    if (isAlias && !type->isUnit() && !namesForeignInstance(*type))
       aliases_[entity.ordinal] = std::make_unique<core::Alias>(
           core::Alias{catalogue_.types.declarationOf(entity, false),
                       {entity.name.name, type, entity.decl->nameRange}});

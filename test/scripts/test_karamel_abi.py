@@ -35,8 +35,49 @@ class Abi(Scratch):
 
     def test_a_library_keeps_its_own_phantom_functions(self):
         self.translate("@extracted module L\nfn one<n>(nothing: unit): u32 = 1\n"
-                       "@extracted module M\nfn f(nothing: unit): u32 = L.one::<u8>(())\n", "-library", "L", "-bundle", "M=L")
+                       "@extracted module M\nfn f(nothing: unit): u32 = L.one::<u8>(())\n",
+                       "-library", "L", "-bundle", "M=L")
         self.holds("uint32_t L_one;", "M_f() == 1")
+
+    def test_an_array_that_c_defines_is_declared_as_one(self):
+        self.translate("""@extracted module L
+            type table = buf<u32>
+            let listed: table = let b = createL[1, 2, 3] in b
+            let zeros: buf<u32> = create(0, 4)
+            let other: buf<u32> = listed
+            val assumed: array<u32, 2>
+            @extracted module M
+            fn sum(nothing: unit): u32 = L.listed[2] + L.zeros[3] + L.other[0] + L.assumed[1]
+        """, "-library", "L")
+        self.holds("uint32_t L_listed[3] = {1, 2, 3}, L_zeros[4], *L_other = L_listed, L_assumed[2] = {0, 10};",
+                   "M_sum() == 14")
+
+    def test_an_alias_of_a_specification_type_is_left_out(self):
+        self.translate("@extracted module M\ntype bytes<n> = FStar.Seq.Base.seq<u8>\n"
+                       "type hash = fn(bytes<unit>) -> u8\ntype word = u32\n")
+        self.holds("", "sizeof(M_word) == 4")
+
+    def test_c_may_do_more_than_the_code_that_it_replaces(self):
+        self.write("mine.h", "#define M_FAST 1\nuint8_t D_peek(uint8_t *p);\n")
+        self.translate("""@extracted module L
+            fn peek(p: buf<u8>): u8 = p[0]
+            @extracted module D
+            fn peek(p: buf<u8>): u8 = p[0]
+            @extracted module M
+            @ifdef val fast: bool
+            fn through(p: buf<u8>): u8 = L.peek(p); D.peek(p); p[0]
+            fn either(p: buf<u8>): u8 = if fast then p[0] <- 7 end; p[0]
+            @epilogue("void poke(void) { table[0] = 9; }")
+            private let table: buf<u8> = createL[1, 2]
+            fn first(nothing: unit): u8 = table[0]
+        """, "-library", "L", "-drop", "D", "-add-include", '"mine.h"')
+        self.holds("uint8_t L_peek(uint8_t *p) { return ++*p; }\nuint8_t D_peek(uint8_t *p) { return ++*p; }\n"
+                   "void poke(void);\nstatic uint8_t byte;", "M_through(&byte) == 2", "M_either(&byte) == 7",
+                   "(poke(), M_first() == 9)")
+
+    def test_a_copied_lock_is_reported(self):
+        self.write("m.ir", "@extracted module M\nfn keep(lock: Steel.SpinLock.s_lock): unit = ()\n")
+        self.assertIn("takes a Steel lock by value", self.kc_krml("m.ir", "-skip-compilation").stderr)
 
     def test_an_instance_has_every_name_that_karamel_might_give_it(self):
         self.translate("""@extracted module Impl
@@ -53,7 +94,8 @@ class Abi(Scratch):
     def test_a_type_of_the_client_takes_its_modules_prefix(self):
         text = "@extracted module A.B\nfn same(s: stream): stream = s\n"
         for flags, name, function in [([], "A_B_stream", "A_B_same"), (["-no-prefix", "A.B"], "stream", "same"),
-                                      (["-fmicrosoft", "-bundle", "A.B=[rename=A_B,rename-prefix]"], "A_B_STREAM", "ABSame"),
+                                      (["-fmicrosoft", "-bundle", "A.B=[rename=A_B,rename-prefix]"],
+                                       "A_B_STREAM", "ABSame"),
                                       (["-bundle", "A.B=[rename=Io,rename-prefix]"], "Io_stream", "Io_same")]:
             with self.subTest(flags=flags):
                 self.write("mine.h", f"typedef int {name};\n")
