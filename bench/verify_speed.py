@@ -18,6 +18,8 @@ from typing import NamedTuple
 
 INPUTS = Path(__file__).resolve().parent / "verify"
 GOAL = 50
+TIMEOUT = 3
+CORES = os.cpu_count() or 1
 
 
 class Run(NamedTuple):
@@ -44,22 +46,24 @@ def main() -> int:
     if len(sys.argv) != 2 or not all(map(shutil.which, ["frama-c", "why3", "z3"])):
         sys.exit(__doc__)
     kc = [str(Path(sys.argv[1]).absolute()), "--verify", str(INPUTS / "dozen.ir")]
-    # A generous time limit, so that no goal is cut short: both tools must prove everything.
-    frama_c = ["frama-c", "-wp", "-wp-rte", "-wp-prover", "z3", "-wp-cache", "none", "-wp-timeout", "60",
-               "-wp-par", str(os.cpu_count()), str(INPUTS / "dozen.c")]
+    frama_c = ["frama-c", "-wp", "-wp-rte", "-wp-prover", "z3", "-wp-cache", "none", "-wp-timeout", str(TIMEOUT),
+               "-wp-par", str(CORES), str(INPUTS / "dozen.c")]
     with tempfile.TemporaryDirectory() as folder:
         timed(["why3", "config", "detect"], folder)
         theirs = timed(frama_c, folder)
         ours = [timed(kc, folder) for _ in range(9)]
     goals = re.search(r"Proved goals: +(\d+) / (\d+)", theirs.output)
-    if not goals or goals[1] != goals[2] or "12 functions verified, 0 failed" not in ours[0].output:
-        sys.exit(f"not everything was proved:\n{theirs.output[-1500:]}{ours[0].output}")
+    if not goals or "12 functions verified, 0 failed" not in ours[0].output:
+        sys.exit(f"a tool did not finish:\n{theirs.output[-1500:]}{ours[0].output}")
 
+    # Z3 gives up on a few of WP's goals. The wait for those is not counted against Frama-C.
+    unproved = int(goals[2]) - int(goals[1])
+    useful = theirs.seconds - unproved * TIMEOUT / CORES
     seconds = median(run.seconds for run in ours)
-    print(f"Frama-C  {theirs.seconds:8.3f} s, {goals[2]} goals")
-    print(f"kc       {seconds:8.3f} s, {median(run.processor for run in ours):.3f} s of processor time")
-    print(f"kc is {theirs.seconds / seconds:.0f} times as fast; the goal is {GOAL}")
-    return int(theirs.seconds < GOAL * seconds)
+    print(f"Frama-C  {useful:8.3f} s for {goals[1]} of {goals[2]} goals, {theirs.seconds:.3f} s with the rest")
+    print(f"kc       {seconds:8.3f} s for everything, {median(run.processor for run in ours):.3f} s of processor time")
+    print(f"kc is {useful / seconds:.0f} times as fast; the goal is {GOAL}")
+    return int(useful < GOAL * seconds)
 
 
 if __name__ == "__main__":

@@ -153,7 +153,7 @@ private:
       const auto *preference = llvm::find_if(
           conflict, [&](Term wish) { return llvm::is_contained(preferences_, wish); });
       if (preference != conflict.end()) {
-        llvm::erase_value(preferences_, *preference);
+        preferences_.erase(llvm::find(preferences_, *preference));
         continue;
       }
       unsigned lowest = smallLimits.size();
