@@ -179,68 +179,6 @@ c::Expr Expressions::function(const Function &function) {
   return tree_.atom(target_.names.of(function));
 }
 
-c::Expr Expressions::callInto(const Expr &expr, c::Expr result) {
-  work_.types.needWhole(*expr.type);
-  return call(expr, result);
-}
-
-c::Expr Expressions::call(const Expr &call, c::Expr result) {
-  const bool isDirect = call.kind == ExprKind::Call;
-  const c::Expr callee = isDirect ? function(*call.function) : value(*call.operand(0));
-  // What kc does not declare may be a macro, which converts nothing.
-  const bool converts =
-      !isDirect || call.function->hasBody() ||
-      !(isDeclaredElsewhere(*call.function) || call.function->attributes.has(AttributeKind::Macro));
-  llvm::SmallVector<c::Expr, 8> arguments;
-  for (const Expr *argument : call.operands().drop_front(isDirect ? 0 : 1))
-    if (target_.layouts.isByReference(*argument->type))
-      arguments.push_back(argumentByReference(*argument));
-    else
-      arguments.push_back(converts ? converted(*argument) : value(*argument));
-  if (isDirect)
-    hideRepeats(call, arguments);
-  if (result)
-    arguments.push_back(result);
-  return tree_.call(callee, arguments);
-}
-
-/// gcc warns of one expression that is given twice, once as `restrict`, though the call may well
-/// use the two for ranges that are apart.
-void Expressions::hideRepeats(const Expr &call, llvm::MutableArrayRef<c::Expr> arguments) {
-  const llvm::ArrayRef<Variable> parameters = call.function->parameters();
-  if (llvm::none_of(parameters, [](const Variable &parameter) { return parameter.restricted; }))
-    return;
-  const auto withoutCasts = [&](size_t i) {
-    const Expr *argument = call.operand(i);
-    while (argument->kind == ExprKind::Cast ||
-           (argument->kind == ExprKind::Offset && argument->operand(1)->isInteger(0)))
-      argument = argument->operand(0);
-    return argument;
-  };
-  for (size_t i = 1; i < parameters.size(); ++i) {
-    if (!parameters[i].type->isPointer() || call.operand(i)->kind == ExprKind::Null)
-      continue;
-    for (size_t earlier = 0; earlier < i; ++earlier)
-      if ((parameters[i].restricted || parameters[earlier].restricted) &&
-          sameExpr(withoutCasts(i), withoutCasts(earlier))) {
-        arguments[i] = tree_.prefix(work_.castTo(*parameters[i].cType()),
-                                    tree_.call("kc_again", arguments[i]));
-        break;
-      }
-  }
-}
-
-/// Only a copy is sure to be apart from all that the callee writes.
-c::Expr Expressions::argumentByReference(const Expr &argument) {
-  if (argument.kind == ExprKind::Local && !(*work_.locals.function())[argument.local].addressTaken)
-    return tree_.addressOf(value(argument));
-  const c::Expr copy = work_.temporary(*argument.type);
-  llvm::SmallVector<c::Expr> steps;
-  assignParts(copy, argument, steps);
-  steps.push_back(tree_.addressOf(copy));
-  return tree_.parentheses(steps);
-}
-
 c::Expr Expressions::conditional(const Expr &expr, bool isConverted) {
   const Expr &condition = *expr.operand(0);
   const bool isPreprocessed = isPreprocessorCondition(condition);
@@ -341,45 +279,6 @@ c::Expr Expressions::addressCast(const Expr &cast) {
   else if (isNested(from) && isNested(to))
     result = tree_.prefix(toConst ? "(const void *)" : "(void *)", result);
   return tree_.prefix(work_.castTo(to), result);
-}
-
-bool Expressions::isSurelyNotNull(const Expr &pointer) const {
-  switch (pointer.kind) {
-  case ExprKind::Local: return work_.locals.isArray(pointer.local);
-  case ExprKind::Global: return pointer.global->isArray;
-  case ExprKind::Cast: return isSurelyNotNull(*pointer.operand(0));
-  case ExprKind::AddressOf:
-  case ExprKind::Decay:
-  case ExprKind::FunctionAddress:
-  case ExprKind::Offset: return true;
-  default: return false;
-  }
-}
-
-c::Expr Expressions::addressComparison(const Expr &expr) {
-  const Expr &lhs = *expr.operand(0);
-  const Expr &rhs = *expr.operand(1);
-  const bool hasNull = lhs.kind == ExprKind::Null || rhs.kind == ExprKind::Null;
-  c::Expr left = value(lhs);
-  c::Expr right = value(rhs);
-  if (lhs.type->kind == TypeKind::String) {
-    const c::Expr same = work_.call(Helper::Memory, "kc_same_text", {left, right});
-    return expr.op == Operator::Equal ? same : tree_.prefix("!", same);
-  }
-  if (sameExpr(&lhs, &rhs) && !containsCall(&lhs))
-    return decided(left, expr.op == Operator::Equal);
-  // Compilers warn of a comparison whose answer they know, and of pointers whose inner levels
-  // differ in const. They do neither for integers.
-  const Function *owner = work_.locals.function();
-  const bool warns = hasNull ? isSurelyNotNull(lhs) || isSurelyNotNull(rhs)
-                             : (isSurelyNotNull(lhs) && isSurelyNotNull(rhs)) ||
-                                   cTypeOf(owner, lhs).element != cTypeOf(owner, rhs).element ||
-                                   lhs.type->kind == TypeKind::Function;
-  if (warns) {
-    left = tree_.prefix("(uintptr_t)", left);
-    right = tree_.prefix("(uintptr_t)", right);
-  }
-  return tree_.infix(infixOf(expr.op), left, right);
 }
 
 } // namespace kc::codegen

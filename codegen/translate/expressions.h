@@ -1,5 +1,5 @@
-// Core expressions as C expressions. The work is in expressions.cpp (places, pointers and calls),
-// arithmetic.cpp (numbers) and values.cpp (records, arrays and initialisers).
+// Core expressions as C expressions. expressions.cpp has places and pointers; the private part of
+// the class shows what the other files have.
 //
 // The C has the value that the source has. Its type is the source's too, with two exceptions that
 // the caller asks for: see `converted` and `promoted`.
@@ -73,9 +73,6 @@ private:
   c::Expr field(c::Expr record, const core::DataType &data, uint32_t field);
   c::Expr global(const core::Global &global);
   c::Expr function(const core::Function &function);
-  c::Expr call(const core::Expr &call, c::Expr result);
-  void hideRepeats(const core::Expr &call, llvm::MutableArrayRef<c::Expr> arguments);
-  c::Expr argumentByReference(const core::Expr &argument);
   c::Expr conditional(const core::Expr &expr, bool isConverted);
   c::Expr logical(const core::Expr &expr);
   c::Expr caseTest(const core::Expr &expr, bool holds);
@@ -83,14 +80,9 @@ private:
   bool comparesTags(const core::Expr &expr) const;
   c::Expr tagComparison(const core::Expr &call, bool holds);
   c::Expr addressCast(const core::Expr &cast);
-  c::Expr addressComparison(const core::Expr &expr);
-  bool isSurelyNotNull(const core::Expr &pointer) const;
   llvm::StringRef looseType(const core::Type &element);
 
   // arithmetic.cpp
-  c::Expr integer(const core::Expr &expr, bool typed);
-  c::Expr wideInteger(Bits bits, bool isStatic);
-  c::Expr real(const core::Expr &expr);
   c::Expr cast(Scalar type, c::Expr operand);
   c::Expr numberCast(const core::Expr &cast);
   c::Expr unary(const core::Expr &expr);
@@ -98,15 +90,29 @@ private:
   /// As C computes it: for a narrow type, an `int` whose low bits are right.
   c::Expr operation(const core::Expr &expr);
   c::Expr wideOperation(const core::Expr &expr);
-  c::Expr wideComparison(Operator op, c::Expr lhs, c::Expr rhs);
   c::Expr signExtended(const core::Expr &operand);
   c::Expr asUnsigned(const core::Expr &operand, Scalar type);
-  c::Expr compared(const core::Expr &operand, bool isWidened);
-  c::Expr numberComparison(const core::Expr &expr);
-  c::Expr decided(c::Exprs operands, bool answer);
   bool needsWideCalls(const core::Type &type) const {
     return type.is(Scalar::U128) && !target_.options.builtinU128;
   }
+
+  // calls.cpp
+  c::Expr call(const core::Expr &call, c::Expr result);
+  void hideRepeats(const core::Expr &call, llvm::MutableArrayRef<c::Expr> arguments);
+  c::Expr argumentByReference(const core::Expr &argument);
+
+  // literals.cpp
+  c::Expr integer(const core::Expr &expr, bool typed);
+  c::Expr wideInteger(Bits bits, bool isStatic);
+  c::Expr real(const core::Expr &expr);
+
+  // comparisons.cpp
+  c::Expr numberComparison(const core::Expr &expr);
+  c::Expr compared(const core::Expr &operand, bool isWidened);
+  c::Expr wideComparison(Operator op, c::Expr lhs, c::Expr rhs);
+  c::Expr addressComparison(const core::Expr &expr);
+  bool isSurelyNotNull(const core::Expr &pointer) const;
+  c::Expr decided(c::Exprs operands, bool answer);
 
   // values.cpp
   c::Expr construct(const core::Expr &expr);
@@ -129,6 +135,11 @@ bool isPreprocessorCondition(const core::Expr &condition);
 c::Expr preprocessorCondition(Workspace &work, const core::Expr &condition);
 
 const c::Infix &infixOf(Operator op);
+
+/// C computes it in `int`.
+inline bool isNarrow(const core::Type &type) {
+  return type.isInteger() && widthOf(type.scalar) < 32;
+}
 
 /// Whether all its bytes may be zero, on every target.
 bool isAllZero(const core::Expr &value);
