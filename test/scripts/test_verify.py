@@ -52,7 +52,8 @@ class Verify(Scratch):
         for old, new, kind in faults:
             with self.subTest(old):
                 self.assertIn(old, contracts)
-                done = self.kc("--verify", *inputs, self.write("contracts.ir", contracts.replace(old, new, 1)), status=1)
+                changed = self.write("contracts.ir", contracts.replace(old, new, 1))
+                done = self.kc("--verify", *inputs, changed, status=1)
                 self.assertRegex(done.stderr, rf"error: .*\[{kind}\]")
 
     def test_records_and_generics(self):
