@@ -43,13 +43,14 @@ def json_input(scale: int, folder: Path) -> Path:
     return folder / "in.krml"
 
 
+# Small inputs first: Linux counts this script's own peak memory into that of a process it starts.
 ROUTES = {
+    "a thousand modules": ("--emit-c", text_input(thousand_modules)),
+    "deep generics": ("--emit-c", text_input(deep_generics)),
+    "large match": ("--emit-c", text_input(large_match)),
     "--check": ("--check", text_input(many_functions)),
     "--emit-ir": ("--emit-ir", text_input(many_functions)),
     "JSON input": ("--emit-c", json_input),
-    "deep generics": ("--emit-c", text_input(deep_generics)),
-    "large match": ("--emit-c", text_input(large_match)),
-    "a thousand modules": ("--emit-c", text_input(thousand_modules)),
 }
 
 
