@@ -269,8 +269,11 @@ private:
     out.push_back(builder_.stmt(Declare{range, buffer.local, builder_.global(array, range)}));
     const size_t firstStore = out.size();
     storeContents(buffer, initializer, deferral.constants, out);
-    if (out.size() > firstStore && (array.immutableElements || !isWritable(type->pointer)))
+    if (out.size() > firstStore && (array.immutableElements || !isWritable(type->pointer))) {
       requireConstant(range, "the contents of an `ibuf`", deferral.why);
+      // Or they would be reported again, as writes to it.
+      out.resize(firstStore);
+    }
     array.value = contentsOf(buffer, initializer);
     array.isArray = true;
   }

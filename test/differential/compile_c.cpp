@@ -161,8 +161,11 @@ Verdict checkC(llvm::ArrayRef<Sample> samples, const Flavour &flavour, const Too
   for (const std::string &module : modules)
     calls += fmt::format("run({}_run);\n", module);
   folder.write("calls.h", calls);
+  const bool isCxx = llvm::StringRef(flavour.language).contains("c++");
+  const char *cxxCompiler = llvm::StringRef(toolchain.compiler) == "gcc" ? "g++" : "clang++";
   llvm::SmallVector<llvm::StringRef> flags;
-  for (const char *some : {toolchain.compiler, toolchain.flags, warnings, flavour.language})
+  for (const char *some :
+       {isCxx ? cxxCompiler : toolchain.compiler, toolchain.flags, warnings, flavour.language})
     llvm::SplitString(some, flags);
   std::vector<std::string> command(flags.begin(), flags.end());
   command.insert(command.end(),

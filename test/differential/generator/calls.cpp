@@ -152,6 +152,10 @@ View Generator::pointerArgument(const Function &callee, const Parameter &paramet
       for (const View &other : scope_.views)
         if (other.text == base)
           view = other;
+    // Or the earlier argument itself.
+    if (const View earlier = random_.pick(arguments.views);
+        !earlier.base.empty() && random_.percent(40))
+      view = earlier;
     if (view && fits(*view) &&
         keepsContract(callee, asApart, *(view = shifted(*view, length)), arguments))
       return *view;

@@ -60,7 +60,7 @@ private:
   Text kernel();
   Text recursiveKernel(const Function &function);
   Length kernelBound();
-  Text kernelLoop(Kernel &kernel);
+  Text kernelLoop(Kernel &kernel, const Text &limit);
   Text turn(Kernel &kernel, std::vector<Lane> targets);
   std::vector<Lane> lanes(Kernel &kernel, bool writable);
   std::vector<Lane> stream(Kernel &kernel, bool writable);

@@ -29,15 +29,18 @@ Text Generator::kernel() {
     return assignment(1);
   if (random_.percent(30))
     kernel.type = random_.oneOf({"usize", "usize", "u64", "u16", "i32"});
-  const Text loop = kernelLoop(kernel);
+  const Text shrinking = random_.percent(8) ? freshName("m") : "";
+  const Text loop = kernelLoop(kernel, shrinking.empty() ? kernel.limit() : shrinking);
   Text text = kernel.before + loop + kernel.after;
+  if (!shrinking.empty())
+    return form("let mutable $ = $ in\nfor $_round in 0 .. 2 do\n$  $ <- $ / 2\ndone;",
+                {shrinking, kernel.limit(), shrinking, indented(text), shrinking, shrinking});
   text.pop_back();
   return text;
 }
 
-Text Generator::kernelLoop(Kernel &kernel) {
+Text Generator::kernelLoop(Kernel &kernel, const Text &limit) {
   const Text name = kernel.counter;
-  const Text limit = kernel.limit();
   // Only `<` allows a start beyond the bound.
   const bool isBelow = random_.percent(75);
   Text first = "0" + kernel.type;
