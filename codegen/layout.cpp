@@ -1,6 +1,6 @@
 #include "codegen/layout.h"
 
-#include "codegen/components.h"
+#include "ast/support/components.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringMap.h>
@@ -49,12 +49,12 @@ Layouts::Layouts(const Program &program, const Options &options)
     for (const Variable &field : data->fields)
       addMentioned(*field.type, mentioned[data->id]);
 
-  for (const Component &component : componentsOf(mentioned))
-    for (const uint32_t id : component.members) {
+  forEachComponent(mentioned, [&](llvm::ArrayRef<uint32_t> members, bool isCycle) {
+    for (const uint32_t id : members) {
       const DataType &data = *program.dataTypes[id];
       Layout &layout = layouts_[id];
       const bool isAbstract = data.attributes.has(AttributeKind::Abstract) && !data.fields.empty();
-      layout.declaredFirst = component.isCycle || isAbstract || data.kind == DataKind::Opaque;
+      layout.declaredFirst = isCycle || isAbstract || data.kind == DataKind::Opaque;
       layout.shape = shapeOf(data, layout.declaredFirst);
       layout.byReference =
           layout.isAggregate() &&
@@ -66,6 +66,7 @@ Layouts::Layouts(const Program &program, const Options &options)
           isDeclaredElsewhere(data) ||
           llvm::any_of(data.fields, [&](const Variable &f) { return hasForeignPart(*f.type); });
     }
+  });
   shareTags(program);
 }
 

@@ -1,57 +1,16 @@
 #include "verify/plan.h"
 
 #include "ast/core/walk.h"
+#include "ast/support/components.h"
 #include "passes/eval/fold_globals.h"
 #include "passes/eval/layout.h"
 #include "passes/link/placement.h"
-
-#include <llvm/ADT/SCCIterator.h>
-
-namespace kc::verify {
-namespace {
-
-struct Vertex {
-  uint32_t id = 0;
-  std::vector<const Vertex *> successors;
-};
-
-} // namespace
-} // namespace kc::verify
-
-template <>
-struct llvm::GraphTraits<const kc::verify::Vertex *> {
-  using NodeRef = const kc::verify::Vertex *;
-  using ChildIteratorType = std::vector<NodeRef>::const_iterator;
-  static NodeRef getEntryNode(NodeRef root) { return root; }
-  static ChildIteratorType child_begin(NodeRef vertex) { return vertex->successors.begin(); }
-  static ChildIteratorType child_end(NodeRef vertex) { return vertex->successors.end(); }
-};
 
 namespace kc::verify {
 
 using namespace core;
 
 namespace {
-
-/// Visits the strongly connected components, callees first, saying whether each has a cycle.
-void forEachComponent(const std::vector<std::vector<uint32_t>> &edges,
-                      llvm::function_ref<void(llvm::ArrayRef<uint32_t>, bool)> visit) {
-  std::vector<Vertex> vertices(edges.size());
-  Vertex root;
-  for (uint32_t id = 0; id < edges.size(); ++id) {
-    vertices[id].id = id;
-    root.successors.push_back(&vertices[id]);
-    for (const uint32_t successor : edges[id])
-      vertices[id].successors.push_back(&vertices[successor]);
-  }
-  const Vertex *start = &root;
-  for (auto component = llvm::scc_begin(start); component->front() != start; ++component) {
-    llvm::SmallVector<uint32_t, 4> members;
-    for (const Vertex *vertex : *component)
-      members.push_back(vertex->id);
-    visit(members, component.hasCycle());
-  }
-}
 
 std::optional<uint32_t> onEveryCycle(const std::vector<std::vector<uint32_t>> &edges,
                                      llvm::ArrayRef<uint32_t> members) {

@@ -50,7 +50,8 @@ struct Function : Declaration {
   Effects effects;
   llvm::ArrayRef<const Type *> typeArguments;
 
-  /// The parameters come first, then the result. Only a Restart assigns a parameter.
+  /// The parameters come first, then the result. Only a tail call that has become a loop assigns
+  /// a parameter.
   llvm::SmallVector<Variable, 0> locals;
   uint32_t parameterCount = 0;
   Contract contract;
@@ -87,6 +88,9 @@ struct Global : Declaration {
   bool isExternal = false;
   /// Nothing may write its elements, by an `immutable` contract or an `ibuf` type.
   bool immutableElements = false;
+
+  /// The preprocessor decides it, so both sides of a test of it must stay.
+  bool isIfDef() const { return attributes.has(AttributeKind::IfDef); }
 
   /// Set by lowering, and cleared when globals are folded.
   Function *initializer = nullptr;

@@ -117,6 +117,14 @@ inline bool containsCall(const Expr *expr) {
   return anyNode(expr, [](const Expr &node) { return node.isCall(); });
 }
 
+inline bool isIfDef(const Expr &node) {
+  return node.kind == ExprKind::Global && node.global->isIfDef();
+}
+inline bool mentionsIfDef(const Expr *condition) { return anyNode(condition, isIfDef); }
+inline bool hasIfDefs(const Program &program) {
+  return llvm::any_of(program.globals, [](const auto &global) { return global->isIfDef(); });
+}
+
 /// The Local, Global or Index that a chain of Fields starts from, or the value that it is part of.
 inline Expr *rootOfPlace(Expr *place) {
   while (place->kind == ExprKind::Field)

@@ -55,8 +55,9 @@ struct Decl : Declaration {
   llvm::ArrayRef<CaseDecl> cases;
   llvm::ArrayRef<Clause> clauses;
   const Expr *body = nullptr;
-  /// For a global of a library, the length of the array that it is there; 0 if it is none.
-  uint64_t externalLength = 0;
+  /// For a global of a library, the length of the array that it is there; 0 if it is none. Nothing
+  /// where only running its initialiser would tell.
+  std::optional<uint64_t> externalLength = 0;
 };
 
 /// One `module` section of one input. Several may have the same name.

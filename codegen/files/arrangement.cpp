@@ -1,6 +1,6 @@
 #include "codegen/files/arrangement.h"
 
-#include "codegen/components.h"
+#include "ast/support/components.h"
 
 namespace kc::codegen {
 namespace {
@@ -21,15 +21,16 @@ public:
         needed[index].assign(contents_[index].includes.begin(), contents_[index].includes.end());
         repeated_[index].clear();
       }
-    const std::vector<Component> components = componentsOf(needed);
-    for (uint32_t number = 0; number < components.size(); ++number)
-      for (const uint32_t index : components[number].members)
-        cycles_[index] = components[number].isCycle ? number : noCycle;
+    std::vector<uint32_t> includedFirst;
+    forEachComponent(needed, [&](llvm::ArrayRef<uint32_t> members, bool isCycle) {
+      for (const uint32_t index : members)
+        cycles_[index] = isCycle ? members.front() : noCycle;
+      llvm::append_range(includedFirst, members);
+    });
     for (const bool headers : {true, false})
-      for (const Component &component : components)
-        for (const uint32_t index : component.members)
-          if (Unit::at(index).isHeader() == headers)
-            arrange(Unit::at(index));
+      for (const uint32_t index : includedFirst)
+        if (Unit::at(index).isHeader() == headers)
+          arrange(Unit::at(index));
     return std::move(contents_);
   }
 

@@ -19,7 +19,7 @@ bool isEntryPoint(const Function &function) {
 }
 
 bool isMacro(const Global &global) {
-  if (global.attributes.has(AttributeKind::IfDef))
+  if (global.isIfDef())
     return global.isExternal;
   return global.attributes.has(AttributeKind::Macro) &&
          (global.isExternal || (global.value && !global.isArray && !global.variable.isMutable));

@@ -8,10 +8,7 @@ using namespace core;
 
 llvm::DenseSet<const Declaration *> findConditionalUses(const Program &program) {
   llvm::DenseSet<const Declaration *> found;
-  const auto isIfDef = [](const Global &global) {
-    return global.attributes.has(AttributeKind::IfDef);
-  };
-  if (llvm::none_of(program.globals, [&](const auto &global) { return isIfDef(*global); }))
+  if (!hasIfDefs(program))
     return found;
   // All that a function with an `#if` names, which is near enough for a mark that only silences.
   std::vector<const Declaration *> named;
@@ -23,7 +20,7 @@ llvm::DenseSet<const Declaration *> findConditionalUses(const Program &program) 
         named.push_back(node.function);
       } else if (node.kind == ExprKind::Global) {
         named.push_back(node.global);
-        hasCondition |= isIfDef(*node.global);
+        hasCondition |= node.global->isIfDef();
       }
     });
     if (hasCondition)

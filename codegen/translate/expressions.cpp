@@ -9,7 +9,7 @@ using namespace core;
 
 bool isPreprocessorCondition(const Expr &condition) {
   if (condition.kind == ExprKind::Global)
-    return condition.global->attributes.has(AttributeKind::IfDef) && isMacro(*condition.global);
+    return condition.global->isIfDef() && isMacro(*condition.global);
   const bool combines = (condition.kind == ExprKind::Unary && condition.op == Operator::Not) ||
                         condition.isBinary(Operator::And) || condition.isBinary(Operator::Or);
   // From the right, so that a long chain of other conditions is refused at once.

@@ -189,8 +189,7 @@ Expr *MachineFormula::compare(Operator op, const Expr *a, const Expr *b) {
 
 Expr *MachineFormula::value(const Expr *formula) {
   if (formula->kind == ExprKind::Undefined || formula->kind >= ExprKind::Span ||
-      formula->isCall() || formula->isBinary(Operator::Implies) ||
-      (formula->kind == ExprKind::Global && formula->global->attributes.has(AttributeKind::IfDef)))
+      formula->isCall() || formula->isBinary(Operator::Implies) || isIfDef(*formula))
     return nullptr;
   if (formula->kind == ExprKind::Binary && isComparison(formula->op) &&
       isUnbounded(formula->operand(0)))

@@ -74,7 +74,7 @@ Pointer Machine::locateGlobal(const Expr &place) {
     return found->second;
   if (observer_)
     observer_->needing(global, place.range);
-  if (global.isExternal || global.initializer || global.attributes.has(AttributeKind::IfDef))
+  if (global.isExternal || global.initializer || global.isIfDef())
     throw Fault::undecided(place.range,
                            fmt::format("only the C knows the value of `{}`", global.name.str()));
   return addressOf(global);

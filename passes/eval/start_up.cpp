@@ -1,32 +1,11 @@
 #include "passes/eval/start_up.h"
 
 #include "ast/core/walk.h"
+#include "ast/support/components.h"
 #include "passes/eval/fold_globals.h"
 #include "passes/link/placement.h"
 
 #include <fmt/format.h>
-#include <llvm/ADT/SCCIterator.h>
-
-namespace kc::eval {
-namespace {
-
-/// A function or a global, with those that it mentions.
-struct Dependent {
-  std::vector<Dependent *> needs;
-  core::Global *assignedAtStartUp = nullptr;
-};
-
-} // namespace
-} // namespace kc::eval
-
-template <>
-struct llvm::GraphTraits<kc::eval::Dependent *> {
-  using NodeRef = kc::eval::Dependent *;
-  using ChildIteratorType = std::vector<NodeRef>::iterator;
-  static NodeRef getEntryNode(NodeRef node) { return node; }
-  static ChildIteratorType child_begin(NodeRef node) { return node->needs.begin(); }
-  static ChildIteratorType child_end(NodeRef node) { return node->needs.end(); }
-};
 
 namespace kc::eval {
 
@@ -38,53 +17,56 @@ constexpr llvm::StringLiteral startUpName = "krmlinit_globals";
 
 enum class Follow : uint8_t { CallsAndAddresses, Calls };
 
-std::vector<Dependent> findDependencies(const Program &program, Follow follow) {
-  const size_t firstFunction = program.globals.size();
-  std::vector<Dependent> nodes(firstFunction + program.functions.size());
-  const auto recordIn = [&](Dependent &node) {
+/// Vertex 0 leads to the given globals, in their order. Then come all globals, and all functions.
+Edges findDependencies(llvm::ArrayRef<Global *> globals, const Program &program, Follow follow) {
+  const auto firstFunction = static_cast<uint32_t>(1 + program.globals.size());
+  Edges needs(firstFunction + program.functions.size());
+  const auto recordIn = [&](std::vector<uint32_t> &needed) {
     return [&](const Expr &expr) {
       if (expr.kind == ExprKind::Global)
-        node.needs.push_back(&nodes[expr.global->id]);
+        needed.push_back(1 + expr.global->id);
       else if (expr.kind == ExprKind::Call ||
                (expr.kind == ExprKind::FunctionAddress && follow == Follow::CallsAndAddresses))
-        node.needs.push_back(&nodes[firstFunction + expr.function->id]);
+        needed.push_back(firstFunction + expr.function->id);
     };
   };
+  for (const Global *global : globals)
+    needs[0].push_back(1 + global->id);
   for (const auto &function : program.functions)
-    walkExprs(function->body, recordIn(nodes[firstFunction + function->id]));
+    walkExprs(function->body, recordIn(needs[firstFunction + function->id]));
   for (const auto &global : program.globals) {
-    Dependent &node = nodes[global->id];
+    const uint32_t vertex = 1 + global->id;
     if (global->initializer) {
-      node.assignedAtStartUp = global.get();
-      Dependent &initializer = nodes[firstFunction + global->initializer->id];
-      node.needs.push_back(&initializer);
+      const uint32_t initializer = firstFunction + global->initializer->id;
+      needs[vertex].push_back(initializer);
       // An array's initialiser names it once, in order to fill it.
       if (global->isArray)
-        initializer.needs.erase(llvm::find(initializer.needs, &node));
+        needs[initializer].erase(llvm::find(needs[initializer], vertex));
     } else if (global->value) {
-      walkExpr(global->value, recordIn(node));
+      walkExpr(global->value, recordIn(needs[vertex]));
     }
   }
-  return nodes;
+  return needs;
 }
 
 /// Only a cycle of calls and reads is an error: a table may well hold a function that reads it.
 std::vector<Global *> sortByDependency(llvm::ArrayRef<Global *> globals, const Program &program,
                                        Follow follow, Context &context) {
-  std::vector<Dependent> nodes = findDependencies(program, follow);
-  Dependent root;
-  for (const Global *global : globals)
-    root.needs.push_back(&nodes[global->id]);
   std::vector<Global *> sorted;
-  for (auto component = llvm::scc_begin(&root); !component.isAtEnd(); ++component) {
+  const Edges needs = findDependencies(globals, program, follow);
+  bool hasSeenAll = false;
+  forEachComponent(needs, [&](llvm::ArrayRef<uint32_t> members, bool isCycle) {
+    hasSeenAll |= members.front() == 0;
+    if (hasSeenAll)
+      return;
     const size_t first = sorted.size();
-    for (const Dependent *node : *component)
-      if (node->assignedAtStartUp)
-        sorted.push_back(node->assignedAtStartUp);
+    for (const uint32_t vertex : members)
+      if (vertex <= program.globals.size() && program.globals[vertex - 1]->initializer)
+        sorted.push_back(program.globals[vertex - 1].get());
     std::ranges::sort(sorted.begin() + static_cast<ptrdiff_t>(first), sorted.end(), {},
                       &Global::id);
-    if (follow != Follow::Calls || first == sorted.size() || !component.hasCycle())
-      continue;
+    if (follow != Follow::Calls || first == sorted.size() || !isCycle)
+      return;
     std::vector<Note> notes;
     for (const Global *other : llvm::drop_begin(sorted, first + 1))
       notes.push_back({other->nameRange, fmt::format("through `{}`", other->name.name.view())});
@@ -92,7 +74,7 @@ std::vector<Global *> sortByDependency(llvm::ArrayRef<Global *> globals, const P
         DiagnosticKind::Initializer, sorted[first]->nameRange,
         fmt::format("the value of `{}` depends on itself", sorted[first]->name.name.view()),
         std::move(notes));
-  }
+  });
   return sorted;
 }
 

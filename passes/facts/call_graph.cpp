@@ -1,6 +1,7 @@
 #include "passes/facts/call_graph.h"
 
 #include "ast/core/walk.h"
+#include "ast/support/components.h"
 #include "ast/support/parallel.h"
 
 namespace kc::facts {
@@ -34,61 +35,22 @@ CallGraph::CallGraph(Program &program) : nodes_(program.functions.size()) {
   findComponents();
 }
 
-/// Tarjan's algorithm, with its own stack since a chain of calls may be very long.
 void CallGraph::findComponents() {
-  constexpr uint32_t unvisited = 0;
-  constexpr uint32_t finished = UINT32_MAX;
-  struct Visit {
-    uint32_t function, number, nextCallee;
-  };
-  std::vector<uint32_t> lowest(nodes_.size(), unvisited);
   std::vector<uint32_t> levelAbove(nodes_.size());
-  std::vector<uint32_t> open;
-  std::vector<Visit> visits;
-  uint32_t count = 0;
   order_.reserve(nodes_.size());
-
-  const auto closeComponent = [&](uint32_t root) {
-    const size_t first = order_.size();
+  const auto add = [&](llvm::ArrayRef<uint32_t> members, bool isRecursive) {
     uint32_t level = 0;
-    do {
-      order_.push_back(open.back());
-      open.pop_back();
-      for (const uint32_t callee : calleesOf(order_.back()))
+    for (const uint32_t member : members)
+      for (const uint32_t callee : calleesOf(member))
         level = std::max(level, levelAbove[callee]);
-    } while (order_.back() != root);
-    const auto members = llvm::ArrayRef<uint32_t>(order_).drop_front(first);
-    for (const uint32_t member : members) {
-      lowest[member] = finished;
+    for (const uint32_t member : members)
       levelAbove[member] = level + 1;
-    }
+    llvm::append_range(order_, members);
     components_.push_back(
-        {members, members.size() > 1 || llvm::is_contained(calleesOf(root), root), level});
+        {llvm::ArrayRef<uint32_t>(order_).take_back(members.size()), isRecursive, level});
   };
-  const auto enter = [&](uint32_t function) {
-    lowest[function] = ++count;
-    open.push_back(function);
-    visits.push_back({function, count, 0});
-  };
-
-  for (uint32_t start = 0; start < nodes_.size(); ++start) {
-    if (lowest[start] == unvisited)
-      enter(start);
-    while (!visits.empty()) {
-      Visit &visit = visits.back();
-      const llvm::ArrayRef<uint32_t> callees = calleesOf(visit.function);
-      if (visit.nextCallee == callees.size()) {
-        if (lowest[visit.function] == visit.number)
-          closeComponent(visit.function);
-        visits.pop_back();
-      } else if (const uint32_t callee = callees[visit.nextCallee]; lowest[callee] == unvisited) {
-        enter(callee);
-      } else {
-        lowest[visit.function] = std::min(lowest[visit.function], lowest[callee]);
-        ++visit.nextCallee;
-      }
-    }
-  }
+  forEachComponent(
+      nodes_.size(), [&](uint32_t function) { return calleesOf(function); }, add);
   llvm::stable_sort(components_,
                     [](const Component &a, const Component &b) { return a.level < b.level; });
 }

@@ -144,7 +144,7 @@ Value Interpreter::global(const Expr *expr) {
   if (isInMemory(expr))
     return read(expr);
   // Either side of an `#if` may be the one that is compiled.
-  const Expr *value = named.attributes.has(AttributeKind::IfDef) ? nullptr : named.value;
+  const Expr *value = named.isIfDef() ? nullptr : named.value;
   if (!value && !inFormula_)
     markUse(pointsTo.constants().alone(), reading, expr->range);
   if (expr->type->isPointer() && (named.isArray || named.immutableElements))

@@ -29,11 +29,18 @@ bool anyMatchesFile(const Patterns &patterns, llvm::StringRef file) {
   return llvm::any_of(patterns, [&](const Pattern &pattern) { return pattern.matchesFile(file); });
 }
 
-/// The number of elements, where the initialiser plainly makes one buffer of a constant length.
+/// The number of elements where the initialiser plainly makes one buffer of a constant length, and
+/// 0 where it plainly gives a pointer to other memory.
 std::optional<uint64_t> plainLength(const surface::Expr &initializer) {
   using namespace surface;
+  if (initializer.kind == ExprKind::Null || initializer.kind == ExprKind::Name)
+    return 0;
+  if (const auto *cast = initializer.dynCast<Cast>())
+    return plainLength(*cast->operand);
+  if (const auto *typed = initializer.dynCast<Ascribe>())
+    return plainLength(*typed->operand);
   if (const auto *list = initializer.dynCast<List>())
-    return list->listKind == ListKind::Heap ? std::nullopt : std::optional(list->elements.size());
+    return list->listKind == ListKind::Heap ? 0 : list->elements.size();
   if (const auto *block = initializer.dynCast<Block>(); block && block->items.size() == 2) {
     const auto *let = block->items[0]->dynCast<Let>();
     const auto *result = block->items[1]->dynCast<Name>();
@@ -45,6 +52,10 @@ std::optional<uint64_t> plainLength(const surface::Expr &initializer) {
   if (!callee || !(callee->name.module.empty() || callee->name.module.view() == builtinModule))
     return std::nullopt;
   const std::optional<Builtin> builtin = builtinNames.find(callee->name.name.view());
+  if (builtin == Builtin::Malloc || builtin == Builtin::MallocUninit)
+    return 0;
+  if (builtin == Builtin::Offset || builtin == Builtin::Sub)
+    return call->arguments[0]->kind == ExprKind::Name ? std::optional<uint64_t>(0) : std::nullopt;
   const auto *count = call->arguments.back()->dynCast<Integer>();
   const bool creates = builtin == Builtin::Create || builtin == Builtin::CreateUninit;
   return creates && count ? std::optional(count->low) : std::nullopt;
@@ -245,8 +256,8 @@ private:
       decl.placement.library = !vanishes;
     else if (!surface::isType(decl.kind))
       hide(decl);
-    if (decl.placement.library && decl.kind == DeclKind::Global && decl.body)
-      decl.externalLength = plainLength(*decl.body).value_or(0);
+    if (decl.placement.library && decl.kind == DeclKind::Global && decl.body && !decl.isMutable)
+      decl.externalLength = plainLength(*decl.body);
   }
 
   /// KaRaMeL drops declarations after it has substituted them.

@@ -137,9 +137,17 @@ void Catalogue::describeGlobal(Entry &entry, Worker &worker) {
                                return c->is(DeclKind::ImmutableContract);
                              });
   if (global.isExternal) {
-    if (type->isPointer())
-      global.externalLength =
-          instance.result->isArray() ? instance.result->length : entity.decl->externalLength;
+    const std::optional<uint64_t> length =
+        instance.result->isArray() ? instance.result->length : entity.decl->externalLength;
+    if (type->isPointer() && length)
+      global.externalLength = *length;
+    else if (type->isPointer())
+      environment.context.diagnostics.error(
+          DiagnosticKind::Unsupported, global.nameRange,
+          fmt::format(
+              "the library may define `{}` as an array or as a pointer, and C must know which; "
+              "give its buffer a literal length, or leave its module out of -library",
+              global.name.str()));
     worker.checker.bodyOf(*instance.entity);
     instance.function = nullptr;
     entry.function.reset();

@@ -16,12 +16,6 @@ static Expr *assignedTo(LocalId local, const Stmt *statement) {
   return assign && assign->place->isLocal(local) ? assign->value : nullptr;
 }
 
-static bool testsIfDef(const Expr *condition) {
-  return anyNode(condition, [](const Expr &node) {
-    return node.kind == ExprKind::Global && node.global->attributes.has(AttributeKind::IfDef);
-  });
-}
-
 void BodyLowerer::into(const Source &source, const Destination &destination) {
   const llvm::SaveAndRestore deeper(depth_, depth_ + 1);
   switch (source.kind) {
@@ -176,7 +170,7 @@ Stmt *BodyLowerer::makeIf(llvm::ArrayRef<Alternative> alternatives, Block otherw
   constexpr size_t mostInOneExpression = 4;
   if (destination.kind == Destination::Kind::Assign && alternatives.size() <= mostInOneExpression &&
       soleValue(otherwise) && llvm::all_of(alternatives, [&](const Alternative &a) {
-        return soleValue(a.body.block) && !testsIfDef(a.guard.condition);
+        return soleValue(a.body.block) && !mentionsIfDef(a.guard.condition);
       })) {
     Expr *chosen = soleValue(otherwise);
     for (const Alternative &each : llvm::reverse(alternatives))

@@ -57,9 +57,4 @@ std::optional<int64_t> wordWidth(const core::Expr &call);
 /// It touches no memory of its caller's, and returns.
 bool isPureCall(const core::Expr &call);
 
-/// The preprocessor decides it, so it must stay in its condition.
-inline bool isIfDef(const core::Expr &node) {
-  return node.kind == core::ExprKind::Global && node.global->attributes.has(AttributeKind::IfDef);
-}
-
 } // namespace kc::optimisation

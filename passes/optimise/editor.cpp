@@ -12,9 +12,7 @@ using namespace core;
 Editor::Editor(Program &program, const Facts &facts, Context &context)
     : program(program), facts(facts), context(context),
       builder(program.types, program.arenas.add()), callees(program),
-      hasIfDefs_(llvm::any_of(program.globals, [](const auto &global) {
-        return global->attributes.has(AttributeKind::IfDef);
-      })) {}
+      hasIfDefs_(hasIfDefs(program)) {}
 
 void Editor::begin(Function &edited) {
   function_ = &edited;

@@ -76,10 +76,4 @@ llvm::MutableArrayRef<Expr *> operandsOfPlace(Expr *place) {
   return rootOfPlace(place)->operands();
 }
 
-bool mentionsIfDef(const Expr *condition) {
-  return anyNode(condition, [](const Expr &node) {
-    return node.kind == ExprKind::Global && node.global->attributes.has(AttributeKind::IfDef);
-  });
-}
-
 } // namespace kc::tidying

@@ -54,7 +54,4 @@ inline bool takesAddress(const core::Expr &expr) {
 /// The expressions that finding a place evaluates.
 llvm::MutableArrayRef<core::Expr *> operandsOfPlace(core::Expr *place);
 
-/// The preprocessor decides these, so both sides must stay as they are.
-bool mentionsIfDef(const core::Expr *condition);
-
 } // namespace kc::tidying

@@ -52,6 +52,11 @@ class Abi(Scratch):
         self.holds("uint32_t L_listed[3] = {1, 2, 3}, L_zeros[4], *L_other = L_listed, L_assumed[2] = {0, 10};",
                    "M_sum() == 14")
 
+    def test_a_library_buffer_of_unknown_shape_is_refused(self):
+        self.write("l.ir", "module L\nlet k: u32 = 3\nlet b: buf<u32> = create(0, k + 1)\n")
+        refused = self.kc_krml("l.ir", "-library", "L", "-skip-compilation", status=1)
+        self.assertIn("may define `L.b` as an array or as a pointer", refused.stderr)
+
     def test_an_alias_of_a_specification_type_is_left_out(self):
         self.translate("@extracted module M\ntype bytes<n> = FStar.Seq.Base.seq<u8>\n"
                        "type hash = fn(bytes<unit>) -> u8\ntype word = u32\n")
