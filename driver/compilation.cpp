@@ -5,6 +5,7 @@
 #include "ast/support/limits.h"
 #include "ast/support/parallel.h"
 #include "driver/prelude.h"
+#include "passes/checks/pure_formulas.h"
 #include "passes/checks/runtime_checks.h"
 #include "passes/eval/fold_globals.h"
 #include "passes/link/placement.h"
@@ -77,6 +78,7 @@ void Compilation::analyse() {
     traceCalls(core, context);
   timed("place", [&] { placeDeclarations(core, context); });
   facts = timed("analyse pointers", [&] { return analysePointers(core, context, options.facts); });
+  checkFormulasArePure(core, context);
 }
 
 bool Compilation::canProve() const {

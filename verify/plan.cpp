@@ -1,6 +1,6 @@
 #include "verify/plan.h"
 
-#include "ast/core/walk.h"
+#include "ast/core/formulas.h"
 #include "ast/support/components.h"
 #include "passes/eval/fold_globals.h"
 #include "passes/eval/layout.h"
@@ -82,6 +82,12 @@ bool isProcedural(const Stmt &stmt) {
   }
 }
 
+/// An undefined record may hold one.
+bool mayBeNullFunction(const Expr &expr) {
+  return (expr.kind == ExprKind::Null && expr.type->kind == TypeKind::Function) ||
+         (expr.kind == ExprKind::Undefined && expr.type->kind != TypeKind::Scalar);
+}
+
 bool isPointerPredicate(const Expr &expr) {
   return expr.kind >= ExprKind::Valid && expr.kind <= ExprKind::Fresh;
 }
@@ -123,7 +129,7 @@ Plan::Plan(const Program &program, const SourceSet &sources)
 
 void Plan::scan(const Function &function, std::vector<uint32_t> &callees) {
   FunctionPlan &plan = functions_[function.id];
-  scanContract(function.contract);
+  forEachFormula(function, [&](Expr *formula) { scanFormula(formula); });
   if (!function.hasBody()) {
     const Contract &contract = function.contract;
     plan.reachesOutside = !contract.modifiesClause &&
@@ -142,16 +148,8 @@ void Plan::scan(const Function &function, std::vector<uint32_t> &callees) {
     else if (function[variable->local].addressTaken)
       plan.overwritesOwnRecords |= overwritesRecord(stmt);
     plan.isProcedural |= isProcedural(stmt);
-    if (const auto *assertion = stmt.dynCast<Assert>())
-      scanFormula(assertion->formula);
-    else if (const auto *assumption = stmt.dynCast<Assume>())
-      scanFormula(assumption->formula);
-    else if (const auto *loop = stmt.dynCast<While>(); loop && loop->contract)
-      scanContract(*loop->contract);
-    else if (const auto *counted = stmt.dynCast<For>(); counted && counted->contract)
-      scanContract(*counted->contract);
-    else if (function.kind == FunctionKind::Spec)
-      forEachOperand(stmt, [&](Expr *formula) { scanFormula(formula); });
+    const auto *wipe = stmt.dynCast<Wipe>();
+    makesNullFunctions_ |= wipe && wipe->target->type->element->kind != TypeKind::Scalar;
   });
   walkExprs(function.body, [&](const Expr &expr) { scanExpr(expr, plan, callees); });
 }
@@ -159,6 +157,7 @@ void Plan::scan(const Function &function, std::vector<uint32_t> &callees) {
 void Plan::scanExpr(const Expr &expr, FunctionPlan &plan, std::vector<uint32_t> &callees) {
   plan.describesPointers |= isPointerPredicate(expr);
   plan.looksBack |= expr.kind == ExprKind::Old || expr.kind == ExprKind::Fresh;
+  makesNullFunctions_ |= mayBeNullFunction(expr);
   switch (expr.kind) {
   case ExprKind::Call: return callees.push_back(expr.function->id);
   case ExprKind::CallIndirect:
@@ -178,18 +177,12 @@ void Plan::scanExpr(const Expr &expr, FunctionPlan &plan, std::vector<uint32_t> 
 
 void Plan::scanFormula(Expr *formula) {
   walkExpr(formula, [&](const Expr &expr) {
+    makesNullFunctions_ |= mayBeNullFunction(expr);
     if (expr.kind == ExprKind::Call)
       functions_[expr.function->id].isUsedInFormulas = true;
     if (expr.kind == ExprKind::Cast)
       scanCast(*expr.operand(0)->type, *expr.type);
   });
-}
-
-void Plan::scanContract(const Contract &contract) {
-  for (const auto clauses : {contract.preconditions, contract.postconditions, contract.invariants,
-                             contract.modifies, contract.frees, contract.decreases})
-    for (const Clause &clause : clauses)
-      scanFormula(clause.expr);
 }
 
 void Plan::scanCast(const Type &from, const Type &to) {

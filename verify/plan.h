@@ -50,6 +50,10 @@ public:
   bool isOpen(const core::Type &type) const;
   /// Whether a cast may make pointers to this type that overlap by part of an element.
   bool mayBeMisaligned(const core::Type &element) const { return misaligned_.count(&element) != 0; }
+  /// Whether the program has any way to make a null function pointer, or expects one.
+  bool hasNullFunctions() const {
+    return makesNullFunctions_ || castsFunctions_ || !misaligned_.empty();
+  }
   /// Whether a `buf` may point to constants.
   bool dropsConst() const { return dropsConst_; }
   bool describesPointers(const core::Expr *formula) const;
@@ -64,7 +68,7 @@ private:
   void scan(const core::Function &function, std::vector<uint32_t> &callees);
   void scanExpr(const core::Expr &expr, FunctionPlan &plan, std::vector<uint32_t> &callees);
   void scanFormula(core::Expr *formula);
-  void scanContract(const core::Contract &contract);
+
   void scanCast(const core::Type &from, const core::Type &to);
   void findInterface(const core::Program &program);
   void propagate(const core::Program &program, const Callees &callees);
@@ -81,6 +85,7 @@ private:
   std::vector<const core::Type *> openFunctionTypes_;
   llvm::DenseSet<const core::Type *> misaligned_, castToAny_, castFromAny_;
   bool castsFunctions_ = false;
+  bool makesNullFunctions_ = false;
   bool exposesFixedFields_ = false;
   bool dropsConst_ = false;
 };

@@ -83,6 +83,11 @@ bool hasPlainElements(const Variable &variable) {
   return variable.type->element->kind == TypeKind::Scalar;
 }
 
+/// A loop up to a negative count is empty, but gcc warns of one. A contract's count is a length.
+bool mayBeNegative(const Expr &count, const Extent &extent) {
+  return isSigned(count.type->scalar) && extent.basis != Extent::Basis::Contract;
+}
+
 bool isPlainCount(const Expr &count) {
   return count.type->isInteger() && !count.type->is(Scalar::U128);
 }
@@ -130,7 +135,8 @@ std::string accessMacros(const Workspace &work, const Function &function, const 
     const Expr *count = countOf(parameter);
     // gcc warns of a null pointer whose count is not 0.
     if (!count || parameter.extent->mayBeNull || count->kind != ExprKind::Local ||
-        !function.isParameter(count->local) || !isPlainCount(*count) ||
+        !function.isParameter(count->local) || mayBeNegative(*count, *parameter.extent) ||
+        !isPlainCount(*count) ||
         !(hasPlainElements(parameter) || parameter.type->element->kind == TypeKind::Any))
       continue;
     const Use use = facts.useOf(function, LocalId{i});

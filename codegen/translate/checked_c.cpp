@@ -22,7 +22,11 @@ bool isBoundsExpression(const Workspace &work, const Expr *expr) {
 
 /// `count(n)`, or empty.
 std::string boundsOf(Workspace &work, const Extent &extent) {
-  if (extent.kind == Extent::Kind::Single || !isBoundsExpression(work, extent.size) ||
+  // Bounds bind every caller. A constant that only the worst call reaches is no length of theirs.
+  const bool isOnlyALimit = extent.basis == Extent::Basis::Uses && !extent.required &&
+                            extent.size && extent.size->kind == ExprKind::Integer;
+  if (extent.kind == Extent::Kind::Single || isOnlyALimit ||
+      !isBoundsExpression(work, extent.size) ||
       (extent.base && !isBoundsExpression(work, extent.base)))
     return {};
   Expressions expressions(work, nullptr);

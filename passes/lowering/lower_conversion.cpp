@@ -1,5 +1,6 @@
 // The implicit conversions, and `as`.
 #include "passes/lowering/body_lowerer.h"
+#include "passes/typing/unify.h"
 
 namespace kc::lowering {
 
@@ -76,6 +77,42 @@ Expr *BodyLowerer::convertOpaque(Expr *value, const Type *type, Range range) {
        fmt::format("`{}` cannot be converted to `{}`", toString(*value->type), toString(*type)));
 }
 
+/// The kinds of the pointers that a value holds in its own bytes, as a bit for each.
+static unsigned pointerKindsIn(const Type &type) {
+  if (type.isPointer())
+    return 1U << static_cast<unsigned>(type.pointer);
+  unsigned kinds = type.isArray() ? pointerKindsIn(*type.element) : 0;
+  if (type.data)
+    for (const Variable &field : type.data->fields)
+      kinds |= pointerKindsIn(*field.type);
+  return kinds;
+}
+
+/// Whether reading elements of one type as another could give an `ibuf`, or a writable pointer,
+/// that they did not hold. Writes through the new pointer go the other way.
+static bool forgesPointers(const Type &from, const Type &to, bool isWritten) {
+  if (&from == &to)
+    return false;
+  if (from.isPointer() && to.isPointer())
+    return !typing::converts(from.pointer, to.pointer) ||
+           (isWritten && !typing::converts(to.pointer, from.pointer)) ||
+           forgesPointers(*from.element, *to.element, isWritable(to.pointer));
+  // Layouts differ between targets, so any pointer of the one may lie on any of the other.
+  const unsigned fromKinds = pointerKindsIn(from);
+  const unsigned toKinds = pointerKindsIn(to);
+  const auto has = [](unsigned kinds, PointerKind kind) {
+    return (kinds >> static_cast<unsigned>(kind) & 1) != 0;
+  };
+  constexpr std::array all{PointerKind::Buffer, PointerKind::Reference, PointerKind::ReadOnly,
+                           PointerKind::Immutable};
+  for (const PointerKind held : all)
+    for (const PointerKind seen : all)
+      if (has(fromKinds, held) && has(toKinds, seen) &&
+          (!typing::converts(held, seen) || (isWritten && !typing::converts(seen, held))))
+        return true;
+  return false;
+}
+
 Expr *BodyLowerer::lowerCast(const surface::Cast &cast, Range range) {
   const Type *type = typeOf(cast);
   const bool extracted = frame_->entity->module->extracted;
@@ -90,6 +127,11 @@ Expr *BodyLowerer::lowerCast(const surface::Cast &cast, Range range) {
     operand = emitter_.decay(operand);
 
   const Type *from = operand->type;
+  if (!extracted && from->isPointer() && type->isPointer() &&
+      forgesPointers(*from->element, *type->element, isWritable(type->pointer)))
+    fail(DiagnosticKind::Immutable, range,
+         fmt::format("`as` cannot make `{}` from `{}`: the pointers in it differ in who may write",
+                     toString(*type), toString(*from)));
   if (from->isInteger() && type->is(Scalar::Bool))
     return builder_.binary(Operator::NotEqual, operand, builder_.integer(from, 0, range), range);
   const bool numbers =

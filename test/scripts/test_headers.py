@@ -13,6 +13,7 @@ fn derive(key: buf<u8>, seed: buf<u8>): unit requires valid(key, 32) && valid(se
 fn checksum(out: buf<u32>, n: u32): u32 requires valid(out, n) && n > 0 = out[0] <- n; out[0]
 fn optional(p: buf<u8>, n: u32): u8 requires p == null || valid(p, n) = if p != null && n > 0 then p[0] else 0 end
 fn maybe_long(p: buf<u8>, long: bool): u8 = if long then p[99] else p[0] end
+fn erase(p: buf<u8>, n: i32): unit = for i in 0 .. n do p[i] <- 0 done
 fn clear(v: ref<vector>): unit requires valid(v->items, v->length) = fill(v->items, 0, v->length)
 """
 
@@ -46,11 +47,16 @@ class Headers(Scratch):
                   Lib_copy(a, b, 8);
                   Lib_copy(NULL, NULL, 0);
                   Lib_derive(key, seed);
+                  Lib_erase(b, -1);
                   a[0] = (uint8_t)(Lib_optional(NULL, 5) + Lib_maybe_long(b, false));
                   return a[0] + key[0] + (int)Lib_checksum(out, 2);"""
         for compiler in [("gcc", "-std=c11"), ("clang", "-std=c11"), ("g++", "-xc++"), ("clang++", "-xc++")]:
             with self.subTest(compiler=compiler):
                 self.compile(body, compiler=compiler)
+
+    def test_checked_c_asks_no_caller_for_what_only_some_need(self):
+        self.kc("--emit-c", "--dialect=checked-c", "lib.ir")
+        self.assertIn("Lib_maybe_long(const uint8_t *p, ", self.read("out/Lib.h"))
 
     def test_checked_c_gives_an_external_an_interop_type(self):
         self.write("ext.ir", "module Ext\nval send(p: cbuf<u8>, n: u32): unit requires valid(p, n) modifies none\n")

@@ -176,6 +176,8 @@ Value Executor::callIndirect(const Expr &expr) {
   llvm::SmallVector<Value, 4> arguments;
   for (const Expr *argument : expr.operands().drop_front())
     arguments.push_back(evaluate(*argument));
+  if (!plan_.hasNullFunctions())
+    path_.assume(terms_.isPositive(target));
   check(expr.range, {{DiagnosticKind::Null, terms_.isPositive(target),
                       quote(expr.operand(0)->range, "the function") + " may be null"}});
   Junction after{path_.mark(), false};
