@@ -43,6 +43,8 @@ std::optional<Statements> copyAtOnce(For &loop, const LoopSummary &summary, bool
   const Region source = Region::of(summary.accesses[0], summary.from, summary.to);
   const Region target = Region::of(summary.accesses[1], summary.from, summary.to);
   const Separation found = separation(source, target, editor);
+  // Within one buffer, gcc may see the overlap but not that the test excludes it, and warn.
+  mayTest &= !sameExpr(source.start.base, target.start.base);
   if (found > (mayTest ? Separation::Testable : Separation::Proved))
     return std::nullopt;
 

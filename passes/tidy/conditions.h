@@ -12,4 +12,7 @@ namespace kc::tidying {
 core::Expr *simplifyCondition(core::Expr *node, core::Builder &builder,
                               llvm::function_ref<bool(core::LocalId)> isBuffer);
 
+/// The same for an operator on integers, which a C compiler would fold before it warns.
+core::Expr *simplifyArithmetic(core::Expr *node, core::Builder &builder);
+
 } // namespace kc::tidying

@@ -13,6 +13,8 @@ namespace {
 
 /// A longer chain reads better as the `if` or `switch` that it is.
 constexpr size_t mostConditions = 3;
+/// Of the variables of one pattern.
+constexpr size_t mostNames = 3;
 
 class Declarations {
 public:
@@ -49,12 +51,12 @@ private:
     block = body_.takeBlock(first, block);
   }
 
-  /// The local that the statement's first assignment is to, if that is all its first branch does.
+  /// The local that the statement assigns, or that its first branch assigns last.
   static std::optional<LocalId> assignedLocal(const Stmt &stmt) {
     if (const auto *choice = stmt.dynCast<If>()) {
       const Block first = choice->branches[0].body;
-      return first.size() == 1 && first[0]->kind == StmtKind::Assign ? assignedLocal(*first[0])
-                                                                     : std::nullopt;
+      return !first.empty() && first.back()->kind == StmtKind::Assign ? assignedLocal(*first.back())
+                                                                      : std::nullopt;
     }
     const auto *assignment = stmt.dynCast<Assign>();
     if (assignment && assignment->place->kind == ExprKind::Local)
@@ -62,10 +64,41 @@ private:
     return std::nullopt;
   }
 
+  /// Whether it only names a part of a local, as a pattern does, which no expression can change.
+  bool namesPart(const Stmt *stmt) {
+    const auto *declared = stmt->dynCast<Declare>();
+    if (!declared || !declared->value || declared->value->kind != ExprKind::Field ||
+        declared->value->type->isArray() || body_[declared->local].canChange())
+      return false;
+    const Expr *root = rootOfPlace(declared->value);
+    return root->kind == ExprKind::Local && !body_[root->local].addressTaken;
+  }
+
+  /// A copy of the value, with the parts in place of their names.
+  Expr *withParts(Expr *value, llvm::ArrayRef<Stmt *> names) {
+    value = body_.builder.clone(value);
+    for (const Stmt *name : llvm::reverse(names))
+      substitute(value, name->as<Declare>());
+    return value;
+  }
+
+  void substitute(Expr *&expr, const Declare &name) {
+    if (expr->isLocal(name.local))
+      expr = body_.builder.clone(name.value);
+    else
+      for (Expr *&operand : expr->operands())
+        substitute(operand, name);
+  }
+
   /// The value that the block does nothing but assign to the local, or null.
   Expr *valueOf(llvm::ArrayRef<Stmt *> block, LocalId local, uint32_t &assignments) {
-    if (block.size() != 1 || assignments > mostConditions)
+    if (block.empty() || block.size() > mostNames + 1 || assignments > mostConditions)
       return nullptr;
+    if (const auto names = block.drop_back(); !names.empty()) {
+      const bool areParts = llvm::all_of(names, [&](const Stmt *stmt) { return namesPart(stmt); });
+      Expr *value = areParts ? valueOf(block.back(), local, assignments) : nullptr;
+      return value ? withParts(value, names) : nullptr;
+    }
     if (const auto *assignment = block[0]->dynCast<Assign>()) {
       ++assignments;
       const bool isPlain =

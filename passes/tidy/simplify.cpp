@@ -221,9 +221,11 @@ private:
     }
     for (Expr *&operand : expr->operands())
       simplifyExpr(operand);
-    if (expr->kind == ExprKind::Conditional || expr->type->is(Scalar::Bool) ||
-        expr->kind == ExprKind::Offset || expr->kind == ExprKind::Field ||
-        expr->kind == ExprKind::AddressOf)
+    if (expr->kind == ExprKind::Binary && expr->type->isInteger())
+      expr = simplifyArithmetic(expr, builder_);
+    else if (expr->kind == ExprKind::Conditional || expr->type->is(Scalar::Bool) ||
+             expr->kind == ExprKind::Offset || expr->kind == ExprKind::Field ||
+             expr->kind == ExprKind::AddressOf)
       expr = simplifyNode(expr);
   }
 

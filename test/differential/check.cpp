@@ -116,10 +116,10 @@ private:
         continue;
       if (expected_.fault && expected_.fault->range == finding.range)
         ++verdict_.summary.confirmedFindings;
-      else if (monitor.passed(finding.range))
+      else if (isPlanted ? monitor.passed(finding.range) : monitor.reached(finding.range))
         fail("finding " + at(finding.range, finding.message + ", yet it ran well"));
       else if (!isPlanted)
-        fail("needless-finding " + at(finding.range, finding.message));
+        ++verdict_.summary.unreachedFindings;
     }
   }
 

@@ -55,6 +55,8 @@ struct Verdict {
     uint64_t trace = 0;
     ClaimCounts claims;
     uint64_t confirmedFindings = 0;
+    /// In a program with no planted fault, so probably in dead code.
+    uint64_t unreachedFindings = 0;
     std::bitset<std::size(rewrites)> rewritten;
   };
 

@@ -132,6 +132,7 @@ private:
     counts_["checks of restrict"] += summary.claims.restricted;
     counts_["checks of extents"] += summary.claims.extents;
     counts_["findings confirmed"] += summary.confirmedFindings;
+    counts_["findings in code that did not run"] += summary.unreachedFindings;
     for (size_t i = 0; i < std::size(rewrites); ++i)
       counts_[fmt::format("rewritten with {}", rewrites[i].name)] += summary.rewritten[i] ? 1 : 0;
     if (summary.status == Status::Rejected && flags_.verbose)

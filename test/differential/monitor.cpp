@@ -35,9 +35,10 @@ void Monitor::notePassed(Range range) {
     return extent &&
            (extent->basis == Extent::Basis::Contract || extent->basis == Extent::Basis::Type);
   };
-  if (isAsWritten && (calls_.empty() || (calls_.back().function->contract.preconditions.empty() &&
-                                         llvm::none_of(calls_.back().arguments, isStated))))
-    passed_.insert({range.begin, range.end});
+  if (isAsWritten)
+    passed_[{range.begin, range.end}] =
+        calls_.empty() || (calls_.back().function->contract.preconditions.empty() &&
+                           llvm::none_of(calls_.back().arguments, isStated));
 }
 
 uint32_t Monitor::addTag(const Provenance &provenance) {

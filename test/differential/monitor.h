@@ -7,7 +7,7 @@
 
 #include "test/differential/world.h"
 
-#include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/DenseMap.h>
 
 namespace kc::differential {
 
@@ -43,7 +43,9 @@ public:
   void aborted(Range range);
 
   /// Whether an access or a call at just this place went well, with no contract to limit it.
-  bool passed(Range range) const { return passed_.contains({range.begin, range.end}); }
+  bool passed(Range range) const { return passed_.lookup({range.begin, range.end}); }
+  /// The same, whatever limited it.
+  bool reached(Range range) const { return passed_.count({range.begin, range.end}) != 0; }
 
   /// Findings, and the extents of locals, describe the core only until it is transformed.
   bool isAsWritten = false;
@@ -89,7 +91,7 @@ private:
 
   std::vector<Provenance> tags_{1};
   std::vector<Activation> calls_;
-  llvm::DenseSet<std::pair<uint32_t, uint32_t>> passed_;
+  llvm::DenseMap<std::pair<uint32_t, uint32_t>, bool> passed_;
 };
 
 } // namespace kc::differential
