@@ -98,6 +98,23 @@ bool Interpreter::isFollowed(const Expr *place, const Value &at) const {
          at.window->span.end.is(layouts.sizeOf(*place->type));
 }
 
+/// Whether the current loop runs through a small table in which each of the value's sources lies.
+bool Interpreter::takesAllSources(const Expr *place, const Value &at, const Value &value) {
+  constexpr int64_t mostTurns = 8;
+  const Sweep *sweep = flow.sweeps;
+  if (!sweep || !sweep->first.isConstant() || !sweep->last.isConstant() ||
+      SignedBits{sweep->last.constant()} - sweep->first.constant() >= mostTurns)
+    return false;
+  Sources taken;
+  for (int64_t turn = sweep->first.constant(); turn <= sweep->last.constant(); ++turn) {
+    Value cell = at;
+    cell.number = Sweep{sweep->index, turn, turn, nullptr}.atExtreme(at.number, algebra);
+    if (const Value held = memory.load(cell, *place->type, place); !held.vague)
+      taken = pointsTo.unite(taken, held.sources);
+  }
+  return taken == value.sources;
+}
+
 Value Interpreter::read(const Expr *place) {
   const Value at = address(place, true);
   const Expr *root = rootOf(place);
@@ -106,7 +123,15 @@ Value Interpreter::read(const Expr *place) {
     settleFields();
   if (!isFollowed(place, at))
     return {};
-  const Value value = memory.load(at, *place->type, place);
+  Value value = memory.load(at, *place->type, place);
+  if (place->type->isPointer() && value.needsIdentity()) {
+    // What only the caller has stored is taken not to be null, as a parameter is.
+    const bool isNullable = llvm::any_of(
+        at.sources, [](const Source *holder) { return holder->isOwn() || holder->writesPointers; });
+    value.identity = &pointsTo.identity(place->range, isNullable && value.mayBeNull);
+    if (value.vague && function->contract.modifiesClause && takesAllSources(place, at, value))
+      value.identity->takesAllIn = arena.make<Sweep>(*flow.sweeps);
+  }
   if (readsBufferField(place)) {
     DataType &record = *place->operand(0)->type->data;
     fields_.noteRead(record, place->member, value, !changedRecords_.empty(), [&](uint32_t sibling) {
@@ -231,7 +256,7 @@ Value Interpreter::accessRange(const Expr *operand, const Value &pointer, Term i
 /// Most accesses are at constant places, inside live memory that the function is already known to
 /// reach. They can neither be at fault nor widen anything.
 bool Interpreter::isPlainRepeat(const Value &at, Term size) {
-  if (at.sources.size() != 1 || !at.number.isConstant() || !size.isConstant())
+  if (at.sources.size() != 1 || at.identity || !at.number.isConstant() || !size.isConstant())
     return false;
   const int64_t start = at.number.constant();
   const auto endsBy = [&](Term limit) {
@@ -320,15 +345,14 @@ void Interpreter::raiseReached(const Source &way, Term end) {
 }
 
 void Interpreter::blame(const Value &pointer, bool frees, const Site &site) {
-  if (pointer.vague || !flow.reachable)
+  const Sweep *turns = pointer.identity ? pointer.identity->takesAllIn : nullptr;
+  if ((pointer.vague && !(turns && flow.runsInAll(*turns))) || !flow.reachable)
     return;
   for (Source *source : pointer.sources) {
     Range &first = frees ? source->freedAt : source->writtenAt;
     if (!first.known())
       first = site.inCallee.known() ? site.inCallee : site.range;
-    if (source->immutable || (function->contract.modifiesClause && source->isArgument() &&
-                              !source->listedInModifies && !source->listedInFrees))
-      findings_.checkPermission(*source, frees, site);
+    findings_.checkPermission(*source, frees, site);
   }
 }
 

@@ -85,6 +85,19 @@ void summariseFunctions(ProgramFacts &tables, const CallGraph &graph) {
   }
 }
 
+void confirmSuspicions(ProgramFacts &tables) {
+  for (FunctionFacts &facts : tables.functions)
+    for (Suspicion &suspicion : std::exchange(facts.suspicions, {})) {
+      const auto confirms = [&](const Source *way) {
+        const Use use = way->visibleChange(*suspicion.callee);
+        return way->isPointerParameter() && way->parameter == suspicion.parameter &&
+               (suspicion.frees ? use.frees : use.writes);
+      };
+      if (llvm::any_of(tables.functions[suspicion.callee->id].ways, confirms))
+        facts.diagnostics.push_back(std::move(suspicion.diagnostic));
+    }
+}
+
 void findUnknownCallers(ProgramFacts &tables) {
 
   for (const auto &function : tables.program.functions)
@@ -144,6 +157,7 @@ Facts analysePointers(core::Program &program, Context &context, const FactsOptio
   tables->stringsAliasBuffers = graph.castsPointersToStrings();
   facts::findUnknownCallers(*tables);
   facts::summariseFunctions(*tables, graph);
+  facts::confirmSuspicions(*tables);
   facts::inheritApartness(*tables, graph);
 
   Arena &arena = program.arenas.add();

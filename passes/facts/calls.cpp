@@ -75,6 +75,11 @@ Value Interpreter::callIndirect(const Expr *expr) {
   llvm::SmallVector<Value, 6> arguments;
   for (const Expr *operand : expr->operands())
     arguments.push_back(evaluate(operand));
+  if (const Term id = arguments[0].number; id.isConstant()) {
+    const Function *callee = &*tables.program.functions[static_cast<size_t>(id.constant())];
+    for (uint32_t i = 1; i < arguments.size(); ++i)
+      findings_.checkPermissionLater(arguments[i], LocalId{i - 1}, {expr->range, callee});
+  }
   return callUnknown(arguments, *expr->type, Exposure::Lent, expr->range);
 }
 
@@ -183,14 +188,11 @@ void Interpreter::checkWay(const Expr &call, const Source &way, const Value &poi
     findings_.checkAccess(pointer, reach.demanded, *way.element, {call.range, &callee, where});
     if (way.isPointerParameter())
       annotations_.noteArgument(call.operand(indexOf(way.parameter)), pointer, reach.demanded);
+  } else if (!callee.hasBody() && way.isPointerParameter() && !way.certainlyValid) {
+    findings_.checkPassed(pointer, {call.range, &callee});
   }
-  // A clause is the callee's interface. A body that breaks it is reported there, and not again
-  // here.
-  const bool hasClause = callee.contract.modifiesClause.has_value();
-  if (way.listedInModifies || (!hasClause && way.writtenAt.known()))
-    blame(pointer, false, {call.range, &callee, way.writtenAt});
-  else if (way.listedInFrees || (!hasClause && way.freedAt.known()))
-    blame(pointer, true, {call.range, &callee, way.freedAt});
+  if (const Use use = way.visibleChange(callee); use.changes())
+    blame(pointer, use.frees, {call.range, &callee, use.frees ? way.freedAt : way.writtenAt});
 }
 
 void Interpreter::checkPromises(const Expr &call, const FunctionFacts &callee, Binding &binding) {

@@ -259,11 +259,23 @@ void Interpreter::keepCoveredPromises() {
     return promise.clause == function->contract.separateClause &&
            !promise.first.source->mayChange() && !promise.second.source->mayChange();
   });
+  // The whole of a stated extent is what a bare pointer means. That is trusted to hold every
+  // access, unless one is seen to leave it.
+  const auto isWholeExtent = [&](const Source &source, Span span) {
+    const Window *window = source.window;
+    return window && window->basis == Window::Basis::Contract && span.start.is(0) &&
+           prover.atMost(window->span.end, span.end, nullptr) &&
+           !prover.atMost(source.footprint->start(), -1, nullptr) &&
+           llvm::none_of(source.footprint->ends(), [&](const Footprint::End &end) {
+             return prover.atMost(algebra.add(span.end, 1), end.term, end.path);
+           });
+  };
   const auto isCovered = [&](const Location &location) {
     const Source &source = *location.source;
     return location.whole ||
            (!source.use.frees &&
-            (!source.footprint || source.footprint->liesWithin(location.span, prover)));
+            (!source.footprint || source.footprint->liesWithin(location.span, prover) ||
+             isWholeExtent(source, location.span)));
   };
   for (const Promise &promise : promises_) {
     const Location &a = promise.first;

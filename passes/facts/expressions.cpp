@@ -41,6 +41,7 @@ Value Interpreter::evaluate(const Expr *expr) {
   }
   case ExprKind::Local: return local(expr);
   case ExprKind::Global: return global(expr);
+  case ExprKind::FunctionAddress: return Term(expr->function->id);
   case ExprKind::Index: return read(expr);
   case ExprKind::Field: return mentioned(expr, isInMemory(expr) ? read(expr) : field(expr));
   case ExprKind::Unary: {
@@ -127,6 +128,9 @@ Value Interpreter::local(const Expr *expr) {
   if (specLocals_)
     return (*specLocals_)[indexOf(expr->local)];
   const bool isStored = (*function)[expr->local].addressTaken && isInMemory(expr);
+  // Later reads of the local get the same identity.
+  if (Value &held = flow[expr->local]; !isStored && expr->type->isPointer() && held.needsIdentity())
+    held.identity = &pointsTo.identity((*function)[expr->local].range, held.mayBeNull);
   const Value value = isStored ? read(expr) : flow[expr->local];
   if (expr->type->kind == TypeKind::Data)
     settleFields();
@@ -225,9 +229,10 @@ Value Interpreter::comparison(const Expr *expr) {
   for (const Source *source : pointer.sources)
     if (source->replaces && flow.status(*source->replaces).life == Life::Reallocated)
       flow.setLife(*source->replaces, Life::Unknown);
-  if (!pointer.definite() || pointer.mayBeNull)
+  Source *object = pointer.definite() && !pointer.mayBeNull ? pointer.definite() : pointer.identity;
+  if (!object)
     return {};
-  const Value isNull = arithmetic_.test({Test::Kind::Null, {}, pointer.definite()});
+  const Value isNull = arithmetic_.test({Test::Kind::Null, {}, object});
   return expr->op == Operator::Equal ? isNull : arithmetic_.negation(isNull);
 }
 

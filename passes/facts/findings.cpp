@@ -15,6 +15,8 @@ std::string subjectOf(const Findings::Site &site, std::string_view otherwise) {
 }
 
 Note birthNote(const Source &source) {
+  if (source.kind == Origin::Kind::Unknown)
+    return {source.range, "the pointer comes from here"};
   if (source.isArgument())
     return {source.range, "the buffer comes from this parameter"};
   return {source.range, source.kind == Origin::Kind::Global ? "the buffer is defined here"
@@ -54,10 +56,24 @@ void Findings::report(Severity severity, DiagnosticKind kind, const Site &site, 
   diagnostics.push_back({severity, kind, site.range, std::move(message), std::move(notes)});
 }
 
-bool Findings::isDead(const Value &pointer) {
-  return !pointer.sources.empty() && llvm::all_of(pointer.sources, [&](const Source *source) {
-    return walk_.flow.status(*source).isDead() && pointer.pinsDown(*source);
-  });
+const Source *Findings::deadObject(const Value &pointer) {
+  const auto isDead = [&](const Source *source) {
+    const Status &status = walk_.flow.status(*source);
+    // Once a scope has ended, so have the buffers that it made in earlier turns.
+    return status.life == Life::Ended || (status.isDead() && pointer.pinsDown(*source));
+  };
+  if (!pointer.sources.empty() && llvm::all_of(pointer.sources, isDead))
+    return pointer.sources[0];
+  return pointer.identity && walk_.flow.status(*pointer.identity).isDead() ? pointer.identity
+                                                                           : nullptr;
+}
+
+const Source *Findings::deadAndNotNull(const Value &pointer) {
+  if (!pointer.mayBeNull)
+    return deadObject(pointer);
+  const Source *identity = pointer.identity;
+  return identity && !identity->isNullable && walk_.flow.status(*identity).isDead() ? identity
+                                                                                    : nullptr;
 }
 
 std::vector<Note> Findings::lifeNotes(const Source &source) {
@@ -66,8 +82,7 @@ std::vector<Note> Findings::lifeNotes(const Source &source) {
           {status.end, status.life == Life::Ended ? "its scope ends here" : "it is freed here"}};
 }
 
-void Findings::reportUse(const Value &pointer, const Site &site) {
-  const Source &source = *pointer.sources[0];
+void Findings::reportUse(const Source &source, const Site &site) {
   const bool ended = walk_.flow.status(source).life == Life::Ended;
   report(Severity::Warning, DiagnosticKind::Lifetime, site,
          fmt::format("{} uses a buffer after {}", subjectOf(site, "this"),
@@ -118,9 +133,15 @@ void Findings::checkBounds(const Value &address, Term size, const Type &element,
          "it needs that much here");
 }
 
+void Findings::checkPassed(const Value &pointer, const Site &site) {
+  if (const Source *dead = deadAndNotNull(pointer); dead && walk_.flow.reachable)
+    reportUse(*dead, site);
+}
+
 void Findings::checkFree(const Value &pointer, const Site &site) {
   // Freeing null is no fault.
-  if (!walk_.flow.reachable || pointer.mayBeNull || pointer.sources.empty())
+  const Source *dead = deadAndNotNull(pointer);
+  if (!walk_.flow.reachable || (pointer.mayBeNull && !dead) || pointer.sources.empty())
     return;
   const Source &first = *pointer.sources[0];
   const auto warn = [&](std::string_view what, std::vector<Note> notes) {
@@ -134,8 +155,8 @@ void Findings::checkFree(const Value &pointer, const Site &site) {
   };
   if (llvm::all_of(pointer.sources, isNotHeap))
     warn(first.kind == Origin::Kind::Stack ? "stack memory" : "static memory", {birthNote(first)});
-  else if (isDead(pointer))
-    warn("a buffer a second time", lifeNotes(first));
+  else if (dead)
+    warn("a buffer a second time", lifeNotes(*dead));
   else if (first.kind == Origin::Kind::Heap && pointer.definite() &&
            walk_.flow.atMost(1, pointer.number))
     warn("a pointer into the middle of a buffer", {birthNote(first)});
@@ -143,6 +164,9 @@ void Findings::checkFree(const Value &pointer, const Site &site) {
 
 void Findings::checkPermission(const Source &source, bool frees, const Site &site) {
   const Function &function = *walk_.function;
+  if (!source.immutable && (!function.contract.modifiesClause || !source.isArgument() ||
+                            source.listedInModifies || source.listedInFrees))
+    return;
   const std::string_view verb = frees ? "frees" : "writes";
   const std::string_view inCallee = frees ? "it is freed here" : "it is written here";
   if (source.immutable) {
@@ -157,8 +181,7 @@ void Findings::checkPermission(const Source &source, bool frees, const Site &sit
     return way->isArgument() && way->parameter == source.parameter &&
            (way->listedInModifies || way->listedInFrees);
   };
-  if (!function.contract.modifiesClause ||
-      (!isNameable(source, walk_.layouts) && llvm::any_of(walk_.pointsTo.ways(), isListedBeside)))
+  if (!isNameable(source, walk_.layouts) && llvm::any_of(walk_.pointsTo.ways(), isListedBeside))
     return;
   const std::string name = nameOf(walk_.tables, function, source).text;
   report(Severity::Error, DiagnosticKind::Modifies, site,
@@ -168,6 +191,18 @@ void Findings::checkPermission(const Source &source, bool frees, const Site &sit
            frees ? fmt::format("add `frees {}` after this clause", name)
                  : fmt::format("this clause leaves out `{}`", name)}},
          inCallee);
+}
+
+void Findings::checkPermissionLater(const Value &pointer, LocalId parameter, const Site &site) {
+  if (pointer.vague || !walk_.flow.reachable)
+    return;
+  const size_t count = diagnostics.size();
+  for (const Source *source : pointer.sources)
+    for (const bool frees : {false, true}) {
+      checkPermission(*source, frees, site);
+      for (; diagnostics.size() > count; diagnostics.pop_back())
+        suspicions.push_back({site.callee, parameter, frees, std::move(diagnostics.back())});
+    }
 }
 
 void Findings::checkApart(const Value &a, Term sizeOfA, const Value &b, Term sizeOfB,

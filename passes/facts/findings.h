@@ -12,6 +12,7 @@ public:
 
   /// Of the current walk.
   std::vector<Diagnostic> diagnostics;
+  std::vector<Suspicion> suspicions;
 
   /// The statement or expression at fault and, for a call, who does it where.
   struct Site {
@@ -24,8 +25,10 @@ public:
   void checkAccess(const Value &address, Term size, const core::Type &element, const Site &site) {
     if (!walk_.flow.reachable || address.sources.empty() || size.is(0))
       return;
-    if (isDead(address) && (!site.callee || walk_.flow.atMost(1, size)))
-      reportUse(address, site);
+    // An empty range may have a null pointer.
+    if (const Source *dead = deadObject(address);
+        dead && ((!site.callee && deadAndNotNull(address)) || walk_.flow.atMost(1, size)))
+      reportUse(*dead, site);
     checkSlice(address, size, element, site);
   }
   /// The bytes must be inside the pointer's window.
@@ -33,9 +36,13 @@ public:
     if (address.window && address.number.known() && walk_.flow.reachable)
       checkBounds(address, size, element, site);
   }
+  /// An argument of an external, which has no use for a pointer to nothing.
+  void checkPassed(const Value &pointer, const Site &site);
   void checkFree(const Value &pointer, const Site &site);
   /// A write or a free of what is immutable, or of an argument that the contract does not list.
   void checkPermission(const Source &source, bool frees, const Site &site);
+  /// The same for an argument of a function that may have no summary yet.
+  void checkPermissionLater(const Value &pointer, core::LocalId parameter, const Site &site);
   /// Two ranges that must be apart. `clause` is unknown for a `blit`.
   void checkApart(const Value &a, Term sizeOfA, const Value &b, Term sizeOfB, bool mayBeEqual,
                   const Site &site);
@@ -43,10 +50,12 @@ public:
   void checkEscape(const Value &value, bool isReturned, Range range);
 
 private:
-  void reportUse(const Value &pointer, const Site &site);
+  void reportUse(const Source &source, const Site &site);
   void checkBounds(const Value &address, Term size, const core::Type &element, const Site &site);
   bool isPositiveInSomeTurn(Term term);
-  bool isDead(const Value &pointer);
+  /// Null unless what the pointer points into is certainly dead.
+  const Source *deadObject(const Value &pointer);
+  const Source *deadAndNotNull(const Value &pointer);
   std::vector<Note> lifeNotes(const Source &source);
   void report(Severity severity, DiagnosticKind kind, const Site &site, std::string message,
               std::vector<Note> notes, std::string_view inCallee);

@@ -64,6 +64,13 @@ void Flow::assume(const Test *test, bool holds, unsigned depth) {
   }
 }
 
+bool Flow::runsInAll(const Sweep &turns) const {
+  for (const Sweep *sweep = sweeps; sweep; sweep = sweep->outer)
+    if (sweep->index == turns.index)
+      return sweep->first.sameAs(turns.first) && sweep->last.sameAs(turns.last);
+  return false;
+}
+
 void Flow::assumeNull(Source &source, bool isNull) {
   if (source.replaces && !status(*source.replaces).isDead())
     setLife(*source.replaces, isNull ? Life::Live : Life::Freed, source.range);

@@ -41,7 +41,7 @@ public:
   }
 };
 
-/// A `for` loop that runs the current statement in every turn from `first` to `last`.
+/// A loop that runs the current statement in every turn from `first` to `last`.
 struct Sweep {
   const Atom *index;
   Term first, last;
@@ -79,6 +79,8 @@ public:
   bool atMost(Term a, Term b) { return prover_.atMost(a, b, path); }
   void assumeNonNegative(Term term) { path = prover_.assuming(term, path); }
   void assume(const Value &condition, bool holds);
+  /// Whether the current statement runs in each of those turns.
+  bool runsInAll(const Sweep &turns) const;
 
   /// Something that is known on a path.
   template <typename T>

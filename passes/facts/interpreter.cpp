@@ -55,6 +55,7 @@ void Interpreter::walkOnce() {
   annotations_.beginWalk();
   recursiveFootprints_.beginWalk();
   findings_.diagnostics.clear();
+  findings_.suspicions.clear();
   fields_.evidence.clear();
   locals_.clear();
   localIndex_.assign(function->locals.size(), 0);
@@ -209,6 +210,7 @@ void Interpreter::summarise() {
   llvm::sort(locals_, [](const LocalFacts &a, const LocalFacts &b) { return a.local < b.local; });
   facts.locals = arena.copy(locals_);
   facts.diagnostics = std::move(findings_.diagnostics);
+  facts.suspicions = std::move(findings_.suspicions);
   summariseEffects(facts);
   findCallsLeavingFrame(facts);
   annotations_.finish(facts);

@@ -101,7 +101,9 @@ private:
   void advanceToLastTurn(const Sweep &all, const Loop &loop);
   template <typename Body>
   void runAside(const Value &condition, Body &&body);
-  Value stale(Value value);
+  template <typename Change>
+  Value withEachPart(Value value, Change change);
+  Term lastTurn(const Value &condition, const Atom &turn);
 
   // expressions.cpp
   Value evaluate(const Expr *expr);
@@ -134,6 +136,7 @@ private:
   Value narrowed(Value pointer, Term size, Window::Basis basis, Range range);
   Value slice(const Expr *expr);
   Value read(const Expr *place);
+  bool takesAllSources(const Expr *place, const Value &at, const Value &value);
   bool readsBufferField(const Expr *expr) const;
   void runAssign(const core::Assign &stmt);
   Value withField(const Value &record, llvm::ArrayRef<const Expr *> path, const Value &value);
@@ -170,6 +173,7 @@ private:
   Reach reachOf(const Source &way, const FunctionFacts &callee, Binding &binding, bool isRecursive);
   void checkWay(const Expr &call, const Source &way, const Value &pointer, const Reach &reach,
                 bool isRecursive);
+
   void checkPromises(const Expr &call, const FunctionFacts &callee, Binding &binding);
   void applyWay(const Expr &call, const Source &way, const Value &pointer, const Reach &reach,
                 bool isRecursive);

@@ -100,12 +100,13 @@ void Interpreter::scanLoop(Block block, Loop &loop, Nesting nesting) {
   }
 }
 
-Value Interpreter::stale(Value value) {
-  value.stale = true;
+template <typename Change>
+Value Interpreter::withEachPart(Value value, Change change) {
+  change(value);
   if (value.parts) {
     const auto fields = arena.copy(value.parts->fields);
     for (Value &field : fields)
-      field = stale(field);
+      field = withEachPart(field, change);
     value.parts = arena.make<Parts>(Parts{value.parts->firstField, fields});
   }
   return value;
@@ -137,6 +138,8 @@ void Interpreter::forgetCarried(Loop &loop, Term turnsDone) {
                                            : pointsTo.join(carried.before, more->second);
       // Most pointers that a loop assigns move, and guessing so spares a walk.
       value.number = {};
+      // Each turn may have another object.
+      value = withEachPart(value, [](Value &part) { part.identity = nullptr; });
     }
     carried.atHead = value;
     flow.assign(carried.local, value);
@@ -158,7 +161,7 @@ void Interpreter::noteCarried(LocalId id, const Value &value) {
   Value wider = pointsTo.join(atHead, value);
   if (const auto known = carriedValues_.find(indexOf(id)); known != carriedValues_.end())
     wider = pointsTo.join(wider, known->second);
-  carriedValues_[indexOf(id)] = stale(wider);
+  carriedValues_[indexOf(id)] = withEachPart(wider, [](Value &part) { part.stale = true; });
   pointsTo.unsettled = true;
 }
 
@@ -246,12 +249,29 @@ void Interpreter::runFor(const For &stmt) {
   forgetCarried(loop, isCounted ? algebra.subtract(to, from) : Term());
 }
 
+/// The last turn in which the condition holds, if it falls evenly and nothing else in it changes.
+Term Interpreter::lastTurn(const Value &condition, const Atom &turn) {
+  const Test *test = condition.test;
+  // What the loop changes in any other way has a newer atom than the count of turns.
+  if (!test || test->kind != Test::Kind::NonNegative || !test->term.known() ||
+      test->term.isConstant() || &test->term.newest() != &turn)
+    return {};
+  const auto [factor, rest] = algebra.split(test->term);
+  if (!factor.isConstant() || factor.constant() >= 0)
+    return {};
+  if (factor.is(-1))
+    return rest;
+  return rest.isConstant() ? algebra.quotient(rest, algebra.scale(factor, -1)) : Term();
+}
+
 void Interpreter::runWhile(const While &stmt) {
   effects_.mayNotReturn = true;
   Loop loop;
   scanLoop(stmt.header, loop, Nesting::None);
   const bool headerJumps = loop.breaks || loop.continues;
   scanLoop(stmt.body, loop, Nesting::None);
+  const Term turnsDone = algebra.opaque({0, INT64_MAX});
+  const bool runsToEnd = !loop.breaks && !loop.continues && !loop.leavesFunction;
   const auto turns = [&] {
     scopes.inBlock([&] {
       if (stmt.contract)
@@ -260,12 +280,16 @@ void Interpreter::runWhile(const While &stmt) {
       for (Stmt *inner : stmt.header)
         run(*inner);
       const Value condition = evaluate(stmt.condition);
-      runAside(condition, [&] { inFrame(stmt.range, [&] { runBlock(stmt.body); }); });
+      const Sweep all{&turnsDone.newest(), 0, lastTurn(condition, turnsDone.newest()), nullptr};
+      runAside(condition, [&] {
+        flow.sweeps = runsToEnd && all.last.known() ? &all : nullptr;
+        inFrame(stmt.range, [&] { runBlock(stmt.body); });
+      });
       flow.assume(condition, false);
     });
   };
 
-  enterLoop(loop, algebra.opaque({0, INT64_MAX}));
+  enterLoop(loop, turnsDone);
   flow.sweeps = nullptr;
   if (loop.breaks || headerJumps) {
     runAside({}, turns);

@@ -75,6 +75,12 @@ Source &PointsTo::constants() {
   return *constants_;
 }
 
+Source &PointsTo::identity(Range range, bool isNullable) {
+  Source &source = add(Origin::Kind::Unknown, nullptr, range, false);
+  source.isNullable = isNullable;
+  return source;
+}
+
 Source &PointsTo::parameter(const Function &function, LocalId id) {
   parameters_.resize(function.parameterCount);
   Source *&source = parameters_[indexOf(id)];
@@ -206,6 +212,7 @@ Value PointsTo::join(const Value &a, const Value &b) {
     both.vague = a.vague || b.vague;
   }
   both.mayBeNull = a.mayBeNull || b.mayBeNull;
+  both.identity = a.identity == b.identity ? a.identity : nullptr;
   return both;
 }
 

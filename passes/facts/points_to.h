@@ -25,6 +25,8 @@ public:
   Source &unknown() { return *ways_[0]; }
   /// Unknown memory that nothing writes.
   Source &constants();
+  /// A new Value::identity.
+  Source &identity(Range range, bool isNullable);
   Source &parameter(const core::Function &function, core::LocalId id);
   Source &global(const core::Global &global);
   /// Whether global() would give a way. Past a limit, Unknown stands for globals in the summary.

@@ -174,6 +174,8 @@ void Interpreter::release(const Value &pointer, Life life, const Site &site) {
   if (!site.callee)
     blame(pointer, true, site);
   markUse(pointer.sources, freeing, site.range);
+  if (pointer.identity && life == Life::Freed && flow.status(*pointer.identity).life == Life::Live)
+    flow.setLife(*pointer.identity, life, site.range);
   const bool isCertain = pointer.definite() && !pointer.mayBeNull;
   for (Source *source : pointer.sources) {
     if (source->kind == Origin::Kind::Unknown)

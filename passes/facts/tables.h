@@ -97,6 +97,14 @@ struct LeastExtent {
   const core::Extent *extent;
 };
 
+/// An error, if the function that is called through a pointer writes or frees that parameter.
+struct Suspicion {
+  const core::Function *callee;
+  core::LocalId parameter;
+  bool frees;
+  Diagnostic diagnostic;
+};
+
 struct FunctionFacts {
   /// Null until the function is analysed.
   const core::Function *function = nullptr;
@@ -129,6 +137,7 @@ struct FunctionFacts {
   llvm::ArrayRef<PassedCount> passedCounts;
   std::vector<BufferState> buffers;
   std::vector<Diagnostic> diagnostics;
+  std::vector<Suspicion> suspicions;
 
   /// What is done through the way, and through the Unknown pointers that may have come from it.
   Use fullUse(const Source &way) const {
@@ -137,13 +146,13 @@ struct FunctionFacts {
       use |= ways[0]->use;
     return use;
   }
-  /// The changes that a caller is told of. A `modifies` clause is a promise about what unknown code
-  /// does with the arguments too.
+  /// The changes that a caller is told of. No write that may happen is left out, but a `modifies`
+  /// clause is trusted to say what unknown code frees.
   Use declaredUse(const Source &way) const {
     if (way.immutable)
       return {};
     if (function->contract.modifiesClause && way.isArgument())
-      return {.writes = way.listedInModifies || way.writtenAt.known(),
+      return {.writes = way.listedInModifies || way.writtenAt.known() || fullUse(way).writes,
               .frees = way.listedInFrees || way.freedAt.known()};
     Use use = fullUse(way);
     return use |= {.writes = way.listedInModifies, .frees = way.listedInFrees};

@@ -41,16 +41,21 @@ struct Test {
 };
 
 struct Parts;
+struct Sweep;
 
 /// The default is a value with no pointer in it, of which nothing else is known.
 struct Value {
   /// Where it may point. For a record with no `parts`, where any pointer in it may.
   Sources sources;
-  /// An integer's value, or a pointer's distance in bytes from where its source points.
+  /// An integer's value, a pointer's distance in bytes from where its source points, or the id of
+  /// a function.
   Term number;
   Window *window = nullptr;
   const Parts *parts = nullptr;
   const Test *test = nullptr;
+  /// Where the sources do not say which object it points into, this stands for that one object, so
+  /// that its copies can be known to be freed. It is in no set of sources; only its life counts.
+  Source *identity = nullptr;
   /// Other than by a failed allocation.
   bool mayBeNull = false;
   /// It may be from an earlier turn of a loop.
@@ -65,6 +70,7 @@ struct Value {
   Source *definite() const;
   /// Whether a source of it stands for a single object.
   bool pinsDown(const Source &source) const;
+  bool needsIdentity() const { return !identity && !sources.empty() && (mayBeNull || !definite()); }
 };
 
 /// The fields of a record, or of a variant's case.
@@ -123,6 +129,8 @@ struct Source : Origin {
   const core::Type *pointerType = nullptr;
   /// For the result of a `realloc`, what it ended.
   Source *replaces = nullptr;
+  /// For an identity, a loop in whose turns the pointer is each of its sources at least once.
+  const Sweep *takesAllIn = nullptr;
   Window *window = nullptr;
 
   /// A record that is passed by value: no memory, only the parent of its pointers.
@@ -130,6 +138,8 @@ struct Source : Origin {
   /// It stands for several pointers at once.
   bool isMany : 1 = false;
   bool inLoop : 1 = false;
+  /// For an identity: the function itself may have made the pointer null.
+  bool isNullable : 1 = false;
   /// A write to it may change a pointer.
   bool writesPointers : 1 = false;
   /// Its pointers are also accessed as something else.
@@ -161,6 +171,14 @@ struct Source : Origin {
   Sources alone() const { return self; }
   /// By the body, or by what the contract allows.
   bool mayChange() const { return use.changes() || listedInModifies || listedInFrees; }
+  /// The one change that callers of `function` answer for. A clause is the interface: a body that
+  /// breaks it is reported there, and not again at each call.
+  Use visibleChange(const core::Function &function) const {
+    const bool hasClause = function.contract.modifiesClause.has_value();
+    if (listedInModifies || (!hasClause && writtenAt.known()))
+      return {.writes = true};
+    return {.frees = listedInFrees || (!hasClause && freedAt.known())};
+  }
   bool isPointerParameter() const { return kind == Kind::Parameter && !isRecord; }
   /// Ways beyond the first 64 have none, and so are never known to be apart.
   uint64_t bit() const { return way < 64 ? uint64_t{1} << way : 0; }
