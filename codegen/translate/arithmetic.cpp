@@ -44,7 +44,10 @@ const Expr &withoutWidening(const Expr &expr) {
                       isUnsigned(to) && to != Scalar::U128;
   const bool computes = operand.kind == ExprKind::Binary || operand.kind == ExprKind::Unary ||
                         operand.kind == ExprKind::Conditional;
-  return widens && !computes ? operand : expr;
+  // gcc would look through this cast too, and warn that the sign may change.
+  const bool dropsSign = operand.kind == ExprKind::Cast && operand.operand(0)->type->isInteger() &&
+                         isSigned(operand.operand(0)->type->scalar);
+  return widens && !computes && !dropsSign ? operand : expr;
 }
 
 llvm::StringRef wideName(Operator op) {
