@@ -33,6 +33,7 @@ public:
   template <typename T, typename... Args>
   T *make(Args &&...args) {
     static_assert(std::is_trivially_destructible_v<T>);
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a pointer
     return new (allocate(sizeof(T), alignof(T))) T(std::forward<Args>(args)...);
   }
 
@@ -48,6 +49,7 @@ public:
   auto copy(const Items &items) {
     using T = std::remove_cvref_t<decltype(*items.begin())>;
     static_assert(std::is_trivially_destructible_v<T>);
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a pointer
     auto *copied = static_cast<T *>(allocate(items.size() * sizeof(T), alignof(T)));
     std::uninitialized_copy(items.begin(), items.end(), copied);
     return llvm::MutableArrayRef<T>(copied, items.size());

@@ -56,12 +56,12 @@ std::strong_ordering compareType(const Type *a, const Type *b) {
   const auto head = [](const Type *t) {
     return std::tuple(t->kind, t->scalar, t->pointer, t->length);
   };
-  if (const auto order = head(a) <=> head(b); order != 0)
+  if (const auto order = head(a) <=> head(b); std::is_neq(order))
     return order;
   if (a->data)
     return compareDeclarations(*a->data, *b->data);
   const auto order = compareTypes(a->parameters, b->parameters);
-  return order != 0 ? order : compareType(a->element, b->element);
+  return std::is_neq(order) ? order : compareType(a->element, b->element);
 }
 
 } // namespace

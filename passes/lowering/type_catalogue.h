@@ -84,9 +84,9 @@ std::strong_ordering compareTypes(Types a, Types b);
 /// The order of the declarations that `T` stands for: by ordinal, then arguments, then name.
 template <typename T>
 std::strong_ordering compareDeclarations(const T &a, const T &b) {
-  if (const auto order = a.id <=> b.id; order != 0)
+  if (const auto order = a.id <=> b.id; std::is_neq(order))
     return order;
-  if (const auto order = compareTypes(a.typeArguments, b.typeArguments); order != 0)
+  if (const auto order = compareTypes(a.typeArguments, b.typeArguments); std::is_neq(order))
     return order;
   return std::pair(a.name.module.view(), a.name.name.view()) <=>
          std::pair(b.name.module.view(), b.name.name.view());
@@ -95,8 +95,8 @@ std::strong_ordering compareDeclarations(const T &a, const T &b) {
 /// Appends `made` to `all` in that order, and numbers them.
 template <typename T>
 void appendInOrder(std::vector<std::unique_ptr<T>> &all, std::vector<std::unique_ptr<T>> &made) {
-  std::ranges::sort(made,
-                    [](const auto &a, const auto &b) { return compareDeclarations(*a, *b) < 0; });
+  std::ranges::sort(
+      made, [](const auto &a, const auto &b) { return std::is_lt(compareDeclarations(*a, *b)); });
   std::ranges::move(made, std::back_inserter(all));
   for (size_t i = 0; i < all.size(); ++i)
     all[i]->id = static_cast<uint32_t>(i);

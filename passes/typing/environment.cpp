@@ -173,7 +173,7 @@ std::string
 Environment::describeMissing(Namespace space, QualifiedName name, Symbol from,
                              llvm::function_ref<void(std::vector<llvm::StringRef> &)> nearby) {
   constexpr std::string_view nouns[] = {"name", "type", "constructor"};
-  const std::string missing =
+  std::string missing =
       fmt::format("unknown {} `{}`", nouns[static_cast<size_t>(space)], name.str());
   // Each suggestion reads every name, which many errors in a huge program cannot afford.
   constexpr size_t mostNames = 20'000;

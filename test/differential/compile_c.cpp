@@ -168,8 +168,8 @@ Verdict checkC(llvm::ArrayRef<Sample> samples, const Flavour &flavour, const Too
        {isCxx ? cxxCompiler : toolchain.compiler, toolchain.flags, warnings, flavour.language})
     llvm::SplitString(some, flags);
   std::vector<std::string> command(flags.begin(), flags.end());
-  command.insert(command.end(),
-                 {"-I", folder.path(), "-o", folder.path("run"), KC_DIFFERENTIAL_DIR "/world.c"});
+  command.insert(command.end(), {"-I", folder.path(), "-o", folder.path("run"),
+                                 std::string(KC_DIFFERENTIAL_DIR) + "/world.c"});
   llvm::StringRef source;
   for (const codegen::OutputFile &file : files) {
     folder.write(file.path, file.text);

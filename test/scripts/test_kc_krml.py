@@ -106,7 +106,8 @@ class KcKrml(Scratch):
         self.assertIn("#include <source.h>", source)
 
     def test_calls_can_be_traced(self):
-        self.write("m.ir", "module M\nfn twice(x: i32, p: buf<u8>): i32 = x * 2\nfn main(): i32 = twice(-1, null) + 2\n")
+        self.write("m.ir",
+                   "module M\nfn twice(x: i32, p: buf<u8>): i32 = x * 2\nfn main(): i32 = twice(-1, null) + 2\n")
         self.kc_krml("m.ir", "-no-prefix", "M", "-d", "c-calls")
         self.assertEqual(self.call("./a.out").stdout.split(" \n"),
                          ["main", "twice x=0xffffffff p=unknown", "returning: 0xfffffffe", "returning: 0x00000000", ""])

@@ -70,8 +70,10 @@ class Constructs(Scratch):
         pair = Con("ETuple", [number(7), number(2)])
         self.holds([
             function("M.shadow", [("x", U32)], U32, let("x", U32, op("Add", var(0), number(1)), inner)),
-            function("M.twins", [("x", U32), ("x", U32), ("x0", U32)], U32, op("Sub", op("Sub", var(2), var(1)), var(0))),
-            function("M.wild", [], U32, match(pair, (Con("PTuple", [pvar("_"), pvar("_")]), op("Sub", var(1), var(0))))),
+            function("M.twins", [("x", U32), ("x", U32), ("x0", U32)], U32,
+                     op("Sub", op("Sub", var(2), var(1)), var(0))),
+            function("M.wild", [], U32,
+                     match(pair, (Con("PTuple", [pvar("_"), pvar("_")]), op("Sub", var(1), var(0))))),
             function("M.words", [("end", U32), ("create", U32)], U32, read(create(op("Add", var(1), var(0)), 1))),
             function("M.rest", [("b", BOOL)], BOOL,
                      match(var(0), (Con("PBool", True), FALSE), (pvar("b"), op("Not", var(0), width="Bool")))),
@@ -94,15 +96,18 @@ class Constructs(Scratch):
     def test_memory_and_frames(self):
         deref = top("Pulse.Lib.Pervasives._zero_for_deref")
         listed = Con("EBufCreateL", Con("Stack"), [number(1), number(2), number(3)])
-        after_pop = seq(PUSH, let("b", buf(U32), create(number(4), 2), let("r", U32, read(var(0), 1), seq(POP, var(0)))))
+        after_pop = seq(PUSH,
+                        let("b", buf(U32), create(number(4), 2), let("r", U32, read(var(0), 1), seq(POP, var(0)))))
         # The frame is pushed inside the definition of `b`, and popped outside it.
-        straddling = let("b", buf(U32), seq(PUSH, create(number(6), 2)), let("r", U32, read(var(0), 1), seq(POP, var(0))))
+        straddling = let("b", buf(U32), seq(PUSH, create(number(6), 2)),
+                         let("r", U32, read(var(0), 1), seq(POP, var(0))))
         self.holds([
             function("M.after_pop", [], U32, let("x", U32, after_pop, op("Add", var(0), number(1)))),
             function("M.straddling", [], U32, straddling),
             function("M.make", [("x", U32)], buf(U32), create(var(0), 3), ["MustDisappear"]),
             function("M.inlined", [], U32, seq(PUSH, let("b", ANY, call("M.make", number(8)), read(var(0), 2)))),
-            function("M.bump", [("p", buf(U32))], UNIT_TYPE, write(var(0), deref, op("Add", read(var(0), deref), number(1)))),
+            function("M.bump", [("p", buf(U32))], UNIT_TYPE,
+                     write(var(0), deref, op("Add", read(var(0), deref), number(1)))),
             function("M.copy", [], U32, let("a", buf(U32), listed, let(
                 "b", buf(U32), Con("EBufCreateNoInit", Con("Heap"), number(4)), seq(
                     Con("EBufFill", var(0), number(9), number(4)),
@@ -173,10 +178,12 @@ class Constructs(Scratch):
         self.holds([
             function("M.ghostly", [("ghost", ANY), ("x", U32), ("proof", UNIT_TYPE)], U32, var(1)),
             function("M.haunted", [], U32, let("g", ANY, UNIT, op(
-                "Add", call("M.ghostly", var(0), number(1), Con("EAny")), call("M.ghostly", Con("EAny"), number(2), UNIT)))),
+                "Add", call("M.ghostly", var(0), number(1), Con("EAny")), call("M.ghostly", Con("EAny"), number(2),
+                                                                               UNIT)))),
             function("M.erase", [("p", buf(U32))], ANY, Con("ECast", var(0), ANY)),
             function("M.recover", [("p", ANY)], U32, read(Con("ECast", var(0), buf(U32)))),
-            function("M.later", [], U32, let("p", buf(U32), create(Con("EAny"), 1), seq(write(var(0), 0, number(3)), read(var(0))))),
+            function("M.later", [], U32,
+                     let("p", buf(U32), create(Con("EAny"), 1), seq(write(var(0), 0, number(3)), read(var(0))))),
             function("M.unconst", [("p", Con("TConstBuf", U32))], U32, read(Con("ECast", var(0), buf(U32)))),
             function("M.never", [("b", BOOL)], U32,
                      op("Add", number(1), Con("EIfThenElse", var(0), number(1), Con("EAbortT", "no", U32)))),
@@ -208,7 +215,8 @@ class Constructs(Scratch):
     def test_flags_and_contracts_in_comments(self):
         contract = Con("Comment", "Copies a word.\n kc: requires disjoint(to, from)\nkc: modifies to")
         files = self.holds([
-            function("M.copy", [("to", buf(U32)), ("from", buf(U32))], UNIT_TYPE, write(var(1), 0, read(var(0))), [contract]),
+            function("M.copy", [("to", buf(U32)), ("from", buf(U32))], UNIT_TYPE, write(var(1), 0, read(var(0))),
+                     [contract]),
             constant("M.table", buf(U32), create(number(5), 2, "Eternal"), [Con("Comment", "kc: immutable")]),
             external("M.peek", arrow(buf(U32), U32), ["p"], [Con("Comment", "kc: modifies none")]),
             function("M.look", [("p", buf(U32))], U32, call("M.peek", var(0))),
@@ -218,7 +226,8 @@ class Constructs(Scratch):
             function("M.unused", [], U32, top("Spec.nowhere"), ["Private"]),
             function("M.__proj__Mk__item__x", [], U32, number(0), ["Substitute"]),
             function("M.wiped", [], U32, top("Spec.nowhere"), ["WipeBody"]),
-            function("M.noted", [], U32, Con("EComment", "first */", number(4), "last"), [Con("Prologue", "#define RAW 1")]),
+            function("M.noted", [], U32, Con("EComment", "first */", number(4), "last"),
+                     [Con("Prologue", "#define RAW 1")]),
         ], "M_look(M_table) == 5", "M_LIMIT == 3", "M_speed() == 1", "M_noted() == 4",
             prelude="uint32_t M_peek(const uint32_t *p) { return *p; }")
         self.assertRegex(files["M.h"], r"(?s)Copies a word\..*RESTRICT\w* to,\s+const uint32_t \*\w*RESTRICT")
@@ -299,8 +308,9 @@ class Bundles(Scratch):
         self.input = self.put(to_json([
             ("Spec_Model", [function("Spec.Model.f", [], U32, TRUE)]),
             ("Impl", [function("Impl.one", [], U32, number(1))]),
-            ("Impl_Core", [function("Impl.Core.two", [("p", buf(U32))], U32, op("Add", read(var(0)), number(2)), ["NoInline"]),
-                           function("Impl.Core.spare", [], U32, number(0))]),
+            ("Impl_Core",
+             [function("Impl.Core.two", [("p", buf(U32))], U32, op("Add", read(var(0)), number(2)), ["NoInline"]),
+              function("Impl.Core.spare", [], U32, number(0))]),
             ("Api", [function("Api.get", [("p", buf(U32))], U32, call("Impl.Core.two", var(0)))]),
             ("Empty_Api", []),
             ("FStar_Seq_Base", [function("FStar.Seq.Base.length", [], U32, TRUE)]),

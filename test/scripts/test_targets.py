@@ -5,7 +5,8 @@ import shutil
 
 from harness import ROOT, WARNINGS, Scratch, main
 
-PROGRAMS = sorted(client.parent for pattern in ["samples/*", "test/fstar/*"] for client in ROOT.glob(f"{pattern}/client.c"))
+PROGRAMS = sorted(client.parent for pattern in ["samples/*", "test/fstar/*"]
+                  for client in ROOT.glob(f"{pattern}/client.c"))
 CRYPTO = [ROOT / "samples/chacha20poly1305", ROOT / "samples/sha256"]
 
 
@@ -62,7 +63,8 @@ class Targets(Scratch):
 
         def check(sources, _):
             self.call("gcc", "-std=c11", "-O2", *WARNINGS, "-ffreestanding", "-nostdinc", "-isystem", own_headers,
-                      "-fno-stack-protector", "-include", "hooks.h", *hooks, "-nostdlib", "-r", *sources, "-o", "code.o")
+                      "-fno-stack-protector", "-include", "hooks.h", *hooks, "-nostdlib", "-r", *sources, "-o",
+                      "code.o")
             needed = self.call("nm", "--undefined-only", "--format=just-symbols", "code.o").stdout.split()
             allowed = {"memcpy", "memmove", "memset", "memcmp", "_GLOBAL_OFFSET_TABLE_"}
             self.assertEqual([name for name in needed if name not in allowed and not name.startswith("my_")], [])
@@ -74,7 +76,8 @@ class Targets(Scratch):
         self.kc("--emit-c", *inputs(*CRYPTO))
         for compiler in [["gcc", "-O0"], ["gcc", "-O2"], ["clang", "-O3"]]:
             with self.subTest(compiler=compiler):
-                self.call(*compiler, "-gdwarf-4", "-I", "out", *self.sources(), ROOT / "test/constant_time.c", "-o", "ct")
+                self.call(*compiler, "-gdwarf-4", "-I", "out", *self.sources(), ROOT / "test/constant_time.c", "-o",
+                          "ct")
                 self.call("valgrind", "-q", "--error-exitcode=9", "./ct")
         self.call("valgrind", "-q", "--error-exitcode=9", "./ct", "leak", status=9)
 

@@ -33,7 +33,7 @@ struct Cell {
   const core::Type *type;
   Part part = Part::Whole;
 
-  auto operator<=>(const Cell &) const = default;
+  auto operator<=>(const Cell &) const = default; // NOLINT(modernize-use-nullptr): a false alarm
 };
 
 struct Leaf {

@@ -13,7 +13,7 @@ constexpr unsigned deepestChoice = 6;
 /// On entry, with the changes found so far.
 void Executor::listCounters(Loop &loop) {
   loop.counters.clear();
-  const auto add = [&](Counter counter) {
+  const auto add = [&](const Counter &counter) {
     if (counter.type->isInteger() && loop.counters.size() < mostCounters)
       loop.counters.emplace_back(counter).first = valueOf(counter);
   };

@@ -367,7 +367,7 @@ private:
   // specs.cpp
   Frame frameForSpec(const Expr &call);
   Value callSpec(const Expr &expr);
-  Value evaluateSpec(Frame frame);
+  Value evaluateSpec(Frame &&frame);
   Term evaluateSpec(const core::Function &spec, llvm::ArrayRef<Term> leaves, Recursion &recursion);
   Term applyRecursive(const core::Function &spec, llvm::ArrayRef<Term> leaves);
   const SpecShape &shapeOf(const core::Function &spec);

@@ -28,7 +28,7 @@ Executor::Frame Executor::frameForSpec(const Expr &call) {
   return frame;
 }
 
-Value Executor::evaluateSpec(Frame frame) {
+Value Executor::evaluateSpec(Frame &&frame) {
   spend();
   const llvm::SaveAndRestore inSpec(frame_, &frame);
   const Expr *body = frame.function->body.back()->as<Return>().value;

@@ -43,7 +43,7 @@ const Function *Generator::findCallee(bool returnsPointer) {
   return nullptr;
 }
 
-Generator::Call Generator::call(const Function &callee, std::optional<Text> count) {
+Generator::Call Generator::call(const Function &callee, const std::optional<Text> &count) {
   current_.cost += callee.cost * scope_.turns;
   Arguments arguments{.where = {.depth = scope_.depth, .writable = true}};
   const auto hasCount = [](const Parameter &parameter) { return parameter.kind == Kind::Count; };
@@ -90,7 +90,7 @@ Text Generator::argument(const Function &callee, const Parameter &parameter, Arg
     return view.text;
   const Text length =
       parameter.kind == Kind::Holder ? std::to_string(cellLength) : arguments.countText;
-  const Text span = form("span { data = $, len = $ }", {view.text, length});
+  Text span = form("span { data = $, len = $ }", {view.text, length});
   if (parameter.kind == Kind::Span)
     return span;
   const Text name = freshName("s");

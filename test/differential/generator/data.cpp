@@ -170,7 +170,7 @@ Text Generator::construct(const Text &type, unsigned size) {
 Text Generator::fieldPattern(const Field &field, bool mayFail) {
   if (field.length == 0)
     return pattern(field.type, mayFail);
-  const Text name = localName("x");
+  Text name = localName("x");
   addPlace({form("$[$]", {name, random_.below(field.length)}), field.type});
   return name;
 }
@@ -184,7 +184,7 @@ Text Generator::pattern(const Text &type, bool mayFail) {
   if (!data || (data->kind == Shape::Variant && !mayFail) || random_.percent(15)) {
     if (random_.percent(25))
       return "_";
-    const Text name = localName("x");
+    Text name = localName("x");
     addPlace({name, type});
     return name;
   }

@@ -120,7 +120,7 @@ private:
   };
   struct Arguments;
   const Function *findCallee(bool returnsPointer);
-  Call call(const Function &callee, std::optional<Text> count = std::nullopt);
+  Call call(const Function &callee, const std::optional<Text> &count = std::nullopt);
   Text argument(const Function &callee, const Parameter &parameter, Arguments &arguments);
   View pointerArgument(const Function &callee, const Parameter &parameter, Arguments &arguments);
   Text stateArgument(const Function &callee, const Parameter &parameter, Arguments &arguments);

@@ -24,7 +24,7 @@ Text Generator::shadowingName() {
   if (scope_.places.empty() || random_.percent(65))
     return localName("x");
   const Text text = random_.pick(scope_.places).text;
-  const Text name = text.substr(0, text.find_first_of(".["));
+  Text name = text.substr(0, text.find_first_of(".["));
   if (name[0] != 'x')
     return localName("x");
   const auto isHidden = [&](const auto &entry) { return mentions(entry.text, name); };

@@ -74,7 +74,7 @@ Text Generator::declareValue(unsigned size) {
 
 Text Generator::bindView(View view, const char *stem) {
   const Text name = freshName(stem);
-  const Text text = form("let $ = $ in", {name, view.text});
+  Text text = form("let $ = $ in", {name, view.text});
   view.text = name;
   if (view.base.empty()) {
     view.base = name;
@@ -192,7 +192,7 @@ Text Generator::declareCell() {
 
 Text Generator::declareState() {
   const Text name = freshName("s");
-  const Text text = form("let mutable $ = start($) in", {name, value(main_, 1)});
+  Text text = form("let mutable $ = start($) in", {name, value(main_, 1)});
   addState(name + ".", newRegion());
   return text;
 }
