@@ -22,6 +22,15 @@ bool mayRoundUp(Term term) {
   });
 }
 
+/// Where such a quotient is subtracted, the formula may be too small instead.
+bool mayFallShort(Term term) {
+  return term.known() && llvm::any_of(term.monomials(), [](const Monomial &monomial) {
+           return monomial.coefficient < 0 &&
+                  (mayRoundUp(monomial.newer->term()) ||
+                   (monomial.older && mayRoundUp(monomial.older->term())));
+         });
+}
+
 } // namespace
 
 void Interpreter::inferExtents(FunctionFacts &facts) {
@@ -108,7 +117,7 @@ const Extent *Interpreter::extentFromUses(const Source &source) {
     if (const Term most = roundedUp(prover.constantUpper(needed)); most.known())
       needed = most;
   std::optional<Extent> extent = speller.extent(needed, *source.element);
-  if (!extent || needed.interval().high <= 0)
+  if (!extent || needed.interval().high <= 0 || mayFallShort(needed))
     return nullptr;
   extent->basis = Extent::Basis::Uses;
   extent->reason = footprint->reason();
@@ -158,7 +167,7 @@ const Extent *Interpreter::resultExtent() {
   // A count that is read from memory at entry may not be there any more at exit.
   const bool writes =
       llvm::any_of(pointsTo.ways(), [](const Source *way) { return way->use.changes(); });
-  const bool isStable = bytes.atEntry() && !(writes && readsMemory(bytes));
+  const bool isStable = bytes.atEntry() && !mayRoundUp(bytes) && !(writes && readsMemory(bytes));
   std::optional<Extent> extent = isStable ? speller.extent(bytes, *type.element) : std::nullopt;
   if (!extent && !readsMemory(result_.window->span.end))
     extent = speller.bounds(*result_.window, *type.element);

@@ -182,6 +182,10 @@ Expr *Speller::atom(const Atom &atom) {
   } else if (atom.kind == Atom::Kind::Entry) {
     made = entry(atom);
   } else if (atom.isDerived()) {
+    // Terms round down and formulas towards zero, and code that runs needs the exact value.
+    const bool runs = at_ == At::Here || at_ == At::HereWithMemory;
+    if (runs && atom.kind == Atom::Kind::Quotient && !walk_.flow.atMost(0, atom.dividend()))
+      return nullptr;
     Builder &builder = walk_.builder;
     Expr *first = expr(atom.first);
     Expr *second = first ? expr(atom.second) : nullptr;

@@ -23,6 +23,7 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
 
 Fault = namedtuple("Fault", "name path outcome before condition after")
+NO_FAULT = Fault("none", "", "", "", "", "")
 
 
 def read_faults():
@@ -67,13 +68,18 @@ def build(faults, folder, work):
     subprocess.run([link[0], *objects, *link[1:]], cwd=folder, check=True)
 
 
+def is_failure(line):
+    """A C compiler's warning is not counted, since right code can draw one too."""
+    return line.startswith("seed") and " warning: " not in line
+
+
 def hunt(fault, work, count):
-    """The first failure, or None."""
+    """The first failure of the evaluator's checks or of the C's results, or None."""
     command = [work / "kc_differential", "--stop", "--count", str(count)]
     if fault.path.startswith("codegen/"):
         command += ["--batch", "25"]
     output = subprocess.run(command, env={**os.environ, f"KC_FAULT_{fault.name}": "1"}, capture_output=True, text=True)
-    return next((line for line in output.stdout.splitlines() if line.startswith("seed")), None)
+    return next((line for line in output.stdout.splitlines() if is_failure(line)), None)
 
 
 def main():
@@ -91,6 +97,8 @@ def main():
         if stale:
             sys.exit(f"seeded_faults.txt no longer matches the source for {', '.join(stale)}")
         build(faults, arguments.build.resolve(), work)
+        if failure := hunt(NO_FAULT, work, arguments.count):
+            sys.exit(f"kc fails with no fault seeded: {failure}")
         missed = 0
         for fault in faults:
             failure = hunt(fault, work, arguments.count)
