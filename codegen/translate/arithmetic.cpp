@@ -110,7 +110,8 @@ c::Expr Expressions::numberCast(const Expr &expr) {
   }
   if (from == to || (widthOf(from) == 32 && isSigned(from) && widthOf(to) == 32 && isSigned(to)))
     return value(operand);
-  return cast(to, promoted(operand));
+  const c::Expr extended = to == Scalar::U32 ? signExtended(expr) : nullptr;
+  return extended ? extended : cast(to, promoted(operand));
 }
 
 c::Expr Expressions::converted(const Expr &expr) {
@@ -205,7 +206,7 @@ c::Expr Expressions::operation(const Expr &expr) {
                          (type == Scalar::U16 && expr.op == Operator::WrappingMultiply);
   const bool givesType = (shifts || rhs.kind == ExprKind::Integer) && !isNarrow(*expr.type);
   const c::Expr left = isRetyped ? asUnsigned(lhs, type) : givesType ? value(lhs) : promoted(lhs);
-  c::Expr right = !shifts && (isRetyped || type == Scalar::U32) ? signExtended(rhs) : nullptr;
+  c::Expr right = !shifts && isRetyped ? signExtended(rhs) : nullptr;
   const bool isPlain = shifts || (rhs.kind == ExprKind::Integer && rhs.bits() <= INT32_MAX);
   if (!right)
     right = isRetyped && !isPlain ? asUnsigned(rhs, type) : promoted(rhs);
@@ -243,8 +244,7 @@ c::Expr Expressions::assignment(const Expr &place, const Expr &assigned) {
   const Expr &operand = *assigned.operand(1);
   if (operand.isInteger(1) && symbol.precedence == c::Precedence::Sum)
     return tree_.suffix(left, symbol.text == c::infix::plus.text ? "++" : "--");
-  const c::Expr extended = type.is(Scalar::U32) ? signExtended(operand) : nullptr;
-  return tree_.compoundAssign(symbol, left, extended ? extended : converted(operand));
+  return tree_.compoundAssign(symbol, left, converted(operand));
 }
 
 } // namespace kc::codegen
