@@ -88,7 +88,8 @@ c::Expr Expressions::decided(c::Exprs operands, bool answer) {
 c::Expr Expressions::compared(const Expr &operand, bool isWidened) {
   const Expr *inner = complemented(operand);
   const Scalar type = operand.type->scalar;
-  if (inner && (isWidened || (isNarrow(*operand.type) && isUnsigned(type)))) {
+  if (inner && (isWidened || inner->kind == ExprKind::Cast ||
+                (isNarrow(*operand.type) && isUnsigned(type)))) {
     const llvm::StringRef name = tree_.join({"kc_not", std::to_string(widthOf(type))});
     if (isUnsigned(type))
       return tree_.call(name, converted(*inner));

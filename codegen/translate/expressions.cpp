@@ -195,6 +195,12 @@ c::Expr Expressions::conditional(const Expr &expr, bool isConverted) {
   if (isPreprocessed)
     return tree_.preprocessed(test, then, otherwise);
   const c::Expr choice = tree_.conditional(test, then, otherwise);
+  // gcc folds the casts of the sides into the choice, and then warns of its `int`.
+  const auto computes = [](const Expr *side) {
+    return side->kind >= ExprKind::Unary && side->kind <= ExprKind::Cast;
+  };
+  if (isNarrow(*expr.type) && llvm::any_of(expr.operands().drop_front(), computes))
+    return cast(expr.type->scalar, choice);
   const bool bothNull =
       expr.operand(1)->kind == ExprKind::Null && expr.operand(2)->kind == ExprKind::Null;
   return bothNull ? tree_.prefix(work_.castTo(*expr.type), choice) : choice;
