@@ -67,10 +67,9 @@ const Expr *countOf(const Variable &variable) {
   if (!extent || !extent->required || !extent->size || !variable.type->isPointer())
     return nullptr;
   const Type &element = *variable.type->element;
-  const bool isOfBytes =
-      element.kind == TypeKind::Any || element.is(Scalar::U8) || element.is(Scalar::I8);
+
   const bool counts = extent->kind == Extent::Kind::ByteCount
-                          ? isOfBytes
+                          ? isOneByte(element)
                           : extent->kind == Extent::Kind::Count && element.kind != TypeKind::Any;
   if (!counts)
     return nullptr;

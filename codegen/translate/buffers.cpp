@@ -11,10 +11,6 @@ namespace {
 
 const Type sizeType{.kind = TypeKind::Scalar, .scalar = Scalar::USize};
 
-bool isOneByte(const Type &type) {
-  return type.kind == TypeKind::Any || type.is(Scalar::U8) || type.is(Scalar::I8);
-}
-
 bool spells(c::Expr number, llvm::StringRef digits) {
   return number->kind == c::Kind::Atom && number->text == digits;
 }

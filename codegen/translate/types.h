@@ -43,6 +43,11 @@ private:
   NeedSet &needs_;
 };
 
+/// Whether a count of these elements is also a count of bytes.
+inline bool isOneByte(const core::Type &element) {
+  return element.kind == core::TypeKind::Any || element.is(Scalar::U8) || element.is(Scalar::I8);
+}
+
 /// The type that C gives the expression, with the const that has been placed. It is that of the
 /// source where C has no declaration to take it from.
 const core::Type &cTypeOf(const core::Function *function, const core::Expr &expr);
