@@ -46,6 +46,9 @@ struct Type {
   bool isUnit() const { return kind == TypeKind::Unit; }
   bool isPointer() const { return kind == TypeKind::Pointer; }
   bool isArray() const { return kind == TypeKind::Array; }
+  bool isRecordOrTuple() const;
+  /// A variant with no tag.
+  bool isUnion() const;
 };
 
 /// Its fields are `fields[firstField, firstField + fieldCount)` of its type.
@@ -86,6 +89,11 @@ struct DataType : Declaration {
   }
   uint32_t caseOfField(uint32_t field) const;
 };
+
+inline bool Type::isRecordOrTuple() const {
+  return data && (data->kind == DataKind::Record || data->kind == DataKind::Tuple);
+}
+inline bool Type::isUnion() const { return data && data->attributes.has(AttributeKind::Union); }
 
 /// Safe to use from several threads.
 class TypeTable {

@@ -44,10 +44,10 @@ Value Interpreter::address(const Expr *place, bool isAccessed) {
   }
   Value holder = address(place->operand(0), isAccessed);
   const Type &type = *place->operand(0)->type;
-  if (Layouts::isRecord(type))
+  if (type.isRecordOrTuple())
     return moved(holder, layouts.positionOf(*type.data, place->member));
   // The cases of a variant share their bytes, in a way that nominal positions do not model.
-  if (Layouts::isUnion(type) && layouts.carriesPointers(type))
+  if (type.isUnion() && layouts.carriesPointers(type))
     pointsTo.pun(holder.sources);
   const Term last = algebra.add(holder.number, layouts.sizeOf(type) - layouts.sizeOf(*place->type));
   holder.number = holder.number.known() ? algebra.opaque({}, holder.number, last) : Term();
@@ -159,7 +159,7 @@ Value Interpreter::withField(const Value &record, llvm::ArrayRef<const Expr *> p
   Value changed;
   if (!layouts.isSmallRecord(type)) {
     changed.sources = pointsTo.unite(pointsTo.sourcesIn(record), pointsTo.sourcesIn(inner));
-    if (Layouts::isUnion(type))
+    if (type.isUnion())
       pointsTo.expose(changed.sources, Exposure::Kept);
     return blurred(changed);
   }

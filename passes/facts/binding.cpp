@@ -31,7 +31,7 @@ Value Binding::valueIn(const Source &holder, int64_t position, const Type &type)
   if (!holder.isRecord)
     return walk_.memory.load(walk_.moved(pointer(holder), position), type, &call_);
   Value value = pointer(holder);
-  for (const Type *inner = holder.element; Layouts::isRecord(*inner);) {
+  for (const Type *inner = holder.element; inner->isRecordOrTuple();) {
     const uint32_t field = walk_.layouts.fieldAt(*inner->data, position);
     position -= walk_.layouts.positionOf(*inner->data, field);
     inner = inner->data->fields[field].type;

@@ -169,7 +169,7 @@ Value Interpreter::field(const Expr *expr) {
   // Reading one field of a local does not let the record as a whole be seen.
   const Value record =
       holder->kind == ExprKind::Local && !specLocals_ ? flow[holder->local] : evaluate(holder);
-  if (Layouts::isUnion(*holder->type)) {
+  if (holder->type->isUnion()) {
     pointsTo.expose(pointsTo.sourcesIn(record), Exposure::Kept);
     return pointsTo.unknownValue(*expr->type);
   }
@@ -311,7 +311,7 @@ Value Interpreter::construct(const Expr *expr) {
   if (isEnumeration(type))
     return Term(expr->member);
   Value made;
-  if (layouts.isSmall(type) && !Layouts::isUnion(type)) {
+  if (layouts.isSmall(type) && !type.isUnion()) {
     const auto fields = arena.array<Value>(expr->operandCount);
     const bool hasCounts = layouts.carriesPointers(type);
     for (size_t i = 0; i < fields.size(); ++i)
@@ -320,7 +320,7 @@ Value Interpreter::construct(const Expr *expr) {
   } else {
     for (const Expr *operand : expr->operands())
       made.sources = pointsTo.unite(made.sources, pointsTo.sourcesIn(evaluate(operand)));
-    if (Layouts::isUnion(type))
+    if (type.isUnion())
       pointsTo.expose(made.sources, Exposure::Kept);
     made = blurred(made);
   }

@@ -111,7 +111,7 @@ private:
       return root->global->isArray ? global(*root->global) : anything();
     if (expr->kind == ExprKind::Local)
       return local ? from(local->value) : anything();
-    if (facts::Layouts::isUnion(*expr->operand(0)->type))
+    if (expr->operand(0)->type->isUnion())
       return anything();
     const Found holder = value(expr->operand(0));
     const facts::Parts *parts = holder.record ? holder.record->parts : nullptr;

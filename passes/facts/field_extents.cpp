@@ -16,7 +16,7 @@ FieldWatcher::FieldPlace FieldWatcher::placeOf(const Source &pointer) const {
     return place;
   const Type *type = pointer.parent->element;
   int64_t position = pointer.position % walk_.layouts.sizeOf(*type);
-  while (Layouts::isRecord(*type)) {
+  while (type->isRecordOrTuple()) {
     place = {type->data, walk_.layouts.fieldAt(*type->data, position)};
     position -= walk_.layouts.positionOf(*type->data, place.field);
     type = type->data->fields[place.field].type;

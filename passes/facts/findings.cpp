@@ -42,7 +42,7 @@ bool isNameable(const Source &source, const Layouts &layouts) {
   if (source.kind != Origin::Kind::Loaded || source.isMany)
     return false;
   const Source &parent = *source.parent;
-  return Layouts::isRecord(*parent.element) && source.position < layouts.sizeOf(*parent.element) &&
+  return parent.element->isRecordOrTuple() && source.position < layouts.sizeOf(*parent.element) &&
          isNameable(parent, layouts);
 }
 

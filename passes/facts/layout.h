@@ -28,19 +28,15 @@ public:
   }
   /// A data type with so few scalars and pointers inside that each is followed by itself.
   bool isSmall(const core::Type &type) const;
-  bool isSmallRecord(const core::Type &type) const { return isRecord(type) && isSmall(type); }
+  bool isSmallRecord(const core::Type &type) const {
+    return type.isRecordOrTuple() && isSmall(type);
+  }
 
   /// A record with a pointer field of its own.
   bool describesBuffers(const core::Type &type) const {
     return type.kind == core::TypeKind::Data && layoutOf(type).pointerFields;
   }
 
-  static bool isRecord(const core::Type &type) {
-    return type.kind == core::TypeKind::Data && type.data->kind <= core::DataKind::Tuple;
-  }
-  static bool isUnion(const core::Type &type) {
-    return type.kind == core::TypeKind::Data && type.data->attributes.has(AttributeKind::Union);
-  }
   /// The nominal size is the real one, on every target.
   static bool hasExactSize(const core::Type &type);
 

@@ -26,7 +26,7 @@ Expr *placeExpr(Builder &builder, const Layouts &layouts, const Function &functi
     return nullptr;
   if (!holder.isRecord)
     place = elementOf(place);
-  while (place->type->isArray() || Layouts::isRecord(*place->type)) {
+  while (place->type->isArray() || place->type->isRecordOrTuple()) {
     if (place->type->isArray()) {
       place = elementOf(builder.decay(place, {}));
       continue;

@@ -13,10 +13,6 @@ constexpr size_t mostAccesses = 64;
 /// Of an invariant expression once the loop's locals are replaced by their values.
 constexpr size_t mostExpandedNodes = 24;
 
-bool isRecord(const Type &type) {
-  return type.data->kind == DataKind::Record || type.data->kind == DataKind::Tuple;
-}
-
 bool isVariable(const Expr &expr) {
   return expr.kind == ExprKind::Local || expr.kind == ExprKind::Global;
 }
@@ -241,7 +237,7 @@ Address Summariser::addressOfPlace(const Expr *place, bool &exact) {
   if (place->kind == ExprKind::Field) {
     Address address = addressOfPlace(place->operand(0), exact);
     // The fields of a variant's cases overlap.
-    exact = exact && isRecord(*place->operand(0)->type);
+    exact = exact && place->operand(0)->type->isRecordOrTuple();
     if (exact)
       address.fields.push_back(place->member);
     return address;

@@ -13,7 +13,7 @@ namespace {
 constexpr size_t mostFields = 12;
 
 bool isSmallRecord(const Type &type, size_t &fields) {
-  if (!type.data || (type.data->kind != DataKind::Record && type.data->kind != DataKind::Tuple))
+  if (!type.isRecordOrTuple())
     return false;
   return llvm::all_of(type.data->fields, [&](const Variable &field) {
     return ++fields <= mostFields && !field.type->isArray() &&
