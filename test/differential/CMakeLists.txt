@@ -12,3 +12,5 @@ foreach(claim const restrict extent effects finding lifetime)
   add_test(NAME differential/notices_wrong_${claim}
            COMMAND kc_differential --count 300 --sabotage ${claim})
 endforeach()
+add_test(NAME differential/seeded_faults_match
+         COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/seeded_faults.py --check)

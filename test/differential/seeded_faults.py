@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Shows that kc_differential notices an unsound change to each analysis and each optimisation.
 
-    seeded_faults.py BUILD_FOLDER [NAME...] [--count N]
+    seeded_faults.py BUILD_FOLDER [NAME...] [--count N] [--jobs N]
+    seeded_faults.py --check
 
 Each fault in seeded_faults.txt fixes the outcome of one condition in kc's source. All are compiled
 into one copy of kc_differential, where an environment variable chooses among them. The build folder
@@ -12,98 +13,117 @@ import json
 import os
 import re
 import shlex
-import shutil
 import subprocess
 import sys
 import tempfile
 from collections import namedtuple
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
+MOST_COMPILED = 1000
 
-Fault = namedtuple("Fault", "name path outcome before condition after")
-NO_FAULT = Fault("none", "", "", "", "", "")
+Fault = namedtuple("Fault", "name path needs_c outcome before condition after")
+Failure = namedtuple("Failure", "seed text")
 
 
 def read_faults():
+    needs_c = False
     for line in (HERE / "seeded_faults.txt").read_text().splitlines():
-        if line and not line.startswith("#"):
+        if line == "[in the C]":
+            needs_c = True
+        elif line and not line.startswith("#"):
             name, path, outcome, text = line.split(None, 3)
-            yield Fault(name, path, outcome, *re.split(r"\{\{|\}\}", text))
+            yield Fault(name, path, needs_c, outcome, *re.split(r"\{\{|\}\}", text))
 
 
 def pattern_of(code):
     return r"\s*".join(map(re.escape, re.findall(r"\w+|\S", code)))
 
 
-def seed(fault, source):
-    """Rewrites the condition in the copied source. Returns whether it stands there just once."""
-    path = source / fault.path
-    pattern = rf"({pattern_of(fault.before)}\s*)({pattern_of(fault.condition)})(?=\s*{pattern_of(fault.after)})"
-    is_chosen = f'[] {{ static const bool is = std::getenv("KC_FAULT_{fault.name}"); return is; }}()'
-    text, count = re.subn(pattern, rf"\1({is_chosen} ? {fault.outcome} : bool(\2))", path.read_text())
-    if count == 1:
-        path.write_text(text)
-    return count == 1
+def seeded_sources(faults):
+    """The text of each file that has faults, by its path. Each must match in just one place."""
+    sources, stale = {}, []
+    for fault in faults:
+        path = ROOT / fault.path
+        text = sources.get(path) or (path.read_text() if path.exists() else "")
+        pattern = rf"({pattern_of(fault.before)}\s*)({pattern_of(fault.condition)})(?=\s*{pattern_of(fault.after)})"
+        is_chosen = f'[] {{ static const bool is = std::getenv("KC_FAULT_{fault.name}"); return is; }}()'
+        sources[path], count = re.subn(pattern, rf"\1({is_chosen} ? {fault.outcome} : bool(\2))", text)
+        if count != 1:
+            stale.append(f"{fault.name} matches {count} places in {fault.path}")
+    if stale:
+        sys.exit("\n".join(["seeded_faults.txt no longer matches the source:", *stale]))
+    return sources
 
 
-def build(faults, folder, work):
+def build(sources, folder, work, pool):
     """Compiles the units that have a fault, and links them ahead of the build's libraries."""
-    objects = []
+    commands = []
     for entry in json.loads((folder / "compile_commands.json").read_text()):
         unit = Path(entry["file"])
         # A unity build includes the sources from a file of its own.
-        text = unit.read_text() if folder in unit.parents else f'#include "{unit}"\n'
-        if not any(f'/{fault.path}"' in text for fault in faults):
-            continue
-        copy = work / f"unit{len(objects)}.cpp"
-        copy.write_text("#include <cstdlib>\n" + text.replace(f"{ROOT}/", f"{work}/"))
-        objects.append(copy.with_suffix(".o"))
-        words = shlex.split(entry["command"])
-        subprocess.run([*words[:words.index("-o")], "-w", "-c", copy, "-o", objects[-1]], cwd=folder, check=True)
-    commands = subprocess.check_output(["ninja", "-C", folder, "-t", "commands", "kc_differential"], text=True)
-    link = shlex.split(commands.splitlines()[-1].split("&&")[1])
+        original = unit.read_text() if folder in unit.parents else f'#include "{unit}"\n'
+        text = re.sub(r'#include "(.*)"', lambda line: sources.get(Path(line[1]), line[0]), original)
+        if text != original:
+            copy = work / f"unit{len(commands)}.cpp"
+            copy.write_text("#include <cstdlib>\n" + text)
+            words = shlex.split(entry["command"])
+            commands.append([*words[:words.index("-o")], "-O1", "-w", "-c", copy, "-o", copy.with_suffix(".o")])
+    list(pool.map(lambda command: subprocess.run(command, cwd=folder, check=True), commands))
+    steps = subprocess.check_output(["ninja", "-C", folder, "-t", "commands", "kc_differential"], text=True)
+    link = shlex.split(steps.splitlines()[-1].split("&&")[1])
     link[link.index("-o") + 1] = work / "kc_differential"
-    subprocess.run([link[0], *objects, *link[1:]], cwd=folder, check=True)
+    subprocess.run([link[0], *(command[-1] for command in commands), *link[1:]], cwd=folder, check=True)
 
 
-def is_failure(line):
-    """A C compiler's warning is not counted, since right code can draw one too."""
-    return line.startswith("seed") and " warning: " not in line
+def run(program, fault, first, count, *flags):
+    """The first failure, or None. A C compiler's warning is not one, since right code can draw it too."""
+    command = [program, "--stop", "--first", str(first), "--count", str(count), *flags]
+    done = subprocess.run(command, env={**os.environ, f"KC_FAULT_{fault}": "1"}, capture_output=True, text=True)
+    if not re.search(r"(?m)^ *\d+ failures$", done.stdout):
+        sys.exit(f"kc_differential did not finish with the fault {fault}: {done.stderr}")
+    found = re.search(r"(?m)^seeds? (\d+)(?!.* warning: ).*", done.stdout)
+    return found and Failure(int(found[1]), found[0])
 
 
-def hunt(fault, work, count):
-    """The first failure of the evaluator's checks or of the C's results, or None."""
-    command = [work / "kc_differential", "--stop", "--count", str(count)]
-    if fault.path.startswith("codegen/"):
-        command += ["--batch", "25"]
-    output = subprocess.run(command, env={**os.environ, f"KC_FAULT_{fault.name}": "1"}, capture_output=True, text=True)
-    return next((line for line in output.stdout.splitlines() if is_failure(line)), None)
+def hunt(program, fault, count):
+    """The first failure that goes away with the fault."""
+    step, flags = (10, ["--batch", "10"]) if fault.needs_c else (500, [])
+    for first in range(1, 1 + min(count, MOST_COMPILED if fault.needs_c else count), step):
+        if failure := run(program, fault.name, first, step, *flags):
+            same = (first, step) if fault.needs_c else (failure.seed, 1)
+            if control := run(program, "none", *same, *flags):
+                print(f"kc fails with no fault seeded: {control.text}", flush=True)
+            else:
+                return failure
+    return None
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("build", type=Path)
+    parser.add_argument("build", type=Path, nargs="?")
     parser.add_argument("names", nargs="*")
+    parser.add_argument("--check", action="store_true", help="only check that each fault matches the source")
     parser.add_argument("--count", type=int, default=20_000, help="the most programs to try for each fault")
+    parser.add_argument("--jobs", type=int, default=os.cpu_count())
     arguments = parser.parse_args()
     faults = [fault for fault in read_faults() if fault.name in arguments.names or not arguments.names]
-    with tempfile.TemporaryDirectory() as temporary:
-        work = Path(temporary)
-        for folder in ["passes", "codegen"]:
-            shutil.copytree(ROOT / folder, work / folder)
-        stale = [fault.name for fault in faults if not seed(fault, work)]
-        if stale:
-            sys.exit(f"seeded_faults.txt no longer matches the source for {', '.join(stale)}")
-        build(faults, arguments.build.resolve(), work)
-        if failure := hunt(NO_FAULT, work, arguments.count):
-            sys.exit(f"kc fails with no fault seeded: {failure}")
-        missed = 0
-        for fault in faults:
-            failure = hunt(fault, work, arguments.count)
+    if unknown := set(arguments.names) - {fault.name for fault in faults}:
+        parser.error(f"there is no fault {', '.join(unknown)}")
+    sources = seeded_sources(faults)
+    if arguments.check:
+        return
+    if not arguments.build:
+        parser.error("a build folder is needed")
+    missed = 0
+    with tempfile.TemporaryDirectory() as work, ThreadPoolExecutor(arguments.jobs) as pool:
+        build(sources, arguments.build.resolve(), Path(work), pool)
+        failures = pool.map(lambda fault: hunt(Path(work) / "kc_differential", fault, arguments.count), faults)
+        for fault, failure in zip(faults, failures):
             missed += failure is None
-            print(f"{fault.name:28} {(failure or 'NOT CAUGHT')[:110]}", flush=True)
+            print(f"{fault.name:28} {failure.text[:110] if failure else 'NOT CAUGHT'}", flush=True)
     print(f"{len(faults) - missed} of {len(faults)} caught")
     sys.exit(missed > 0)
 
