@@ -104,7 +104,7 @@ void Compilation::qualify() {
 void Compilation::finish() {
   if (options.runtimeChecks)
     timed("runtime checks", [&] { addRuntimeChecks(core, facts, context); });
-  timed("tidy", [&] { tidy(core, context); });
+  timed("tidy", [&] { tidy(core); });
   if (options.optimise)
     timed("optimise", [&] { optimise(core, facts, context, options.inferRestrict); });
   timed("place", [&] { placeDeclarations(core, context); });

@@ -44,6 +44,13 @@ constexpr unsigned widthOf(Scalar s) {
   return widths[static_cast<unsigned>(s)];
 }
 
+/// Whether every value of one integer type is a value of the other, on every target.
+constexpr bool fitsIn(Scalar from, Scalar to) {
+  const unsigned room = to == Scalar::USize || to == Scalar::ISize ? 32 : widthOf(to);
+  return from == to || (isSigned(from) == isSigned(to) ? widthOf(from) <= room
+                                                       : isSigned(to) && widthOf(from) < room);
+}
+
 /// The value of type `s` with the low bits of `bits`. Every integer in kc is held in this form:
 /// extended to 128 bits with its sign, or with zeros where it has none.
 constexpr Bits wrapTo(Scalar s, Bits bits) {

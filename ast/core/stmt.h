@@ -142,6 +142,8 @@ struct Blit : Node<StmtKind::Blit> {
   Expr *target;
   Expr *targetIndex;
   Expr *count;
+  /// Only a test at run time keeps the two ranges apart, which a C compiler cannot follow.
+  bool followsOverlapTest = false;
 };
 struct Fill : Node<StmtKind::Fill> {
   Expr *target;

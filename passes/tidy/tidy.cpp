@@ -53,7 +53,7 @@ void tidyBody(Body &body) {
 
 } // namespace
 
-void tidy(core::Program &program, Context &) {
+void tidy(core::Program &program) {
   std::vector<core::Function *> defined;
   for (const auto &function : program.functions)
     if (function->kind == core::FunctionKind::Defined)

@@ -10,12 +10,11 @@
 #pragma once
 
 #include "ast/core/program.h"
-#include "ast/support/context.h"
 
 namespace kc {
 
 /// Relies on Function::effects.
-void tidy(core::Program &program, Context &context);
+void tidy(core::Program &program);
 /// Again, for the functions that a later pass has made or changed. None may be listed twice.
 void tidy(core::Program &program, llvm::ArrayRef<core::Function *> functions);
 
