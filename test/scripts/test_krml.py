@@ -7,37 +7,21 @@ usage: test_krml.py KC
 import random
 import re
 import subprocess
-import sys
 import tempfile
-import unittest
 from pathlib import Path
 
+from harness import BUILDS, KC, ROOT, WARNINGS, Scratch, main
 from krml_builder import (ANY, BOOL, I32, POP, PUSH, U8, U32, U64, UNIT, UNIT_TYPE, Con, alias, arrow, buf, call,
                           constant, create, external, fun, function, integer, let, marshal_file, match, named, number,
                           op, pvar, read, record, seq, to_json, to_marshal, top, var, variant, write)
 
-KC = str(Path(sys.argv.pop(1)).resolve())
-FSTAR = Path(__file__).resolve().parent.parent / "fstar"
-STRICT = "-std=c11 -Wall -Wextra -Wpedantic -Wcast-qual -Wshadow -Wconversion -Werror".split()
-SANITIZE = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
+FSTAR = ROOT / "test/fstar"
 TRUE, FALSE = Con("EBool", True), Con("EBool", False)
 
 
-class Scratch(unittest.TestCase):
-    def setUp(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.folder = Path(folder.name)
-
-    def kc(self, *arguments, status=0):
-        done = subprocess.run([KC, *map(str, arguments)], cwd=self.folder, capture_output=True, text=True,
-                              errors="replace")
-        self.assertEqual(done.returncode, status, done.stderr)
-        return done.stderr if status else done.stdout
-
+class Krml(Scratch):
     def put(self, contents, name="M.krml"):
-        (self.folder / name).write_bytes(contents)
-        return name
+        return self.write(name, contents)
 
     def emit(self, *arguments):
         """The text of each file that kc writes."""
@@ -48,8 +32,8 @@ class Scratch(unittest.TestCase):
     def run_client(self, client):
         (self.out / "client.c").write_text(client)
         program = self.out / "client"
-        subprocess.run(["cc", *STRICT, *SANITIZE, "-I", self.out, *self.out.glob("*.c"), "-o", program], check=True)
-        subprocess.run([program], check=True, env={"ASAN_OPTIONS": "detect_leaks=0"})
+        self.call(*BUILDS[-1], "-std=c11", *WARNINGS, "-I", self.out, *self.out.glob("*.c"), "-o", program)
+        self.call(program, env={"ASAN_OPTIONS": "detect_leaks=0"})
 
     def holds(self, decls, *facts, prelude="", encodings=(to_json, to_marshal)):
         """Each fact is a C expression. Every encoding, and the printed .ir, must give the same C."""
@@ -58,13 +42,13 @@ class Scratch(unittest.TestCase):
             emitted = self.emit(self.put(encode([("M", decls)])))
             self.assertEqual(emitted, files or emitted)
             files = emitted
-        self.assertEqual(self.emit(self.put(self.kc("--emit-ir", "M.krml").encode(), "M.ir")), files)
+        self.assertEqual(self.emit(self.put(self.kc("--emit-ir", "M.krml").stdout, "M.ir")), files)
         checks = "".join(f"  assert({fact});\n" for fact in facts)
         self.run_client(f'#include "M.h"\n#include <assert.h>\n{prelude}\nint main(void) {{\n{checks}}}\n')
         return files
 
 
-class Constructs(Scratch):
+class Constructs(Krml):
     def test_names_that_repeat_do_not_capture(self):
         inner = let("x", U32, number(100), op("Add", op("Mult", var(2), var(1)), var(0)))
         pair = Con("ETuple", [number(7), number(2)])
@@ -251,9 +235,9 @@ class Constructs(Scratch):
         self.run_client((FSTAR / "crypto" / "client.c").read_text())
 
 
-class Damage(Scratch):
+class Damage(Krml):
     def refuses(self, contents, message):
-        self.assertRegex(self.kc("--check", self.put(contents), status=1), f"^M.krml.*error: .*{message}")
+        self.assertRegex(self.kc("--check", self.put(contents), status=1).stderr, f"^M.krml.*error: .*{message}")
 
     def with_body(self, body, encode=to_json):
         return encode([("M", [function("M.f", [("x", U32)], U32, body)])])
@@ -280,7 +264,8 @@ class Damage(Scratch):
 
     def test_errors_name_the_declaration(self):
         for body in (var(1), TRUE, top("M.missing"), number(2**32)):
-            self.assertRegex(self.kc("--check", self.put(self.with_body(body)), status=1), "^M.krml: M.f: error")
+            refusal = self.kc("--check", self.put(self.with_body(body)), status=1)
+            self.assertRegex(refusal.stderr, "^M.krml: M.f: error")
 
     def test_limits(self):
         body = var(0)
@@ -298,11 +283,11 @@ class Damage(Scratch):
         for _ in range(60):
             damaged = bytearray(original)
             damaged[generator.randrange(len(damaged))] = generator.randrange(256)
-            done = subprocess.run([KC, "--check", self.put(damaged)], cwd=self.folder, capture_output=True)
+            done = subprocess.run([KC, "--check", self.put(bytes(damaged))], cwd=self.folder, capture_output=True)
             self.assertIn(done.returncode, (0, 1), done.stderr)
 
 
-class Bundles(Scratch):
+class Bundles(Krml):
     def setUp(self):
         super().setUp()
         self.input = self.put(to_json([
@@ -333,7 +318,7 @@ class Bundles(Scratch):
 
     def test_wrong_bundles(self):
         def fault(*bundles, status):
-            return self.kc("--check", self.input, *[f"--bundle={bundle}" for bundle in bundles], status=status)
+            return self.kc("--check", self.input, *[f"--bundle={bundle}" for bundle in bundles], status=status).stderr
 
         self.assertRegex(fault("Absent=*", status=1), r"no input has the module `Absent` \[bundle\]")
         self.assertRegex(fault("*", "Api=", status=1), "already in the earlier bundle")
@@ -341,8 +326,8 @@ class Bundles(Scratch):
             self.assertIn("error: --bundle: ", fault(malformed, status=2))
 
     def test_ill_typed_code_is_never_left_out(self):
-        self.assertTrue(re.search("Spec.Model.f: error", self.kc("--check", self.input, status=1)))
+        self.assertTrue(re.search("Spec.Model.f: error", self.kc("--check", self.input, status=1).stderr))
 
 
 if __name__ == "__main__":
-    unittest.main()
+    main()

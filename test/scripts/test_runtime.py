@@ -5,13 +5,9 @@ usage: test_runtime.py KC
 """
 
 import subprocess
-import sys
-import tempfile
-import unittest
-from pathlib import Path
 
-KC = str(Path(sys.argv.pop(1)).resolve())
-ROOT = Path(__file__).resolve().parents[2]
+from harness import ROOT, Scratch, main
+
 RUNTIME = ROOT / "runtime"
 CLIENT = ROOT / "test" / "runtime" / "client.c"
 FLAGS = ["-Wall", "-Wextra", "-Wcast-qual", "-Wshadow", "-Wconversion", "-Werror",
@@ -21,23 +17,18 @@ LIBRARY = sorted((RUNTIME / "lib").glob("*.c"))
 PRINTED = "-1ff 10 true"
 
 
-class Runtime(unittest.TestCase):
-    def setUp(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.program = Path(folder.name) / "client"
-
+class Runtime(Scratch):
     def build(self, *command):
-        subprocess.run([*command, "-o", self.program], check=True)
+        self.call(*command, "-o", "client")
 
     def client(self, *arguments):
-        done = subprocess.run([self.program, *arguments], capture_output=True, text=True,
+        done = subprocess.run([self.folder / "client", *arguments], capture_output=True, text=True,
                               env={"ASAN_OPTIONS": "detect_leaks=0"})
         return done.returncode, done.stdout + done.stderr
 
     def test_every_declaration_of_the_prelude_is_well_typed(self):
         # As built-ins they are checked only when used; as ordinary input they all are.
-        subprocess.run([KC, "--check", *(RUNTIME / "prelude").glob("*.ir")], check=True)
+        self.kc("--check", *(RUNTIME / "prelude").glob("*.ir"))
 
     def test_under_the_sanitizers(self):
         self.build("gcc", *STRICT_C, "-fsanitize=address,undefined", "-fno-sanitize-recover=all", CLIENT, *LIBRARY)
@@ -63,4 +54,4 @@ class Runtime(unittest.TestCase):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    main()
