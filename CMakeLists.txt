@@ -68,7 +68,7 @@ file(REAL_PATH ${Z3_LIBRARY} z3_file)
 set_source_files_properties(verify/solver/z3_library.cpp PROPERTIES
                             COMPILE_DEFINITIONS KC_Z3_LIBRARY="${z3_file}")
 target_include_directories(kc_verify SYSTEM PRIVATE ${Z3_HEADERS})
-kc_layer(driver kc_codegen kc_verify)
+kc_layer(driver kc_codegen kc_verify nlohmann_json::nlohmann_json)
 target_compile_definitions(kc_driver PRIVATE KC_VERSION="${PROJECT_VERSION}")
 
 add_executable(kc driver/main.cpp)

@@ -3,6 +3,7 @@ find_package(Threads REQUIRED)
 find_package(Boost 1.74 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(simdjson REQUIRED)
+find_package(nlohmann_json 3.10 REQUIRED)
 find_path(Z3_HEADERS z3++.h REQUIRED)
 find_library(Z3_LIBRARY z3 REQUIRED)
 

@@ -2,9 +2,7 @@
 
 #include "ast/ir/printer.h"
 #include "driver/command/help.h"
-#include "driver/diagnostic_printer.h"
 #include "driver/explain/explain.h"
-#include "driver/explain/sarif.h"
 #include "driver/explain/suggest.h"
 #include "driver/karamel/c_compiler.h"
 #include "driver/karamel/installation.h"
@@ -12,7 +10,9 @@
 #include "driver/karamel/numbered_warnings.h"
 #include "driver/lsp/server.h"
 #include "driver/output/depfile.h"
+#include "driver/output/diagnostic_printer.h"
 #include "driver/output/file_batch.h"
+#include "driver/output/sarif.h"
 #include "driver/output/time_trace.h"
 
 #include <fmt/format.h>
@@ -176,15 +176,13 @@ private:
     return !diagnostics_.hasErrors() && (!invocation_.warningsAreErrors || judged().empty());
   }
 
-  void reportDiagnostics() {
-    Context shown{.sources = std::move(compilation_.context.sources)};
-    for (Diagnostic &diagnostic : judged())
-      shown.diagnostics.report(std::move(diagnostic));
+  void reportDiagnostics() const {
+    const SourceSet &sources = compilation_.context.sources;
     if (invocation_.format == Format::Sarif)
-      printSarif(shown, llvm::outs());
+      printSarif(sources, judged(), llvm::outs());
     else
-      printDiagnostics(shown, llvm::errs(), {usesColour(), invocation_.diagnosticLimit});
-    compilation_.context.sources = std::move(shown.sources);
+      printDiagnostics(sources, judged(), llvm::errs(),
+                       {usesColour(), invocation_.diagnosticLimit});
   }
 
   bool usesColour() const {

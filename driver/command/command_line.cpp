@@ -119,7 +119,7 @@ private:
       to_.errors.push_back(fmt::format("{}: {}", path.str(), reason));
     };
     if (suffix == ".fst" || suffix == ".fsti")
-      refuse("kc does not run F*; run `fstar.exe --codegen krml` first, and pass the .krml files");
+      refuse(runFStar);
     else if (to_.command == Command::Kc && (suffix == ".c" || isObject))
       refuse("kc reads .ir and .krml; give this file to the C compiler, or run kc-krml");
     else if (to_.command == Command::Kc || suffix == ".krml" || suffix == ".json" ||

@@ -248,8 +248,6 @@ constexpr Option accepted[] = {
      addDebugTopics},
 };
 
-constexpr std::string_view runFStar =
-    "kc does not run F*; run `fstar.exe --codegen krml` first, and pass the .krml files";
 constexpr std::string_view forRust = "it is for Rust, and kc writes only C; keep KaRaMeL for Rust";
 constexpr std::string_view seeIr = "it prints KaRaMeL's own trees; see --emit-ir and --explain";
 constexpr Option refused[] = {

@@ -33,4 +33,7 @@ struct OptionGroup {
 
 std::span<const OptionGroup> optionGroups();
 
+constexpr std::string_view runFStar =
+    "kc does not run F*; run `fstar.exe --codegen krml` first, and pass the .krml files";
+
 } // namespace kc::driver

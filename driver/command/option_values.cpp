@@ -1,5 +1,7 @@
 #include "driver/command/option_values.h"
 
+#include "ast/support/text.h"
+
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
 
@@ -42,7 +44,7 @@ std::string readNamedFile(Invocation &invocation, llvm::StringRef path) {
   }
   invocation.otherInputs.push_back(path.str());
   llvm::StringRef text = (*contents)->getBuffer();
-  text.consume_front("\xEF\xBB\xBF");
+  text.consume_front(byteOrderMark);
   return text.str();
 }
 

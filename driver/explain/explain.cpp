@@ -1,8 +1,8 @@
 #include "driver/explain/explain.h"
 
-#include "driver/diagnostic_printer.h"
 #include "driver/explain/explanation.h"
-#include "driver/explain/json.h"
+#include "driver/output/diagnostic_printer.h"
+#include "driver/output/json.h"
 #include "passes/typing/environment.h"
 
 #include <fmt/format.h>
@@ -171,7 +171,7 @@ Json orNull(const std::string &text) { return text.empty() ? Json() : Json(text)
 Json verdictJson(const SourceSet &sources, const std::optional<Verdict> &verdict) {
   if (!verdict)
     return {};
-  const Json reasons = Json::arrayOf(verdict->reasons, [&](const Note &reason) {
+  const Json reasons = jsonArray(verdict->reasons, [&](const Note &reason) {
     return Json::object({{"text", reason.message}, {"place", placeJson(sources, reason.range)}});
   });
   return Json::object(
@@ -182,11 +182,11 @@ Json declarationJson(const SourceSet &sources, const DeclarationExplanation &dec
   Json pointers = Json::array();
   for (const VariableExplanation &variable : declaration.variables)
     if (variable.isPointer())
-      pointers.push(Json::object({{"name", variable.name},
-                                  {"role", roleNames[variable.role]},
-                                  {"const", verdictJson(sources, variable.constness)},
-                                  {"restrict", verdictJson(sources, variable.restriction)},
-                                  {"extent", verdictJson(sources, variable.extent)}}));
+      pointers.push_back(Json::object({{"name", variable.name},
+                                       {"role", roleNames[variable.role]},
+                                       {"const", verdictJson(sources, variable.constness)},
+                                       {"restrict", verdictJson(sources, variable.restriction)},
+                                       {"extent", verdictJson(sources, variable.extent)}}));
   return Json::object({{"name", declaration.name},
                        {"c_name", orNull(declaration.cName)},
                        {"c", orNull(declaration.cText)},
@@ -200,16 +200,16 @@ std::string writeJson(const SourceSet &sources, const Explanations &explanations
     Json list = Json::array();
     for (const DeclarationExplanation &declaration : explanations)
       if (declaration.kind == kind)
-        list.push(declarationJson(sources, declaration));
-    document.add(kind + "s", list);
+        list.push_back(declarationJson(sources, declaration));
+    document[kind + "s"] = list;
   }
   const Totals totals = totalsOf(explanations);
-  document.add("totals", Json::object({{"functions", totals.functions},
-                                       {"pointer_parameters", totals.pointers},
-                                       {"const", totals.constant},
-                                       {"restrict", totals.restricted},
-                                       {"extent", totals.bounded}}));
-  return document.indented();
+  document["totals"] = Json::object({{"functions", totals.functions},
+                                     {"pointer_parameters", totals.pointers},
+                                     {"const", totals.constant},
+                                     {"restrict", totals.restricted},
+                                     {"extent", totals.bounded}});
+  return indentedText(document);
 }
 
 } // namespace

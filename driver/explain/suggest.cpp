@@ -4,7 +4,7 @@
 #include "ast/ir/lexer.h"
 #include "ast/ir/spelling.h"
 #include "ast/surface/builtin.h"
-#include "driver/diagnostic_printer.h"
+#include "driver/output/diagnostic_printer.h"
 #include "driver/prelude.h"
 #include "passes/qualifiers/restrict_inference.h"
 

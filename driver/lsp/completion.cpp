@@ -98,11 +98,10 @@ private:
       return;
     Json item = Json::object({{"label", label}, {"kind", static_cast<int>(kind)}});
     if (!detail.empty())
-      item.add("detail", detail);
+      item["detail"] = detail;
     if (!comment.empty())
-      item.add("documentation",
-               Json::object({{"kind", "markdown"}, {"value", plainText(comment)}}));
-    items_.push(item);
+      item["documentation"] = Json::object({{"kind", "markdown"}, {"value", plainText(comment)}});
+    items_.push_back(item);
   }
 
   void addAttributes() {
@@ -183,9 +182,7 @@ private:
   }
 
   Snapshot &snapshot_;
-
   uint32_t offset_;
-
   const surface::Module *module_;
   const Decl *around_;
   Json items_ = Json::array();

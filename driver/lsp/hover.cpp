@@ -266,10 +266,10 @@ Json inlayHints(Snapshot &snapshot, Range range) {
   for (const auto &[offset, has] : byPlace)
     if (has.isConst || has.isRestrict) {
       const char *label = !has.isRestrict ? "const" : has.isConst ? "const restrict" : "restrict";
-      hints.push(Json::object({{"position", snapshot.positionJson(offset)},
-                               {"label", label},
-                               {"kind", 1},
-                               {"paddingRight", true}}));
+      hints.push_back(Json::object({{"position", snapshot.positionJson(offset)},
+                                    {"label", label},
+                                    {"kind", 1},
+                                    {"paddingRight", true}}));
     }
   return hints;
 }

@@ -50,15 +50,15 @@ Json symbol(Snapshot &snapshot, Symbol name, SymbolKind kind, Range range, Range
 Json symbolOf(Snapshot &snapshot, const surface::Decl &decl) {
   Json result = symbol(snapshot, decl.name.name, symbolKindOf(decl), decl.range, decl.nameRange);
   if (decl.type)
-    result.add("detail", ir::print(*decl.type));
+    result["detail"] = ir::print(*decl.type);
   if (decl.kind == DeclKind::Record)
-    result.add("children", Json::arrayOf(decl.cases.front().fields, [&](const auto &field) {
-                 return symbol(snapshot, field.name, SymbolKind::Field, field.range, field.range);
-               }));
+    result["children"] = jsonArray(decl.cases.front().fields, [&](const auto &field) {
+      return symbol(snapshot, field.name, SymbolKind::Field, field.range, field.range);
+    });
   if (decl.kind == DeclKind::Variant)
-    result.add("children", Json::arrayOf(decl.cases, [&](const auto &each) {
-                 return symbol(snapshot, each.name, SymbolKind::EnumMember, each.range, each.range);
-               }));
+    result["children"] = jsonArray(decl.cases, [&](const auto &each) {
+      return symbol(snapshot, each.name, SymbolKind::EnumMember, each.range, each.range);
+    });
   return result;
 }
 
@@ -116,11 +116,11 @@ public:
 
   void add(Range range, Colour colour, unsigned modifiers = 0) {
     const Position start = snapshot_.positionOf(range.begin);
-    data.push(start.line - last_.line);
-    data.push(start.character - (start.line == last_.line ? last_.character : 0));
-    data.push(snapshot_.positionOf(range.end).character - start.character);
-    data.push(static_cast<unsigned>(colour));
-    data.push(modifiers);
+    data.push_back(start.line - last_.line);
+    data.push_back(start.character - (start.line == last_.line ? last_.character : 0));
+    data.push_back(snapshot_.positionOf(range.end).character - start.character);
+    data.push_back(static_cast<unsigned>(colour));
+    data.push_back(modifiers);
     last_ = start;
   }
 
@@ -149,16 +149,17 @@ Json documentSymbols(Snapshot &snapshot, const SourceFile &source) {
   for (const surface::Module &module : snapshot.compilation.surface.modules) {
     if (snapshot.sources().fileOf(module.range) != &source)
       continue;
-    symbols.push(symbol(snapshot, module.name, SymbolKind::Module, module.range, module.range));
+    symbols.push_back(
+        symbol(snapshot, module.name, SymbolKind::Module, module.range, module.range));
     for (const surface::Decl *decl : module.decls)
-      symbols.push(symbolOf(snapshot, *decl));
+      symbols.push_back(symbolOf(snapshot, *decl));
   }
   return symbols;
 }
 
 Json semanticTokensLegend() {
   return Json::object(
-      {{"tokenTypes", Json::arrayOf(colourNames.names, [](std::string_view name) { return name; })},
+      {{"tokenTypes", jsonArray(colourNames.names, [](std::string_view name) { return name; })},
        {"tokenModifiers", Json::array({"declaration", "defaultLibrary"})}});
 }
 
@@ -181,7 +182,7 @@ Json semanticTokens(Snapshot &snapshot, const SourceFile &source) {
       encoder.add(token.range, *colour);
     }
   }
-  return Json::object({{"data", encoder.data}});
+  return Json::object({{"data", std::move(encoder.data)}});
 }
 
 } // namespace kc::lsp

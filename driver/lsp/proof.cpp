@@ -1,7 +1,7 @@
 #include "driver/lsp/proof.h"
 
 #include "ast/support/parallel.h"
-#include "driver/diagnostic_printer.h"
+#include "driver/output/diagnostic_printer.h"
 
 namespace kc::lsp {
 
@@ -36,7 +36,8 @@ void Proof::run(driver::CompileOptions options) {
   const std::string verdicts = compilation.prove();
   const llvm::StringRef lines = llvm::StringRef(verdicts).rtrim();
   summary = lines.substr(lines.rfind('\n') + 1).str();
-  outcome->diagnostics = driver::diagnosticsToShow(compilation.context);
+  outcome->diagnostics = driver::movedToOperators(compilation.context.sources,
+                                                  compilation.context.diagnostics.sorted());
 }
 
 } // namespace kc::lsp

@@ -3,21 +3,46 @@
 
 #include "ast/support/text.h"
 #include "driver/lsp/features.h"
-#include "driver/lsp/message.h"
 #include "driver/lsp/session.h"
-#include "driver/lsp/uri.h"
+#include "driver/output/uri.h"
 
 #include <llvm/ADT/StringSwitch.h>
 
 namespace kc::lsp {
 namespace {
 
-Position positionIn(const Value &position) {
-  return {position.at("line").natural(), position.at("character").natural()};
+/// What the client sends. Unlike a Json, it is built with no recursion, however deep it is.
+using Value = nlohmann::json;
+
+/// Thrown to refuse the message in hand. So is a Value::exception, for a member that is missing or
+/// of the wrong type.
+struct ProtocolError {
+  ErrorCode code;
+  std::string message;
+};
+
+/// What a path such as "/context/triggerCharacter" leads to, or null.
+const Value &optionalIn(const Value &value, const char *path) {
+  static const Value missing;
+  const Value::json_pointer pointer(path);
+  return value.contains(pointer) ? value.at(pointer) : missing;
 }
 
-const std::string &uriIn(const Value &params) {
-  return params.at("textDocument").at("uri").string();
+Position positionIn(const Value &position) {
+  const auto natural = [&](const std::string &name) {
+    if (!position.at(name).is_number_unsigned())
+      throw ProtocolError{ErrorCode::InvalidParams, "'" + name + "' must be a natural number"};
+    return static_cast<uint32_t>(std::min<uint64_t>(position.at(name).get<uint64_t>(), UINT32_MAX));
+  };
+  return {natural("line"), natural("character")};
+}
+
+std::string uriIn(const Value &params) { return params.at("textDocument").at("uri"); }
+
+/// An id or a version, to be sent back.
+Json labelIn(const Value &value, const char *path) {
+  const Value &label = optionalIn(value, path);
+  return label.is_string() || label.is_number_integer() ? Json(label) : Json();
 }
 
 Json capabilities() {
@@ -102,9 +127,7 @@ int Server::run() {
     const Event event = events_.pop();
     switch (event.kind) {
     case Event::Kind::Message: handle(event.text); break;
-    case Event::Kind::Malformed:
-      sendError({}, static_cast<int>(ErrorCode::ParseError), event.text);
-      break;
+    case Event::Kind::Malformed: sendError({}, ErrorCode::ParseError, event.text); break;
     case Event::Kind::ProofEnded: session_.collectProofs(); break;
     case Event::Kind::InputEnded: publishIfStale(); wasToldToExit_ = true;
     }
@@ -120,26 +143,28 @@ void Server::publishIfStale() {
 void Server::handle(const std::string &text) {
   Json id;
   bool wantsAnswer = true;
+  const auto refuse = [&](ErrorCode code, llvm::StringRef reason) {
+    wantsAnswer ? sendError(id, code, reason) : sendLog(LogLevel::Error, reason);
+  };
   try {
     const Value message = Value::parse(text);
-    id = message["id"].asId();
-    const bool hasMethod = message["method"].is(Value::Kind::String);
-    const bool isResponse =
-        !message["result"].is(Value::Kind::Missing) || !message["error"].is(Value::Kind::Missing);
-    if (!hasMethod && isResponse)
+    id = labelIn(message, "/id");
+    const Value &method = optionalIn(message, "/method");
+    if (!method.is_string() && (message.contains("result") || message.contains("error")))
       return;
-    if (!hasMethod)
-      throw ProtocolError{ErrorCode::InvalidRequest, "a message is an object with a 'method'"};
-    wantsAnswer = !message["id"].is(Value::Kind::Missing);
+    if (!method.is_string())
+      return refuse(ErrorCode::InvalidRequest, "a message is an object with a 'method'");
+    wantsAnswer = message.contains("id");
     if (wantsAnswer)
-      sendResult(id, answer(message["method"].string(), message["params"]));
+      sendResult(id, answer(method, optionalIn(message, "/params")));
     else
-      notice(message["method"].string(), message["params"]);
+      notice(method, optionalIn(message, "/params"));
   } catch (const ProtocolError &error) {
-    if (wantsAnswer)
-      sendError(id, static_cast<int>(error.code), error.message);
-    else
-      sendLog(LogLevel::Error, error.message);
+    refuse(error.code, error.message);
+  } catch (const Value::parse_error &error) {
+    refuse(ErrorCode::ParseError, error.what());
+  } catch (const Value::exception &error) {
+    refuse(ErrorCode::InvalidParams, error.what());
   }
 }
 
@@ -195,18 +220,18 @@ Target Server::targetOf(const Value &params) {
 
 Json Server::initialize(const Value &params) {
   const auto addFolder = [&](const Value &uri) {
-    if (uri.is(Value::Kind::String))
-      if (const std::optional<std::string> path = pathOfUri(uri.string()))
+    if (uri.is_string())
+      if (const std::optional<std::string> path = driver::pathOfUri(uri.get<std::string>()))
         session_.workspace.addFolder(*path);
   };
-  addFolder(params["rootUri"]);
-  for (const Value &folder : params["workspaceFolders"].items())
-    addFolder(folder["uri"]);
-  session_.reportsProgress = params["capabilities"]["window"]["workDoneProgress"].isTrue();
+  addFolder(optionalIn(params, "/rootUri"));
+  for (const Value &folder : optionalIn(params, "/workspaceFolders"))
+    addFolder(optionalIn(folder, "/uri"));
+  session_.reportsProgress = optionalIn(params, "/capabilities/window/workDoneProgress") == true;
   clientWatchesFiles_ =
-      params["capabilities"]["workspace"]["didChangeWatchedFiles"]["dynamicRegistration"].isTrue();
-  const Value &proves = params["initializationOptions"]["proveOnSave"];
-  provesOnSave_ = !proves.is(Value::Kind::Boolean) || proves.isTrue();
+      optionalIn(params, "/capabilities/workspace/didChangeWatchedFiles/dynamicRegistration") ==
+      true;
+  provesOnSave_ = optionalIn(params, "/initializationOptions/proveOnSave") != false;
   session_.workspace.rescan();
   state_ = State::Running;
   return Json::object({{"capabilities", capabilities()},
@@ -241,7 +266,7 @@ Json Server::references(const Value &params) {
   const bool isLocal =
       wanted->kind == Reference::Kind::Local || wanted->kind == Reference::Kind::Parameter;
   const bool staysHere = isLocal || !session_.workspace.find(home.path());
-  const bool withDefinition = params["context"]["includeDeclaration"].isTrue();
+  const bool withDefinition = optionalIn(params, "/context/includeDeclaration") == true;
   for (const std::string &path :
        staysHere ? std::vector{target.path} : session_.workspace.usersOf(home.path())) {
     const std::shared_ptr<Snapshot> snapshot = session_.snapshotOf(path);
@@ -256,7 +281,7 @@ Json Server::references(const Value &params) {
              (withDefinition || reference.range.begin != definition);
     };
     for (const Reference *reference : snapshot->references(isWanted))
-      locations.push(session_.locationJson(*snapshot, reference->range));
+      locations.push_back(session_.locationJson(*snapshot, reference->range));
   }
   return locations;
 }
@@ -270,8 +295,8 @@ Json Server::completion(const Value &params) {
   const Target target = targetOf(params);
   const uint32_t offset = target.offsetOf(params.at("position"));
   // `>` asks for completion only as the end of `->`.
-  const Value &trigger = params["context"]["triggerCharacter"];
-  if (trigger.is(Value::Kind::String) && trigger.string() == ">" &&
+  const Value &trigger = optionalIn(params, "/context/triggerCharacter");
+  if (trigger == ">" &&
       !endsWith(target.source->text().take_front(offset - target.source->base()), "->"))
     return Json::array();
   return completions(*target.snapshot, offset);
@@ -303,7 +328,7 @@ void Server::initialized(const Value &) {
 
 void Server::didOpen(const Value &params) {
   const Value &document = params.at("textDocument");
-  session_.setText(uriIn(params), document["version"].asId(), document.at("text").string());
+  session_.setText(uriIn(params), labelIn(document, "/version"), document.at("text"));
   session_.workspace.rescan();
 }
 
@@ -312,17 +337,17 @@ void Server::didChange(const Value &params) {
   if (!file)
     throw ProtocolError{ErrorCode::InvalidParams, uriIn(params) + " is not open"};
   std::string text = file->text;
-  for (const Value &change : params.at("contentChanges").items()) {
+  for (const Value &change : params.at("contentChanges")) {
     size_t begin = 0;
     size_t end = text.size();
-    if (const Value &range = change["range"]; range.is(Value::Kind::Object)) {
+    if (const Value &range = optionalIn(change, "/range"); range.is_object()) {
       const LineIndex lines(text);
       begin = lines.offsetOf(positionIn(range.at("start")));
       end = std::max<size_t>(begin, lines.offsetOf(positionIn(range.at("end"))));
     }
-    text.replace(begin, end - begin, change.at("text").string());
+    text.replace(begin, end - begin, change.at("text").get<std::string>());
   }
-  session_.setText(uriIn(params), params["textDocument"]["version"].asId(), std::move(text));
+  session_.setText(uriIn(params), labelIn(params, "/textDocument/version"), std::move(text));
 }
 
 void Server::didSave(const Value &params) {
@@ -335,16 +360,14 @@ void Server::didSave(const Value &params) {
 void Server::didClose(const Value &params) { session_.close(uriIn(params)); }
 
 void Server::didChangeFiles(const Value &params) {
-  for (const Value &folder : params["event"]["removed"].items())
-    session_.workspace.removeFolder(pathOfDocument(folder.at("uri").string()));
-  for (const Value &folder : params["event"]["added"].items())
-    session_.workspace.addFolder(pathOfDocument(folder.at("uri").string()));
+  for (const Value &folder : optionalIn(params, "/event/removed"))
+    session_.workspace.removeFolder(pathOfDocument(folder.at("uri")));
+  for (const Value &folder : optionalIn(params, "/event/added"))
+    session_.workspace.addFolder(pathOfDocument(folder.at("uri")));
   session_.workspace.rescan();
 }
 
-void Server::cancelProgress(const Value &params) {
-  session_.cancelProof(params.at("token").string());
-}
+void Server::cancelProgress(const Value &params) { session_.cancelProof(params.at("token")); }
 
 } // namespace
 

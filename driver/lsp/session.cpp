@@ -1,6 +1,6 @@
 #include "driver/lsp/session.h"
 
-#include "driver/lsp/uri.h"
+#include "driver/output/uri.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
@@ -18,7 +18,7 @@ void sendProgress(const std::string &token, const Json &value) {
 
 } // namespace
 
-std::string pathOfDocument(const std::string &uri) { return pathOfUri(uri).value_or(uri); }
+std::string pathOfDocument(const std::string &uri) { return driver::pathOfUri(uri).value_or(uri); }
 
 void Session::setText(const std::string &uri, const Json &version, std::string text) {
   const std::string path = pathOfDocument(uri);
@@ -65,7 +65,7 @@ std::shared_ptr<Snapshot> Session::snapshotOf(const std::string &path) {
 
 std::string Session::uriOf(const std::string &path) const {
   const auto found = documents_.find(path);
-  return found == documents_.end() ? uriOfPath(path) : found->second.uri;
+  return found == documents_.end() ? driver::uriOfPath(path) : found->second.uri;
 }
 
 Json Session::locationJson(Snapshot &snapshot, Range range) const {
@@ -78,7 +78,7 @@ Json Session::diagnosticJson(Snapshot &snapshot, const Diagnostic &diagnostic) c
   Json related = Json::array();
   for (const Note &note : diagnostic.notes)
     if (snapshot.isVisible(note.range))
-      related.push(Json::object(
+      related.push_back(Json::object(
           {{"location", locationJson(snapshot, note.range)}, {"message", note.message}}));
     else
       message += fmt::format("\n{}: {}", snapshot.sources().describe(note.range), note.message);
@@ -103,7 +103,7 @@ Json Session::diagnosticsOf(Snapshot &snapshot, const std::string &path) const {
     }
     if (snapshot.isVisible(diagnostic.range) &&
         snapshot.sources().fileOf(diagnostic.range) == source && count++ < mostDiagnostics)
-      list.push(diagnosticJson(snapshot, diagnostic));
+      list.push_back(diagnosticJson(snapshot, diagnostic));
   }
   return list;
 }
@@ -111,20 +111,20 @@ Json Session::diagnosticsOf(Snapshot &snapshot, const std::string &path) const {
 void Session::send(const std::string &path, const Json &diagnostics) {
   Json params = Json::object({{"uri", uriOf(path)}, {"diagnostics", diagnostics}});
   if (const auto found = documents_.find(path); found != documents_.end()) {
-    params.add("version", found->second.version);
+    params["version"] = found->second.version;
     found->second.awaitsDiagnostics = false;
   }
   sendNotification("textDocument/publishDiagnostics", params);
-  if (diagnostics.text() == "[]")
+  if (diagnostics.empty())
     published_.erase(path);
   else
-    published_[path] = diagnostics.text();
+    published_[path] = diagnostics;
 }
 
 void Session::publish() {
   // A file that is not open shows what the first program that holds it found.
   std::map<std::string, std::shared_ptr<Snapshot>> judges;
-  for (const auto &[path, text] : published_)
+  for (const auto &[path, sent] : published_)
     judges[path] = nullptr;
   for (auto &[path, document] : documents_) {
     const std::shared_ptr<Snapshot> snapshot = snapshotOf(path);
@@ -139,7 +139,7 @@ void Session::publish() {
     const Json diagnostics = snapshot ? diagnosticsOf(*snapshot, path) : Json::array();
     const auto sent = published_.find(path);
     const auto document = documents_.find(path);
-    if (diagnostics.text() != (sent == published_.end() ? "[]" : sent->second) ||
+    if ((sent == published_.end() ? !diagnostics.empty() : diagnostics != sent->second) ||
         (document != documents_.end() && document->second.awaitsDiagnostics))
       send(path, diagnostics);
   }

@@ -58,8 +58,8 @@ private:
   driver::CompileOptions options_;
   EventQueue &events_;
   std::map<std::string, Document> documents_;
-  /// The text of the last list that was sent for each path, unless it was empty.
-  std::map<std::string, std::string> published_;
+  /// The last list that was sent for each path, unless it was empty.
+  std::map<std::string, Json> published_;
   /// Freeing a large program takes a while, so that waits until the diagnostics are sent.
   std::vector<std::shared_ptr<Snapshot>> retired_;
   std::list<RunningProof> proofs_;

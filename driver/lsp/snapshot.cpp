@@ -1,8 +1,8 @@
 #include "driver/lsp/snapshot.h"
 
 #include "ast/ir/lexer.h"
-#include "driver/diagnostic_printer.h"
 #include "driver/lsp/broken_text.h"
+#include "driver/output/diagnostic_printer.h"
 #include "driver/prelude.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -26,7 +26,8 @@ Snapshot::Snapshot(Files inputs, driver::CompileOptions options)
     compilation.addInput(file->path, llvm::MemoryBuffer::getMemBuffer(file->text));
   compilation.read();
   compilation.analyse();
-  diagnostics = driver::diagnosticsToShow(compilation.context);
+  diagnostics = driver::movedToOperators(compilation.context.sources,
+                                         compilation.context.diagnostics.sorted());
   if (hasSyntaxError())
     dropEchoes(*this);
 }

@@ -4,9 +4,9 @@
 #include "ast/ir/lexer.h"
 #include "driver/compilation.h"
 #include "driver/explain/explanation.h"
-#include "driver/explain/json.h"
 #include "driver/lsp/line_index.h"
 #include "driver/lsp/workspace.h"
+#include "driver/output/json.h"
 
 namespace kc::lsp {
 

@@ -89,9 +89,9 @@ Event readEvent(Input &input) {
 }
 
 void send(Json message) {
-  message.add("jsonrpc", "2.0");
-  const std::string frame =
-      fmt::format("Content-Length: {}\r\n\r\n{}", message.text().size(), message.text());
+  message["jsonrpc"] = "2.0";
+  const std::string text = compactText(message);
+  const std::string frame = fmt::format("Content-Length: {}\r\n\r\n{}", text.size(), text);
   std::fwrite(frame.data(), 1, frame.size(), stdout);
   std::fflush(stdout);
 }
@@ -128,11 +128,11 @@ void startReadingInput(std::shared_ptr<EventQueue> queue) {
   }).detach();
 }
 
-void sendResult(const Json &id, const Json &result) {
-  send(Json::object({{"id", id}, {"result", result}}));
+void sendResult(const Json &id, Json result) {
+  send(Json::object({{"id", id}, {"result", std::move(result)}}));
 }
 
-void sendError(const Json &id, int code, llvm::StringRef message) {
+void sendError(const Json &id, ErrorCode code, llvm::StringRef message) {
   send(Json::object({{"id", id}, {"error", Json::object({{"code", code}, {"message", message}})}}));
 }
 

@@ -1,7 +1,7 @@
 // The framing of messages on standard input and output, and the queue that the server works from.
 #pragma once
 
-#include "driver/explain/json.h"
+#include "driver/output/json.h"
 
 #include <condition_variable>
 #include <deque>
@@ -39,8 +39,17 @@ private:
 /// since a read cannot be interrupted; so it shares the queue.
 void startReadingInput(std::shared_ptr<EventQueue> queue);
 
-void sendResult(const Json &id, const Json &result);
-void sendError(const Json &id, int code, llvm::StringRef message);
+/// The protocol's numbers.
+enum class ErrorCode : int {
+  ParseError = -32700,
+  InvalidRequest = -32600,
+  MethodNotFound = -32601,
+  InvalidParams = -32602,
+  ServerNotInitialized = -32002,
+};
+
+void sendResult(const Json &id, Json result);
+void sendError(const Json &id, ErrorCode code, llvm::StringRef message);
 void sendNotification(llvm::StringRef method, const Json &params);
 void sendRequest(const Json &id, llvm::StringRef method, const Json &params);
 

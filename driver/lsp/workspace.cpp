@@ -99,7 +99,7 @@ bool Workspace::refresh(const std::string &path, Entry &entry) {
   if (const auto contents = llvm::MemoryBuffer::getFile(path, false, false, /*IsVolatile=*/true)) {
     // An editor does not show the byte order mark, so positions must not count it.
     llvm::StringRef text = (*contents)->getBuffer();
-    text.consume_front("\xef\xbb\xbf");
+    text.consume_front(byteOrderMark);
     store(entry, std::make_shared<File>(path, text.str()));
   }
   return entry.file != nullptr;

@@ -1,9 +1,10 @@
 #include "driver/output/time_trace.h"
 
+#include "driver/output/json.h"
+
 #include <fmt/format.h>
 #include <llvm/ADT/SmallString.h>
 #include <llvm/Support/TimeProfiler.h>
-#include <simdjson.h>
 
 #include <algorithm>
 #include <vector>
@@ -22,12 +23,12 @@ struct Stage {
 
 /// Each before the stages inside it.
 std::vector<Stage> stagesOf(const std::string &trace) {
-  simdjson::dom::parser parser;
+  const Json whole = Json::parse(trace);
   std::vector<Stage> stages;
-  for (const simdjson::dom::element event : parser.parse(trace)["traceEvents"]) {
-    const std::string_view name = event["name"];
-    if (event["dur"].is_int64() && !name.starts_with("Total "))
-      stages.push_back({std::string(name), event["ts"], event["dur"], stages.size()});
+  for (const Json &event : whole["traceEvents"]) {
+    const std::string name = event["name"];
+    if (event.contains("dur") && !name.starts_with("Total "))
+      stages.push_back({name, event["ts"], event["dur"], stages.size()});
   }
   std::ranges::stable_sort(stages, {},
                            [](const Stage &s) { return std::pair(s.start, -s.duration); });

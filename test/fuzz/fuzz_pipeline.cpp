@@ -2,7 +2,7 @@
 // trip a sanitizer. $KC_FUZZ_FORMAT chooses the reader: ir (the default), krml or json.
 #include "ast/ir/printer.h"
 #include "driver/compilation.h"
-#include "driver/diagnostic_printer.h"
+#include "driver/output/diagnostic_printer.h"
 
 #include <cstdlib>
 
@@ -50,6 +50,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   compilation.addInput(std::string("input.") + (format ? format : "ir"),
                        llvm::MemoryBuffer::getMemBufferCopy(bytes));
   compile(compilation);
-  driver::printDiagnostics(compilation.context, llvm::nulls());
+  driver::printDiagnostics(compilation.context.sources, compilation.context.diagnostics.sorted(),
+                           llvm::nulls());
   return 0;
 }

@@ -208,7 +208,8 @@ class Session(unittest.TestCase):
     def test_bad_messages_get_errors(self):
         def code():
             return self.client.wait(lambda message: "error" in message)["error"]["code"]
-        for body, expected in [(b"{", -32700), (b"", -32700), (b"[" * 200_000 + b"]" * 200_000, -32700),
+        for body, expected in [(b"{", -32700), (b"", -32700), (b"[" * 200_000 + b"]" * 200_000, -32600),
+                               (b'{"id":' + b"[" * 200_000 + b"]" * 200_000 + b',"a":1,"b":2}', -32600),
                                (b'{"id":1,"method":"\xff"}', -32700), (b"[]", -32600), (b'{"id":"x"}', -32600)]:
             self.client.send(body)
             self.assertEqual(code(), expected, body[:20])
@@ -217,7 +218,7 @@ class Session(unittest.TestCase):
             self.assertEqual(code(), -32700, frame)
         self.client.notify("textDocument/didChange", {"textDocument": 1})
         self.assertEqual(self.client.response("no/such")["error"]["code"], -32601)
-        for params in (None, {"textDocument": {"uri": "file:///none.ir"}},
+        for params in (None, 1, ["x"], {"textDocument": {"uri": "file:///none.ir"}},
                        {"textDocument": {"uri": self.main}, "position": {"line": -1, "character": "x"}}):
             self.assertEqual(self.client.response("textDocument/hover", params)["error"]["code"], -32602)
         self.assertIsNone(self.client.ask("hover", self.main, {"line": 2**40, "character": 2**31}))

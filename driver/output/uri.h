@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-namespace kc::lsp {
+namespace kc::driver {
 
 /// A `file:` URI for an absolute path, and a relative reference for any other.
 std::string uriOfPath(llvm::StringRef path);
@@ -14,4 +14,4 @@ std::string uriOfPath(llvm::StringRef path);
 /// Nothing unless `uri` is a `file:` URI of this machine.
 std::optional<std::string> pathOfUri(llvm::StringRef uri);
 
-} // namespace kc::lsp
+} // namespace kc::driver

@@ -2,7 +2,7 @@
 // line and a caret.
 #pragma once
 
-#include "ast/support/context.h"
+#include "ast/support/diagnostic.h"
 
 #include <llvm/Support/raw_ostream.h>
 
@@ -14,11 +14,12 @@ struct DiagnosticStyle {
   size_t limit = 100;
 };
 
-void printDiagnostics(const Context &context, llvm::raw_ostream &out,
-                      const DiagnosticStyle &style = {});
+void printDiagnostics(const SourceSet &sources, std::vector<Diagnostic> diagnostics,
+                      llvm::raw_ostream &out, const DiagnosticStyle &style = {});
 
-/// In source order, each at the place to mark: a fault of arithmetic sits on its operator.
-std::vector<Diagnostic> diagnosticsToShow(const Context &context);
+/// Each at the place to mark: a fault of arithmetic sits on its operator.
+std::vector<Diagnostic> movedToOperators(const SourceSet &sources,
+                                         std::vector<Diagnostic> diagnostics);
 
 /// `text` on one line, with whatever a terminal would act on or hide written as `<U+001B>`.
 std::string escapeControls(llvm::StringRef text);

@@ -1,8 +1,8 @@
-#include "driver/explain/sarif.h"
+#include "driver/output/sarif.h"
 
-#include "driver/diagnostic_printer.h"
-#include "driver/explain/json.h"
-#include "driver/lsp/uri.h"
+#include "driver/output/diagnostic_printer.h"
+#include "driver/output/json.h"
+#include "driver/output/uri.h"
 
 #include <set>
 
@@ -37,12 +37,12 @@ Json location(const SourceSet &sources, Range range) {
   if (!file)
     return result;
   Json physical =
-      Json::object({{"artifactLocation", Json::object({{"uri", lsp::uriOfPath(file->path())}})}});
+      Json::object({{"artifactLocation", Json::object({{"uri", uriOfPath(file->path())}})}});
   if (!file->hasPlaces())
-    physical.add("region", region(*file, range));
+    physical["region"] = region(*file, range);
   else if (const std::string &place = file->place(range.begin); !place.empty())
-    result.add("logicalLocations", Json::array({Json::object({{"fullyQualifiedName", place}})}));
-  result.add("physicalLocation", physical);
+    result["logicalLocations"] = Json::array({Json::object({{"fullyQualifiedName", place}})});
+  result["physicalLocation"] = physical;
   return result;
 }
 
@@ -52,38 +52,38 @@ Json resultOf(const SourceSet &sources, const Diagnostic &diagnostic) {
                     {"level", diagnostic.severity == Severity::Error ? "error" : "warning"},
                     {"message", message(diagnostic.message)}});
   if (diagnostic.range.known())
-    result.add("locations", Json::array({location(sources, diagnostic.range)}));
+    result["locations"] = Json::array({location(sources, diagnostic.range)});
   unsigned id = 0;
   if (!diagnostic.notes.empty())
-    result.add("relatedLocations", Json::arrayOf(diagnostic.notes, [&](const Note &note) {
-                 Json place = location(sources, note.range);
-                 place.add("id", id++);
-                 place.add("message", message(note.message));
-                 return place;
-               }));
+    result["relatedLocations"] = jsonArray(diagnostic.notes, [&](const Note &note) {
+      Json place = location(sources, note.range);
+      place["id"] = id++;
+      place["message"] = message(note.message);
+      return place;
+    });
   return result;
 }
 
 } // namespace
 
-void printSarif(const Context &context, llvm::raw_ostream &out) {
+void printSarif(const SourceSet &sources, std::vector<Diagnostic> diagnostics,
+                llvm::raw_ostream &out) {
   Json results = Json::array();
   std::set<DiagnosticKind> kinds;
-  for (const Diagnostic &diagnostic : diagnosticsToShow(context)) {
-    results.push(resultOf(context.sources, diagnostic));
+  for (const Diagnostic &diagnostic : movedToOperators(sources, std::move(diagnostics))) {
+    results.push_back(resultOf(sources, diagnostic));
     kinds.insert(diagnostic.kind);
   }
-  const Json rules = Json::arrayOf(kinds, [](DiagnosticKind kind) {
+  const Json rules = jsonArray(kinds, [](DiagnosticKind kind) {
     return Json::object({{"id", nameOf(kind)}});
   });
   const Json tool = Json::object({{"name", "kc"}, {"version", KC_VERSION}, {"rules", rules}});
   const Json run = Json::object({{"tool", Json::object({{"driver", tool}})},
                                  {"columnKind", "unicodeCodePoints"},
                                  {"results", results}});
-  out << Json::object({{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},
+  out << indentedText({{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},
                        {"version", "2.1.0"},
-                       {"runs", Json::array({run})}})
-             .indented();
+                       {"runs", Json::array({run})}});
 }
 
 } // namespace kc::driver

@@ -1,4 +1,4 @@
-#include "driver/diagnostic_printer.h"
+#include "driver/output/diagnostic_printer.h"
 
 #include "ast/ir/parser.h"
 
@@ -129,12 +129,6 @@ private:
 
 bool isError(const Diagnostic &diagnostic) { return diagnostic.severity == Severity::Error; }
 
-void moveToOperators(std::vector<Diagnostic> &diagnostics, const SourceSet &sources) {
-  for (Diagnostic &diagnostic : diagnostics)
-    if (diagnostic.kind == DiagnosticKind::Overflow || diagnostic.kind == DiagnosticKind::Division)
-      diagnostic.range = ir::operatorIn(sources, diagnostic.range);
-}
-
 /// Keeps the first `limit`, except that no warning takes the room of an error.
 void keepFirst(size_t limit, std::vector<Diagnostic> &diagnostics) {
   size_t errors = std::min<size_t>(llvm::count_if(diagnostics, isError), limit);
@@ -161,25 +155,26 @@ size_t countCharacters(llvm::StringRef text) {
   return text.size() - llvm::count_if(text, continuesCharacter);
 }
 
-std::vector<Diagnostic> diagnosticsToShow(const Context &context) {
-  std::vector<Diagnostic> diagnostics = context.diagnostics.sorted();
-  moveToOperators(diagnostics, context.sources);
+std::vector<Diagnostic> movedToOperators(const SourceSet &sources,
+                                         std::vector<Diagnostic> diagnostics) {
+  for (Diagnostic &diagnostic : diagnostics)
+    if (diagnostic.kind == DiagnosticKind::Overflow || diagnostic.kind == DiagnosticKind::Division)
+      diagnostic.range = ir::operatorIn(sources, diagnostic.range);
   return diagnostics;
 }
 
-void printDiagnostics(const Context &context, llvm::raw_ostream &out,
-                      const DiagnosticStyle &style) {
-  std::vector<Diagnostic> diagnostics = context.diagnostics.sorted();
+void printDiagnostics(const SourceSet &sources, std::vector<Diagnostic> diagnostics,
+                      llvm::raw_ostream &out, const DiagnosticStyle &style) {
   const size_t total = diagnostics.size();
   if (style.limit != 0)
     keepFirst(style.limit, diagnostics);
-  moveToOperators(diagnostics, context.sources);
+  const size_t hidden = total - diagnostics.size();
 
-  const Printer printer(context.sources, style.colour);
-  for (const Diagnostic &diagnostic : diagnostics)
+  const Printer printer(sources, style.colour);
+  for (const Diagnostic &diagnostic : movedToOperators(sources, std::move(diagnostics)))
     out << printer.print(diagnostic);
-  if (total > diagnostics.size())
-    out << fmt::format("kc: note: {} more not shown\n", total - diagnostics.size());
+  if (hidden > 0)
+    out << fmt::format("kc: note: {} more not shown\n", hidden);
 }
 
 } // namespace kc::driver

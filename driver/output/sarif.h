@@ -1,12 +1,13 @@
 // Diagnostics as a SARIF 2.1.0 log, for code review tools.
 #pragma once
 
-#include "ast/support/context.h"
+#include "ast/support/diagnostic.h"
 
 #include <llvm/Support/raw_ostream.h>
 
 namespace kc::driver {
 
-void printSarif(const Context &context, llvm::raw_ostream &out);
+void printSarif(const SourceSet &sources, std::vector<Diagnostic> diagnostics,
+                llvm::raw_ostream &out);
 
 } // namespace kc::driver

@@ -1,10 +1,10 @@
-#include "driver/lsp/uri.h"
+#include "driver/output/uri.h"
 
 #include "ast/support/text.h"
 
 #include <llvm/ADT/StringExtras.h>
 
-namespace kc::lsp {
+namespace kc::driver {
 
 std::string uriOfPath(llvm::StringRef path) {
   std::string uri = startsWith(path, "/") ? "file://" : "";
@@ -34,4 +34,4 @@ std::optional<std::string> pathOfUri(llvm::StringRef uri) {
   return path;
 }
 
-} // namespace kc::lsp
+} // namespace kc::driver
