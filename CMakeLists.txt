@@ -17,7 +17,7 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${KC_
 
 if(KC_FUZZ)
   add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-fsanitize=fuzzer-no-link,address,undefined>
-                      -fno-sanitize-recover=all -UNDEBUG)
+                      -fno-sanitize-recover=all -UNDEBUG -O1 -g1)
   add_link_options(-fsanitize=address,undefined)
 endif()
 

@@ -1,5 +1,5 @@
 # Without KC_FUZZ the target is only compiled, so that it keeps up with the pipeline.
-add_library(kc_fuzz_target OBJECT fuzz_pipeline.cpp)
+add_library(kc_fuzz_target OBJECT fuzz_pipeline.cpp mutator.cpp phrases.cpp)
 target_link_libraries(kc_fuzz_target PUBLIC kc_driver)
 
 if(KC_FUZZ)

@@ -1,55 +1,79 @@
 // A libFuzzer target: any bytes, through a reader and every pass behind it, must not crash, hang or
-// trip a sanitizer. $KC_FUZZ_FORMAT chooses the reader: ir (the default), krml or json.
+// trip a sanitizer.
 #include "ast/ir/printer.h"
-#include "driver/compilation.h"
+#include "driver/command/command_line.h"
+#include "driver/explain/explain.h"
+#include "driver/explain/suggest.h"
 #include "driver/output/diagnostic_printer.h"
+#include "test/fuzz/format.h"
 
-#include <cstdlib>
+#include <fmt/format.h>
+#include <llvm/ADT/StringExtras.h>
 
 namespace {
 
 using namespace kc;
+using driver::Action;
 
-/// The options follow from the length, so that every seed is a plain input file.
-driver::CompileOptions optionsFor(size_t size) {
-  driver::CompileOptions options;
-  switch (size % 8) {
-  case 0: options.optimise = false; break;
-  case 1: options.runtimeChecks = options.facts.accessBounds = true; break;
-  case 2:
-    options.codegen.dialect = codegen::Dialect::CheckedC;
-    options.facts.localExtents = true;
-    break;
-  case 3: options.lowering.skipUnusedErrors = true; break;
-  case 4: options.codegen.passStructs = options.codegen.compoundLiterals = false; break;
-  default: break;
-  }
-  return options;
+/// The input's length chooses among these, so that every seed and finding is a plain input file.
+constexpr std::array commandLines{
+    "kc --emit-c",
+    "kc --emit-c -O0",
+    "kc --emit-c --runtime-checks",
+    "kc --emit-c --dialect checked-c",
+    "kc --emit-c --c89 --alloca",
+    "kc --emit-c --c++17 --bundle *",
+    "kc --explain",
+    "kc --explain=M --format=json",
+    "kc --suggest-contracts",
+    "kc --verify --emit-c --resource-limit 1 --time-limit 1",
+    "kc-krml",
+    "kc-krml -fnostruct-passing -goto_for_early_return -fmicrosoft -d c-calls",
+    "kc-krml -fnocompound-literals -fnoanonymous-unions -static-header * -no-prefix *",
+};
+
+driver::Invocation invocationFor(size_t size, llvm::StringRef path) {
+  llvm::SmallVector<llvm::StringRef> words;
+  llvm::SplitString(commandLines[size % commandLines.size()], words);
+  words.push_back(path);
+  const driver::Command command = driver::commandNamed(words.front());
+  words.erase(words.begin());
+  driver::Invocation invocation = driver::parseCommandLine(command, words);
+  assert(invocation.errors.empty());
+  return invocation;
 }
 
-void compile(driver::Compilation &compilation) {
+void compile(driver::Compilation &compilation, const driver::Invocation &invocation) {
   const Diagnostics &diagnostics = compilation.context.diagnostics;
   compilation.read();
   if (!diagnostics.hasErrors())
     ir::print(compilation.surface);
   // The language server goes on after a syntax error.
   compilation.analyse();
+  if (compilation.options.verify && compilation.canProve())
+    compilation.prove();
   if (diagnostics.hasErrors())
     return;
-  compilation.transform();
-  if (!diagnostics.hasErrors())
-    compilation.emit();
+  if (invocation.action == Action::Explain) {
+    driver::explain(compilation, invocation.explainName, invocation.format == driver::Format::Json);
+  } else if (invocation.action == Action::SuggestContracts) {
+    driver::suggestContracts(compilation);
+  } else {
+    compilation.transform();
+    if (!diagnostics.hasErrors())
+      compilation.emit();
+  }
 }
 
 } // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-  const char *format = std::getenv("KC_FUZZ_FORMAT");
-  const llvm::StringRef bytes(reinterpret_cast<const char *>(data), size);
-  driver::Compilation compilation(optionsFor(size));
-  compilation.addInput(std::string("input.") + (format ? format : "ir"),
-                       llvm::MemoryBuffer::getMemBufferCopy(bytes));
-  compile(compilation);
+  const std::string path = fmt::format("input.{}", fuzz::inputFormat());
+  const driver::Invocation invocation = invocationFor(size, path);
+  driver::Compilation compilation(invocation.compile);
+  compilation.addInput(
+      path, llvm::MemoryBuffer::getMemBufferCopy({reinterpret_cast<const char *>(data), size}));
+  compile(compilation, invocation);
   driver::printDiagnostics(compilation.context.sources, compilation.context.diagnostics.sorted(),
                            llvm::nulls());
   return 0;

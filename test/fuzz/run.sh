@@ -7,17 +7,15 @@ build=$(realpath "$1")
 format=$2
 shift 2
 cd "$(dirname "$0")/../.."
+cmake --build "$build" --target kc kc_fuzz
 
-corpus=$build/fuzz/$format
-mkdir -p "$corpus"
-case $format in
-ir) find samples test -name '*.ir' ;;
-krml) find test -name '*.krml' ! -name '*.json.krml' ;;
-json) find test -name '*.json.krml' ;;
-esac | while read -r seed; do cp "$seed" "$corpus/${seed//\//-}"; done
+if [ ! -d "$build/fuzz" ]; then
+  python3 test/fuzz/gather_seeds.py "$build/kc" "$build/fuzz"
+fi
 
-cmake --build "$build" --target kc_fuzz
 # The target runs on libFuzzer's own thread, which needs the stack that kc's threads have.
 ulimit -s 1048576
-KC_FUZZ_FORMAT=$format exec "$build/test/fuzz/kc_fuzz" "$corpus" -artifact_prefix="$corpus-" \
-  -timeout=60 -rss_limit_mb=4096 -print_final_stats=1 "$@"
+# A run of kc touches so many edges that the entropic schedule would take most of the time.
+KC_FUZZ_FORMAT=$format exec "$build/test/fuzz/kc_fuzz" "$build/fuzz/$format" \
+  -artifact_prefix="$build/fuzz/$format-" -entropic=0 -max_len=16384 -timeout=60 \
+  -rss_limit_mb=4096 -print_funcs=0 -print_final_stats=1 "$@"
