@@ -3,9 +3,11 @@
 #include "ast/core/walk.h"
 #include "ast/support/parallel.h"
 #include "passes/facts/apartness.h"
-#include "passes/facts/binding.h"
-#include "passes/facts/interpreter.h"
+#include "passes/facts/facts.h"
 #include "passes/facts/passed_extents.h"
+#include "passes/facts/stored_extents.h"
+#include "passes/facts/walk/binding.h"
+#include "passes/facts/walk/interpreter.h"
 
 #include <deque>
 

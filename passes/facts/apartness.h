@@ -3,7 +3,7 @@
 #pragma once
 
 #include "passes/facts/call_graph.h"
-#include "passes/facts/tables.h"
+#include "passes/facts/model/tables.h"
 
 namespace kc::facts {
 

@@ -1,7 +1,7 @@
 // Gathers what a C caller must know of a function: what it writes, and what must not overlap.
 #include "ast/core/walk.h"
 #include "passes/facts/facts.h"
-#include "passes/facts/spelling.h"
+#include "passes/facts/model/naming.h"
 
 namespace kc {
 

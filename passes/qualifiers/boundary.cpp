@@ -1,7 +1,7 @@
 #include "passes/qualifiers/boundary.h"
 
 #include "ast/core/walk.h"
-#include "passes/facts/raw_c.h"
+#include "passes/facts/model/raw_c.h"
 #include "passes/link/placement.h"
 
 #include <llvm/ADT/STLExtras.h>

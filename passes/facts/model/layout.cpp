@@ -1,0 +1,92 @@
+#include "passes/facts/model/layout.h"
+
+#include <algorithm>
+
+namespace kc::facts {
+
+using namespace core;
+
+namespace {
+
+constexpr int64_t wordSize = 8;
+constexpr int64_t mostLeaves = 24;
+
+/// No C compiler accepts a type that is larger.
+int64_t limited(SignedBits size) {
+  return static_cast<int64_t>(std::clamp<SignedBits>(size, 1, SignedBits{1} << 61));
+}
+
+} // namespace
+
+Layouts::Layouts(const Program &program)
+    : data_(program.dataTypes.size()), positions_(program.dataTypes.size()) {
+  for (const auto &data : program.dataTypes)
+    if (data->type)
+      measure(*data->type);
+}
+
+void Layouts::measure(const Type &type) {
+  if (type.isArray())
+    return measure(*type.element);
+  if (type.kind != TypeKind::Data || data_[type.data->id].size != 0)
+    return;
+  const DataType &data = *type.data;
+  // Also what a type that wrongly contains itself sees.
+  data_[data.id].size = wordSize;
+
+  Layout layout{0, 0, false};
+  for (uint32_t caseIndex = 0; caseIndex < data.cases.size(); ++caseIndex) {
+    int64_t size = 0;
+    int64_t leaves = 0;
+    for (const Variable &field : data.fieldsOf(caseIndex)) {
+      measure(*field.type);
+      const Layout inner = layoutOf(*field.type);
+      positions_[data.id].push_back(size);
+      size = limited(SignedBits{size} + inner.size);
+      leaves = limited(SignedBits{leaves} + inner.leaves);
+      layout.pointers |= inner.pointers;
+      layout.pointerFields |= data.kind == DataKind::Record && field.type->isPointer();
+    }
+    layout.size = std::max(layout.size, size);
+    layout.leaves = std::max(layout.leaves, leaves);
+  }
+  data_[data.id] = {limited(layout.size), limited(layout.leaves), layout.pointers,
+                    layout.pointerFields};
+}
+
+Layouts::Layout Layouts::layoutOf(const Type &type) const {
+  switch (type.kind) {
+  case TypeKind::Scalar: return {sizeOf(type)};
+  case TypeKind::Unit:
+  case TypeKind::Any: return {1};
+  case TypeKind::String:
+  case TypeKind::Function: return {wordSize};
+  case TypeKind::Pointer: return {wordSize, 1, true};
+  case TypeKind::Array: {
+    const Layout element = layoutOf(*type.element);
+    return {limited(SignedBits{element.size} * type.length), 1, element.pointers};
+  }
+  case TypeKind::Data: break;
+  }
+  // A type that was made after the analysis gets the worst answers.
+  if (type.data->id >= data_.size())
+    return {wordSize, INT64_MAX, true};
+  return data_[type.data->id];
+}
+
+uint32_t Layouts::fieldAt(const DataType &record, int64_t position) const {
+  const std::vector<int64_t> &positions = positions_[record.id];
+  return static_cast<uint32_t>(llvm::upper_bound(positions, position) - positions.begin() - 1);
+}
+
+bool Layouts::isSmall(const Type &type) const {
+  return type.kind == TypeKind::Data && layoutOf(type).leaves <= mostLeaves;
+}
+
+bool Layouts::hasExactSize(const Type &type) {
+  if (type.kind != TypeKind::Scalar)
+    return type.kind == TypeKind::Any;
+  return !type.is(Scalar::USize) && !type.is(Scalar::ISize) && !type.is(Scalar::Bool);
+}
+
+} // namespace kc::facts

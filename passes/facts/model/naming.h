@@ -1,0 +1,32 @@
+// Turns sources back into core expressions, and expressions into `.ir` text.
+#pragma once
+
+#include "ast/core/builder.h"
+#include "passes/facts/model/tables.h"
+
+namespace kc::facts {
+
+/// For the expressions that extents and locations are made of.
+/// `localNames`, by index, replace the names that locals have in the source.
+std::string textOf(const core::Function &function, const core::Expr *expr,
+                   llvm::ArrayRef<llvm::StringRef> localNames = {});
+
+/// The expression that gives a way's pointer at the function's entry. Null if there is none.
+core::Expr *pointerExpr(core::Builder &builder, const Layouts &layouts,
+                        const core::Function &function, const Source &source);
+
+/// The place of type `wanted` that lies `position` bytes into what `holder` points to, or is. Null
+/// if there is none.
+core::Expr *placeExpr(core::Builder &builder, const Layouts &layouts,
+                      const core::Function &function, const Source &holder, int64_t position,
+                      const core::Type &wanted);
+
+struct WayName {
+  /// Empty for Unknown.
+  std::string text;
+  /// Otherwise the text only describes it.
+  bool isExpression;
+};
+WayName nameOf(const ProgramFacts &tables, const core::Function &function, const Source &source);
+
+} // namespace kc::facts

@@ -1,0 +1,203 @@
+// What the analysis keeps of each function and global. Callers read it as a summary, and Facts
+// answers queries from it.
+#pragma once
+
+#include "ast/support/diagnostic.h"
+#include "passes/facts/model/layout.h"
+#include "passes/facts/model/raw_c.h"
+#include "passes/facts/model/value.h"
+
+namespace kc::facts {
+
+/// A location of a contract, or all that the function reaches through the source if `whole`.
+struct Location {
+  Source *source;
+  Span span;
+  bool whole;
+  /// Null if it is whole, or has no spelling at the function's entry.
+  const core::Expr *spelling = nullptr;
+};
+
+/// Two locations that the contract keeps apart in every call.
+struct Promise {
+  Location first, second;
+  bool mayBeEqual;
+  Range clause;
+};
+
+/// A value that lies in an argument, a global or returned memory whenever the function returns.
+struct Stored {
+  Source *source;
+  int64_t position;
+  const core::Type *type;
+  Value value;
+  Range range;
+};
+
+/// What a call passes for one of its callee's ways.
+struct Passed {
+  Sources sources;
+  /// The callee's ways whose bytes it cannot reach in a source that they share, and those that
+  /// are as far into their source as it is.
+  uint64_t otherRange = 0;
+  uint64_t sameOffset = 0;
+};
+
+struct CallSite {
+  const core::Function *callee;
+  Range range;
+  llvm::ArrayRef<Passed> ways;
+  /// Another call of the same function.
+  const CallSite *next = nullptr;
+};
+
+/// Everything that a local with pointers in it ever holds.
+struct LocalFacts {
+  core::LocalId local;
+  Value value;
+  /// Where it lies, if its address is taken. Its value is then in there.
+  Source *storage;
+};
+
+/// What one place in the program says about the count of a pointer field or global.
+struct CountEvidence {
+  static constexpr uint64_t all = ~uint64_t{0};
+
+  core::Variable *pointer;
+  /// Null for a global.
+  const core::DataType *record;
+  Range range;
+  /// Nothing if any constant would do; 0 if none would.
+  std::optional<int64_t> constant;
+  bool fromContract = false;
+
+  // Sets of sibling fields.
+  /// Those that do not exceed the count.
+  uint64_t enough = all;
+  /// Those that are seen to equal it.
+  uint64_t suggested = 0;
+  /// Those that equal it where a record is made or changed, where the pointer is read from a
+  /// record, and where a contract states it.
+  uint64_t exactWhenSet = all, exactWhenRead = all, exactWhenStated = all;
+};
+
+/// The count that a call passes with a pointer.
+struct PassedCount {
+  const core::Expr *call;
+  core::LocalId parameter;
+  Term count;
+  /// The caller's own parameter, if the pointer is that and has no stated extent.
+  std::optional<core::LocalId> forwarded;
+  /// Of all the arguments, where they are integers.
+  llvm::ArrayRef<Term> arguments;
+};
+
+/// What every call needs of a pointer in an argument, where no Variable::extent says so.
+struct LeastExtent {
+  const Source *source;
+  const core::Extent *extent;
+};
+
+/// An error, if the function that is called through a pointer writes or frees that parameter.
+struct Suspicion {
+  const core::Function *callee;
+  core::LocalId parameter;
+  bool frees;
+  Diagnostic diagnostic;
+};
+
+struct FunctionFacts {
+  /// Null until the function is analysed.
+  const core::Function *function = nullptr;
+  /// The sources that exist before the call. The first is Unknown, and each follows its parent.
+  llvm::ArrayRef<Source *> ways;
+  /// Every global that it reaches by name, also those for which Unknown stands among the ways.
+  llvm::ArrayRef<Source *> globals;
+  /// What a pointer that is loaded from an argument may be, other than its value at entry.
+  Sources storedInArguments;
+  Value result;
+  llvm::ArrayRef<Stored> stored;
+  llvm::ArrayRef<Promise> promises;
+  llvm::ArrayRef<LeastExtent> leastExtents;
+  core::Effects effects;
+  /// An external that it may call, and that may touch anything.
+  const core::Function *unknownCode = nullptr;
+  bool mayAbort = false;
+  bool returns = true;
+
+  /// The calls that it makes, and the calls of it, where they can say that two ways are apart.
+  llvm::MutableArrayRef<CallSite> calls;
+  const CallSite *callers = nullptr;
+  /// Sorted by local.
+  llvm::ArrayRef<LocalFacts> locals;
+  /// Its calls to itself that cannot reach the calling frame, sorted.
+  llvm::ArrayRef<const core::Expr *> callsLeavingFrame;
+  /// Sorted by pointer.
+  llvm::ArrayRef<AccessBound> accessBounds;
+  llvm::ArrayRef<CountEvidence> countEvidence;
+  llvm::ArrayRef<PassedCount> passedCounts;
+  std::vector<BufferState> buffers;
+  std::vector<Diagnostic> diagnostics;
+  std::vector<Suspicion> suspicions;
+
+  /// What is done through the way, and through the Unknown pointers that may have come from it.
+  Use fullUse(const Source &way) const {
+    Use use = way.use;
+    if (way.isExposed())
+      use |= ways[0]->use;
+    return use;
+  }
+  /// The changes that a caller is told of. No write that may happen is left out, but a `modifies`
+  /// clause is trusted to say what unknown code frees.
+  Use declaredUse(const Source &way) const {
+    if (way.immutable)
+      return {};
+    if (function->contract.modifiesClause && way.isArgument())
+      return {.writes = way.listedInModifies || way.writtenAt.known() || fullUse(way).writes,
+              .frees = way.listedInFrees || way.freedAt.known()};
+    Use use = fullUse(way);
+    return use |= {.writes = way.listedInModifies, .frees = way.listedInFrees};
+  }
+};
+
+struct GlobalFacts {
+  /// C code can name it, or a pointer to it gets where the analysis does not follow.
+  bool escapes = false;
+  bool written = false;
+
+  bool isReadOnly() const { return !escapes && !written; }
+};
+
+struct ProgramFacts {
+  ProgramFacts(core::Program &program, const FactsOptions &options)
+      : program(program), options(options), layouts(program), rawC(program),
+        functions(program.functions.size()), globals(program.globals.size()) {}
+
+  core::Program &program;
+  FactsOptions options;
+  Layouts layouts;
+  RawC rawC;
+  /// By id.
+  std::vector<FunctionFacts> functions;
+  std::vector<GlobalFacts> globals;
+  std::vector<uint8_t> unknownCallers;
+  /// Functions that call each other share one.
+  std::vector<uint32_t> component;
+  /// Some pointer is cast to a string, so reading a string may read a buffer.
+  bool stringsAliasBuffers = false;
+  /// The origin of a pointer that the analysis never saw. It may overlap every other.
+  Source anything;
+
+  bool isNamedByC(const core::Global &global) const {
+    return global.placement.visibility != Visibility::Private || global.placement.staticHeader ||
+           global.isExternal || rawC.mayName(global);
+  }
+  /// Null for a function that was made later.
+  const FunctionFacts *find(const core::Function &function) const {
+    const bool known =
+        function.id < functions.size() && functions[function.id].function == &function;
+    return known ? &functions[function.id] : nullptr;
+  }
+};
+
+} // namespace kc::facts

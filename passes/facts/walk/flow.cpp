@@ -1,0 +1,242 @@
+#include "passes/facts/walk/flow.h"
+
+namespace kc::facts {
+
+using namespace core;
+
+Term Sweep::atExtreme(Term term, Algebra &algebra) const {
+  if (!term.known() || term.isConstant() || &term.newest() != index)
+    return term;
+  const auto [factor, rest] = algebra.split(term);
+  if (!factor.isConstant() && &factor.newest() == index)
+    return {};
+  return algebra.add(algebra.multiply(factor, factor.interval().low >= 0 ? last : first), rest);
+}
+
+void Flow::beginWalk(const Function &function) {
+  locals_.reset(function.locals.size());
+  statuses_.reset(0);
+  path = nullptr;
+  sweeps = nullptr;
+  reachable = true;
+  allocationFailed = false;
+}
+
+void Flow::setStatus(const Source &source, const Status &status) {
+  const Status copy = status;
+  this->status(source);
+  statuses_.set(source.index, copy, forks_ != 0);
+}
+
+void Flow::setLife(const Source &source, Life life, Range end) {
+  setStatus(source, {life, end, status(source).reached});
+}
+
+void Flow::assume(const Value &condition, bool holds) {
+  if (condition.number.is(holds ? 0 : 1))
+    reachable = false;
+  assume(condition.test, holds, 0);
+}
+
+void Flow::assume(const Test *test, bool holds, unsigned depth) {
+  // Tests are shared through `bool` locals, so there may be exponentially many ways down.
+  constexpr unsigned deepest = 8;
+  if (!test || depth > deepest)
+    return;
+  switch (test->kind) {
+  case Test::Kind::NonNegative:
+    return assumeNonNegative(holds ? test->term : algebra_.subtract(-1, test->term));
+  case Test::Kind::Zero:
+    for (const Term side : {test->term, algebra_.scale(test->term, -1)})
+      if (holds)
+        assumeNonNegative(side);
+      else if (atMost(0, side))
+        return assumeNonNegative(algebra_.add(side, -1));
+    return;
+  case Test::Kind::Null: return assumeNull(*test->source, holds);
+  case Test::Kind::Not: return assume(test->left, !holds, depth);
+  case Test::Kind::And:
+    if (holds) {
+      assume(test->left, true, depth + 1);
+      assume(test->right, true, depth + 1);
+    }
+    return;
+  }
+}
+
+bool Flow::runsInAll(const Sweep &turns) const {
+  for (const Sweep *sweep = sweeps; sweep; sweep = sweep->outer)
+    if (sweep->index == turns.index)
+      return sweep->first.sameAs(turns.first) && sweep->last.sameAs(turns.last);
+  return false;
+}
+
+void Flow::assumeNull(Source &source, bool isNull) {
+  if (source.replaces && !status(*source.replaces).isDead())
+    setLife(*source.replaces, isNull ? Life::Live : Life::Freed, source.range);
+  if (isNull) {
+    setLife(source, Life::Absent);
+    allocationFailed |= source.kind == Origin::Kind::Heap;
+  }
+}
+
+/// The turns in which a condition such as `i < 16` has that value. Null for any other condition.
+const Sweep *Flow::narrow(const Sweep *sweep, const Value &condition, bool holds) {
+  if (!sweep || condition.number.is(holds ? 1 : 0))
+    return sweep;
+  const Test *test = condition.test;
+  if (!test || test->kind != Test::Kind::NonNegative || !sweep->first.isConstant() ||
+      !sweep->last.isConstant())
+    return nullptr;
+  const Term term = holds ? test->term : algebra_.subtract(-1, test->term);
+  const Term index = sweep->index->term();
+  const Term lowest = algebra_.subtract(index, term);
+  const Term highest = algebra_.add(index, term);
+  Sweep narrowed = *sweep;
+  if (lowest.isConstant())
+    narrowed.first = std::max(sweep->first.constant(), lowest.constant());
+  else if (highest.isConstant())
+    narrowed.last = std::min(sweep->last.constant(), highest.constant());
+  else
+    return nullptr;
+  return narrowed.first.constant() <= narrowed.last.constant() ? arena_.make<Sweep>(narrowed)
+                                                               : nullptr;
+}
+
+Value Flow::join(const On<Value> &a, const On<Value> &b) {
+  Value both = pointsTo_.join(a.known, b.known);
+  const Term x = a.known.number;
+  const Term y = b.known.number;
+  if (both.number.known() || !x.known() || !y.known())
+    return both;
+  const auto isShared = [&](Term term) {
+    return term.isConstant() || term.newest().age <= sharedAge_;
+  };
+  // As in `if x < y then x else y`.
+  const bool mayBeLeast =
+      both.sources.empty() && sharedAge_ != 0 && !(x.isConstant() && y.isConstant());
+  const bool isBelowX = mayBeLeast && isShared(x) && prover_.atMost(y, x, b.path);
+  const bool isBelowY = mayBeLeast && isShared(y) && prover_.atMost(x, y, a.path);
+  both.number = isBelowX && isBelowY ? algebra_.minimum(x, y) : algebra_.either(x, y);
+  if (isBelowX != isBelowY)
+    assumeNonNegative(algebra_.subtract(isBelowX ? x : y, both.number));
+  return both;
+}
+
+Status Flow::join(const On<Status> &a, const On<Status> &b) {
+  Status both = a.known.life == Life::Absent ? b.known : a.known;
+  if (both.life != b.known.life && b.known.life != Life::Absent)
+    both.life = Life::Unknown;
+  const Term x = a.known.reached;
+  const Term y = b.known.reached;
+  const auto holdsOn = [&](Term reached, const On<Status> &other) {
+    return prover_.atMost(reached, other.known.reached, other.path) ||
+           prover_.atMost(reached, 0, other.path);
+  };
+  if (x.sameAs(y))
+    both.reached = x;
+  else if (x.atEntry() && !x.is(0) && holdsOn(x, b))
+    both.reached =
+        y.atEntry() && !y.isConstant() && holdsOn(y, a) && prover_.atMost(x, y, nullptr) ? y : x;
+  else
+    both.reached = y.atEntry() && holdsOn(y, a) ? y : 0;
+  return both;
+}
+
+Fork::Fork(Flow &flow)
+    : flow_(flow), start_(here()), sweeps_(flow.sweeps), restSweeps_(flow.sweeps),
+      firstLocalChange_(flow.locals_.changes.size()),
+      firstStatusChange_(flow.statuses_.changes.size()), newestAtom_(flow.algebra_.newestAge()) {
+  ++flow.forks_;
+  flow.sweeps = nullptr;
+}
+
+Fork::Point Fork::here() const {
+  return {flow_.locals_.trail.size(),
+          flow_.statuses_.trail.size(),
+          flow_.path,
+          flow_.reachable,
+          flow_.allocationFailed,
+          {}};
+}
+
+void Fork::returnTo(const Point &point) {
+  flow_.locals_.undo(point.locals);
+  flow_.statuses_.undo(point.statuses);
+  flow_.path = point.path;
+  flow_.reachable = point.reachable;
+  flow_.allocationFailed = point.allocationFailed;
+}
+
+Fork::Point Fork::enterBranch(const Value &condition) {
+  Point before = here();
+  before.region = flow_.memory_.openRegion();
+  flow_.assume(condition, true);
+  flow_.sweeps = flow_.narrow(restSweeps_, condition, true);
+  branchIsTaken_ = flow_.reachable;
+  return before;
+}
+
+void Fork::leaveBranch(const Point &before) {
+  flow_.memory_.closeRegion(before.region);
+  if (flow_.reachable) {
+    const auto outcome = static_cast<uint32_t>(outcomes_.size());
+    flow_.locals_.saveChanges(start_.locals, outcome);
+    flow_.statuses_.saveChanges(start_.statuses, outcome);
+    outcomes_.push_back({flow_.path, flow_.allocationFailed, before.region});
+  } else {
+    pathLeft_ |= branchIsTaken_;
+  }
+  flow_.sweeps = nullptr;
+  returnTo(before);
+}
+
+void Fork::join() {
+  returnTo(start_);
+  if (rest_)
+    flow_.memory_.closeRegion(*rest_);
+  --flow_.forks_;
+  flow_.sharedAge_ = outcomes_.size() <= 3 ? newestAtom_ : 0;
+  flow_.reachable = !outcomes_.empty();
+  flow_.sweeps = pathLeft_ ? nullptr : sweeps_;
+  if (outcomes_.size() == 1) {
+    flow_.path = outcomes_[0].path;
+    flow_.allocationFailed = outcomes_[0].allocationFailed;
+    flow_.memory_.adoptRegion(outcomes_[0].region);
+  }
+  joinChanges(flow_.locals_, firstLocalChange_);
+  joinChanges(flow_.statuses_, firstStatusChange_);
+}
+
+template <typename T>
+void Fork::joinChanges(Versioned<T> &versioned, size_t firstChange) {
+  using Change = typename Versioned<T>::Change;
+  const auto keyOf = [](const Change &change) { return std::pair(change.slot, change.outcome); };
+  const auto first = versioned.changes.begin() + static_cast<ptrdiff_t>(firstChange);
+  std::sort(first, versioned.changes.end(),
+            [&](const Change &a, const Change &b) { return keyOf(a) < keyOf(b); });
+  const auto last =
+      std::unique(first, versioned.changes.end(),
+                  [&](const Change &a, const Change &b) { return keyOf(a) == keyOf(b); });
+
+  for (auto change = first; change != last;) {
+    const uint32_t slot = change->slot;
+    Flow::On<T> joined{change->value, outcomes_[change->outcome].path};
+    const auto add = [&](const Flow::On<T> &other) {
+      joined = {flow_.join(joined, other), commonPath(joined.path, other.path)};
+    };
+    size_t count = 1;
+    size_t firstUnchanged = change->outcome == 0 ? 1 : 0;
+    for (++change; change != last && change->slot == slot; ++change, ++count) {
+      add({change->value, outcomes_[change->outcome].path});
+      firstUnchanged += change->outcome == firstUnchanged ? 1 : 0;
+    }
+    if (count < outcomes_.size())
+      add({versioned.values[slot],
+           count + 1 == outcomes_.size() ? outcomes_[firstUnchanged].path : start_.path});
+    versioned.set(slot, joined.known, flow_.forks_ != 0);
+  }
+  versioned.changes.resize(firstChange);
+}
+
+} // namespace kc::facts

@@ -1,0 +1,305 @@
+// Loops. The body is walked once, for an arbitrary turn: each local that the loop assigns starts
+// with a value that covers all that it is ever given.
+#include "ast/core/walk.h"
+#include "passes/facts/walk/interpreter.h"
+
+namespace kc::facts {
+
+using namespace core;
+
+namespace {
+
+bool isSubset(Sources some, Sources all) {
+  return llvm::all_of(some, [&](const Source *source) { return llvm::is_contained(all, source); });
+}
+
+/// Whether all that `wide` claims is true of `value`.
+bool covers(const Value &wide, const Value &value) {
+  if (value.parts && wide.parts)
+    return value.parts->fields.empty() ||
+           (value.parts->firstField == wide.parts->firstField &&
+            std::equal(wide.parts->fields.begin(), wide.parts->fields.end(),
+                       value.parts->fields.begin(), value.parts->fields.end(), covers));
+  if (value.parts)
+    return !wide.number.known() && llvm::all_of(value.parts->fields, [&](const Value &field) {
+      return covers(wide, field);
+    });
+  if (wide.parts || (wide.test && wide.test != value.test))
+    return false;
+  if (value.sources.empty() && !wide.sources.empty())
+    return wide.mayBeNull || !value.mayBeNull;
+  return isSubset(value.sources, wide.sources) &&
+         (!wide.number.known() || wide.number.sameAs(value.number)) &&
+         (!wide.window || wide.window == value.window ||
+          (wide.window->isShared && value.window && wide.window->hasSameSpan(*value.window))) &&
+         (wide.sources.empty() ||
+          ((wide.mayBeNull || !value.mayBeNull) && (wide.stale || !value.stale)));
+}
+
+} // namespace
+
+/// Of `x <- x + k`, `x <- x - k` or `p <- offset(p, k)`, where no turn changes `k`.
+Term Interpreter::stepOf(const Assign &assign) {
+  const Expr *value = assign.value;
+  const bool subtracts = value->isBinary(Operator::Subtract);
+  const bool isOffset = value->kind == ExprKind::Offset;
+  if (assign.place->kind != ExprKind::Local ||
+      !(isOffset || (value->type->isInteger() && (subtracts || value->isBinary(Operator::Add)))) ||
+      !value->operand(0)->isLocal(assign.place->local))
+    return {};
+  const Expr *by = value->operand(1);
+  const auto isFixed = [&](LocalId id) {
+    return scopes.isVisible(id) && !(*function)[id].isMutable && !(*function)[id].addressTaken;
+  };
+  if (by->kind != ExprKind::Integer && !(by->kind == ExprKind::Local && isFixed(by->local)))
+    return {};
+  return algebra.scale(evaluate(by).number,
+                       isOffset ? layouts.sizeOf(*value->type->element) : (subtracts ? -1 : 1));
+}
+
+void Interpreter::scanAssignment(const Assign &assign, Loop &loop, Nesting nesting) {
+  const Expr *root = rootOfPlace(assign.place);
+  if (root->kind != ExprKind::Local || !scopes.isVisible(root->local) ||
+      (*function)[root->local].addressTaken)
+    return;
+  const auto [found, isNew] =
+      loop.indexOfLocal.try_emplace(indexOf(root->local), loop.carried.size());
+  if (isNew)
+    loop.carried.push_back({root->local, true, true, 0, flow[root->local], {}});
+  Carried &carried = loop.carried[found->second];
+  carried.step = nesting == Nesting::None ? algebra.add(carried.step, stepOf(assign)) : Term();
+  const Expr *value = assign.value;
+  const bool isStep = root == assign.place && value->kind == ExprKind::Binary &&
+                      value->type->isInteger() && value->operand(0)->isLocal(root->local) &&
+                      (isUnsigned(value->type->scalar) ||
+                       (value->operand(1)->kind == ExprKind::Integer &&
+                        static_cast<SignedBits>(value->operand(1)->bits()) >= 0));
+  carried.rises &= isStep && value->op == Operator::Add;
+  carried.falls &= isStep && value->op == Operator::Subtract;
+}
+
+void Interpreter::scanLoop(Block block, Loop &loop, Nesting nesting) {
+  const bool isNested = nesting == Nesting::InLoop;
+  for (Stmt *stmt : block) {
+    switch (stmt->kind) {
+    case StmtKind::Assign: scanAssignment(stmt->as<Assign>(), loop, nesting); break;
+    case StmtKind::Break: loop.breaks |= !isNested; break;
+    case StmtKind::Continue: loop.continues |= !isNested; break;
+    case StmtKind::Return:
+    case StmtKind::Abort: loop.leavesFunction = true; break;
+    default: break;
+    }
+    forEachOperand(*stmt, [&](const Expr *operand) {
+      loop.leavesFunction |=
+          operand->kind == ExprKind::Call && tables.functions[operand->function->id].mayAbort;
+    });
+    const Nesting inside = stmt->kind == StmtKind::Scope ? Nesting::None
+                           : stmt->kind == StmtKind::If  ? Nesting::InBranch
+                                                         : Nesting::InLoop;
+    forEachBlock(*stmt, [&](Block inner) { scanLoop(inner, loop, std::max(nesting, inside)); });
+  }
+}
+
+template <typename Change>
+Value Interpreter::withEachPart(Value value, Change change) {
+  change(value);
+  if (value.parts) {
+    const auto fields = arena.copy(value.parts->fields);
+    for (Value &field : fields)
+      field = withEachPart(field, change);
+    value.parts = arena.make<Parts>(Parts{value.parts->firstField, fields});
+  }
+  return value;
+}
+
+/// Gives each carried local the value that it has after so many turns, or else one that it may have
+/// in any turn, and after any.
+void Interpreter::forgetCarried(Loop &loop, Term turnsDone) {
+  for (Carried &carried : loop.carried) {
+    const Type &type = *(*function)[carried.local].type;
+    const Term before = carried.before.number;
+    Value value;
+    if (carried.step.known()) {
+      value = carried.before;
+      value.number = algebra.add(before, algebra.multiply(carried.step, turnsDone));
+    }
+    if (value.number.known() || (carried.step.known() && type.isPointer())) {
+      if (type.isInteger() && isUnsigned(type.scalar) && !carried.rises)
+        flow.assumeNonNegative(value.number);
+    } else if (type.isInteger() && before.known() && (carried.rises || carried.falls)) {
+      value = algebra.opaque(Interval::of(type), carried.rises ? before : Term(),
+                             carried.falls ? before : Term());
+    } else if (pointsTo.blunt) {
+      pointsTo.expose(pointsTo.sourcesIn(carried.before), Exposure::Kept);
+      value = blurred(pointsTo.unknownValue(type));
+    } else if (type.isPointer() || type.kind == TypeKind::Data || type.isArray()) {
+      const auto more = carriedValues_.find(indexOf(carried.local));
+      value = more == carriedValues_.end() ? carried.before
+                                           : pointsTo.join(carried.before, more->second);
+      // Most pointers that a loop assigns move, and guessing so spares a walk.
+      value.number = {};
+      // Each turn may have another object.
+      value = withEachPart(value, [](Value &part) { part.identity = nullptr; });
+    }
+    carried.atHead = value;
+    flow.assign(carried.local, value);
+  }
+}
+
+void Interpreter::noteCarried(LocalId id, const Value &value) {
+  if (loops_.empty() || (*function)[id].type->kind == TypeKind::Scalar)
+    return;
+  const Loop &loop = *loops_.back();
+  const auto found = loop.indexOfLocal.find(indexOf(id));
+  if (found == loop.indexOfLocal.end() || loop.carried[found->second].step.known())
+    return;
+  const Value &atHead = loop.carried[found->second].atHead;
+  if (pointsTo.blunt)
+    return pointsTo.expose(pointsTo.sourcesIn(value), Exposure::Kept);
+  if (covers(atHead, value))
+    return;
+  Value wider = pointsTo.join(atHead, value);
+  if (const auto known = carriedValues_.find(indexOf(id)); known != carriedValues_.end())
+    wider = pointsTo.join(wider, known->second);
+  carriedValues_[indexOf(id)] = withEachPart(wider, [](Value &part) { part.stale = true; });
+  pointsTo.unsettled = true;
+}
+
+void Interpreter::enterLoop(Loop &loop, Term turnsDone) {
+  settleFields();
+  forgetCarried(loop, loop.continues ? Term() : turnsDone);
+  // The enclosing loop must cover what this one starts from, and so all that it leaves.
+  for (const Carried &carried : loop.carried)
+    noteCarried(carried.local, carried.atHead);
+  loop.firstFreed = freed_.size();
+  loops_.push_back(&loop);
+  memory.enterLoop();
+}
+
+void Interpreter::leaveLoop(Loop &loop) {
+  memory.leaveLoop();
+  loops_.pop_back();
+  for (const Source *source : llvm::ArrayRef<Source *>(freed_).drop_front(loop.firstFreed))
+    if (flow.status(*source).life == Life::Live)
+      flow.setLife(*source, Life::Unknown);
+}
+
+/// Walks code that runs only if the condition holds, and keeps nothing that depends on the path.
+template <typename Body>
+void Interpreter::runAside(const Value &condition, Body &&body) {
+  Fork fork(flow);
+  fork.branch({}, [&] {
+    flow.assume(condition, true);
+    body();
+    flow.reachable = false;
+  });
+  fork.finish([] {});
+}
+
+/// What some turn reaches, the loop as a whole has reached.
+void Interpreter::advanceToLastTurn(const Sweep &all, const Loop &loop) {
+  for (const Source *way : pointsTo.ways().take_front(64)) {
+    Status status = flow.status(*way);
+    if (status.reached.isConstant() || &status.reached.newest() != all.index)
+      continue;
+    const Term reached = all.atExtreme(status.reached, algebra);
+    status.reached = reached.known() ? reached : 0;
+    flow.setStatus(*way, status);
+  }
+  for (const auto &[way, end] : loop.reachedInSomeTurn)
+    raiseReached(*way, end);
+}
+
+void Interpreter::runFor(const For &stmt) {
+  const Term from = integer(stmt.from);
+  const Term to = integer(stmt.to);
+  const Value runs = arithmetic_.compare(Operator::Less, from, to);
+  Loop loop;
+  scanLoop(stmt.body, loop, Nesting::None);
+  const bool jumps = loop.breaks || loop.continues;
+  const Sweep *outer = runs.number.is(1) ? flow.sweeps : nullptr;
+  const Term index = algebra.index(from, algebra.add(to, -1), *(*function)[stmt.index].type);
+  const Sweep all{&index.newest(), from, algebra.add(to, -1), outer};
+  const auto turn = [&] {
+    scopes.inBlock([&] {
+      declare(stmt.index, index);
+      flow.sweeps = jumps || loop.leavesFunction ? nullptr : &all;
+      if (stmt.contract)
+        for (const Clause &invariant : stmt.contract->invariants)
+          assumeFormula(invariant.expr);
+      inFrame(stmt.range, [&] { runBlock(stmt.body); });
+    });
+  };
+
+  const Path before = flow.path;
+  enterLoop(loop, algebra.subtract(index, from));
+  if (jumps) {
+    runAside(runs, turn);
+  } else {
+    // The end of the body is then the end of the last turn.
+    Fork fork(flow);
+    fork.branch(runs, [&] {
+      turn();
+      advanceToLastTurn(all, loop);
+    });
+    fork.finish([] {});
+  }
+  leaveLoop(loop);
+  const bool isCounted = !jumps && prover.atMost(from, to, before);
+  forgetCarried(loop, isCounted ? algebra.subtract(to, from) : Term());
+}
+
+/// The last turn in which the condition holds, if it falls evenly and nothing else in it changes.
+Term Interpreter::lastTurn(const Value &condition, const Atom &turn) {
+  const Test *test = condition.test;
+  // What the loop changes in any other way has a newer atom than the count of turns.
+  if (!test || test->kind != Test::Kind::NonNegative || !test->term.known() ||
+      test->term.isConstant() || &test->term.newest() != &turn)
+    return {};
+  const auto [factor, rest] = algebra.split(test->term);
+  if (!factor.isConstant() || factor.constant() >= 0)
+    return {};
+  if (factor.is(-1))
+    return rest;
+  return rest.isConstant() ? algebra.quotient(rest, algebra.scale(factor, -1)) : Term();
+}
+
+void Interpreter::runWhile(const While &stmt) {
+  effects_.mayNotReturn = true;
+  Loop loop;
+  scanLoop(stmt.header, loop, Nesting::None);
+  const bool headerJumps = loop.breaks || loop.continues;
+  scanLoop(stmt.body, loop, Nesting::None);
+  const Term turnsDone = algebra.opaque({0, INT64_MAX});
+  const bool runsToEnd = !loop.breaks && !loop.continues && !loop.leavesFunction;
+  const auto turns = [&] {
+    scopes.inBlock([&] {
+      if (stmt.contract)
+        for (const Clause &invariant : stmt.contract->invariants)
+          assumeFormula(invariant.expr);
+      for (Stmt *inner : stmt.header)
+        run(*inner);
+      const Value condition = evaluate(stmt.condition);
+      const Sweep all{&turnsDone.newest(), 0, lastTurn(condition, turnsDone.newest()), nullptr};
+      runAside(condition, [&] {
+        flow.sweeps = runsToEnd && all.last.known() ? &all : nullptr;
+        inFrame(stmt.range, [&] { runBlock(stmt.body); });
+      });
+      flow.assume(condition, false);
+    });
+  };
+
+  enterLoop(loop, turnsDone);
+  flow.sweeps = nullptr;
+  if (loop.breaks || headerJumps) {
+    runAside({}, turns);
+    leaveLoop(loop);
+    forgetCarried(loop, {});
+  } else {
+    // The loop ends in the one turn whose test fails, and what is known there stays true.
+    turns();
+    leaveLoop(loop);
+  }
+}
+
+} // namespace kc::facts
