@@ -36,13 +36,11 @@ kc_copy_runtime(*.[ch] lib krmllib/dist/generic)
 add_custom_target(kc_runtime_folder DEPENDS ${runtime_copies})
 
 file(GLOB library_sources CONFIGURE_DEPENDS runtime/lib/*.c)
-if(library_sources)
-  add_library(krmllib STATIC ${library_sources})
-  target_include_directories(krmllib PRIVATE runtime/include)
-  set_target_properties(krmllib PROPERTIES
-    C_STANDARD 11
-    UNITY_BUILD OFF
-    POSITION_INDEPENDENT_CODE ON
-    ARCHIVE_OUTPUT_DIRECTORY $<1:${runtime_folder}/krmllib/dist/generic>)
-  add_dependencies(kc_runtime_folder krmllib)
-endif()
+add_library(krmllib STATIC ${library_sources})
+target_include_directories(krmllib PRIVATE runtime/include)
+set_target_properties(krmllib PROPERTIES
+  C_STANDARD 11
+  UNITY_BUILD OFF
+  POSITION_INDEPENDENT_CODE ON
+  ARCHIVE_OUTPUT_DIRECTORY $<1:${runtime_folder}/krmllib/dist/generic>)
+add_dependencies(kc_runtime_folder krmllib)

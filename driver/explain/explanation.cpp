@@ -232,6 +232,21 @@ VariableExplanation::labelledVerdicts() const {
   return verdicts;
 }
 
+Totals totalsOf(const Explanations &explanations) {
+  Totals totals;
+  for (const DeclarationExplanation &declaration : explanations) {
+    totals.functions += declaration.kind == "function";
+    for (const VariableExplanation &variable : declaration.variables)
+      if (variable.role == Role::Parameter && variable.isPointer()) {
+        ++totals.pointers;
+        totals.constant += variable.isConst();
+        totals.restricted += variable.isRestrict();
+        totals.bounded += variable.hasExtent();
+      }
+  }
+  return totals;
+}
+
 Explanations explainProgram(Compilation &compilation, bool withLocals) {
   return Explainer(compilation, withLocals).run();
 }

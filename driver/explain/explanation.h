@@ -1,8 +1,8 @@
 // Each C declaration with the reasons for its qualifiers, gathered from the passes that decide
-// them.
-// --explain and the editor only print this.
+// them. --explain and the editor only print this.
 #pragma once
 
+#include "ast/support/enum_names.h"
 #include "driver/compilation.h"
 
 namespace kc::driver {
@@ -16,6 +16,9 @@ struct Verdict {
 };
 
 enum class Role : uint8_t { Parameter, Result, Local, Field, Global };
+
+constexpr EnumNames<Role, Role::Global> roleNames{
+    {"parameter", "result", "local", "field", "global"}};
 
 struct VariableExplanation {
   std::string name;
@@ -52,6 +55,15 @@ struct DeclarationExplanation {
 };
 
 using Explanations = std::vector<DeclarationExplanation>;
+
+struct Totals {
+  size_t functions = 0;
+  size_t pointers = 0;
+  size_t constant = 0;
+  size_t restricted = 0;
+  size_t bounded = 0;
+};
+Totals totalsOf(const Explanations &explanations);
 
 /// For what the inputs declare, in their order. Takes an analysed compilation, and transforms it.
 Explanations explainProgram(Compilation &compilation, bool withLocals);

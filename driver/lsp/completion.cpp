@@ -33,8 +33,7 @@ enum class ItemKind : uint8_t {
 ItemKind itemKindOf(DeclKind kind) {
   if (isType(kind))
     return ItemKind::Struct;
-  return kind == DeclKind::Global || kind == DeclKind::ExternalValue ? ItemKind::Variable
-                                                                     : ItemKind::Function;
+  return namesValue(kind) ? ItemKind::Variable : ItemKind::Function;
 }
 
 /// The `a` of `a`, `a[i]` or `a(x)`.

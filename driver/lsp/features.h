@@ -5,6 +5,10 @@
 
 namespace kc::lsp {
 
+constexpr bool namesValue(surface::DeclKind kind) {
+  return kind == surface::DeclKind::Global || kind == surface::DeclKind::ExternalValue;
+}
+
 /// A Hover, or null.
 Json hover(Snapshot &snapshot, uint32_t offset);
 

@@ -1,7 +1,6 @@
 #include "driver/lsp/proof.h"
 
 #include "ast/support/parallel.h"
-#include "driver/output/diagnostic_printer.h"
 
 namespace kc::lsp {
 
@@ -36,8 +35,7 @@ void Proof::run(driver::CompileOptions options) {
   const std::string verdicts = compilation.prove();
   const llvm::StringRef lines = llvm::StringRef(verdicts).rtrim();
   summary = lines.substr(lines.rfind('\n') + 1).str();
-  outcome->diagnostics = driver::movedToOperators(compilation.context.sources,
-                                                  compilation.context.diagnostics.sorted());
+  outcome->takeDiagnostics();
 }
 
 } // namespace kc::lsp

@@ -257,33 +257,8 @@ Json Server::definition(const Value &params) {
 
 Json Server::references(const Value &params) {
   const Target target = targetOf(params);
-  const auto wanted = target.snapshot->referenceAt(target.offsetOf(params.at("position")));
-  Json locations = Json::array();
-  if (!wanted || !wanted->definition.known())
-    return locations;
-  // Each program has offsets of its own, so a definition is known by its place in its file.
-  const SourceFile &home = *target.snapshot->sources().fileOf(wanted->definition);
-  const bool isLocal =
-      wanted->kind == Reference::Kind::Local || wanted->kind == Reference::Kind::Parameter;
-  const bool staysHere = isLocal || !session_.workspace.find(home.path());
-  const bool withDefinition = optionalIn(params, "/context/includeDeclaration") == true;
-  for (const std::string &path :
-       staysHere ? std::vector{target.path} : session_.workspace.usersOf(home.path())) {
-    const std::shared_ptr<Snapshot> snapshot = session_.snapshotOf(path);
-    const SourceFile *homeThere = snapshot ? snapshot->sourceAt(home.path()) : nullptr;
-    if (!homeThere)
-      continue;
-    const SourceFile *user = snapshot->sourceAt(path);
-    const uint32_t definition = wanted->definition.begin - home.base() + homeThere->base();
-    const auto isWanted = [&](const Reference &reference) {
-      return reference.definition.begin == definition &&
-             ir::contentsOf(*user).contains(reference.range.begin) &&
-             (withDefinition || reference.range.begin != definition);
-    };
-    for (const Reference *reference : snapshot->references(isWanted))
-      locations.push_back(session_.locationJson(*snapshot, reference->range));
-  }
-  return locations;
+  return session_.references(target.path, *target.snapshot, target.offsetOf(params.at("position")),
+                             optionalIn(params, "/context/includeDeclaration") == true);
 }
 
 Json Server::documentSymbols(const Value &params) {

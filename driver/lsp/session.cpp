@@ -73,6 +73,36 @@ Json Session::locationJson(Snapshot &snapshot, Range range) const {
                        {"range", snapshot.rangeJson(range)}});
 }
 
+Json Session::references(const std::string &document, Snapshot &here, uint32_t offset,
+                         bool withDefinition) {
+  const auto wanted = here.referenceAt(offset);
+  Json locations = Json::array();
+  if (!wanted || !wanted->definition.known())
+    return locations;
+  // Each program has offsets of its own, so a definition is known by its place in its file.
+  const SourceFile &home = *here.sources().fileOf(wanted->definition);
+  const bool isLocal =
+      wanted->kind == Reference::Kind::Local || wanted->kind == Reference::Kind::Parameter;
+  const bool staysHere = isLocal || !workspace.find(home.path());
+  for (const std::string &path :
+       staysHere ? std::vector{document} : workspace.usersOf(home.path())) {
+    const std::shared_ptr<Snapshot> snapshot = snapshotOf(path);
+    const SourceFile *homeThere = snapshot ? snapshot->sourceAt(home.path()) : nullptr;
+    if (!homeThere)
+      continue;
+    const SourceFile *user = snapshot->sourceAt(path);
+    const uint32_t definition = wanted->definition.begin - home.base() + homeThere->base();
+    const auto isWanted = [&](const Reference &reference) {
+      return reference.definition.begin == definition &&
+             ir::contentsOf(*user).contains(reference.range.begin) &&
+             (withDefinition || reference.range.begin != definition);
+    };
+    for (const Reference *reference : snapshot->references(isWanted))
+      locations.push_back(locationJson(*snapshot, reference->range));
+  }
+  return locations;
+}
+
 Json Session::diagnosticJson(Snapshot &snapshot, const Diagnostic &diagnostic) const {
   std::string message = diagnostic.message;
   Json related = Json::array();

@@ -25,6 +25,9 @@ public:
   std::shared_ptr<Snapshot> snapshotOf(const std::string &path);
   /// The protocol's Location, for a visible range.
   Json locationJson(Snapshot &snapshot, Range range) const;
+  /// The Locations, in any program, that name what the document names at `offset`.
+  Json references(const std::string &document, Snapshot &here, uint32_t offset,
+                  bool withDefinition);
 
   /// Sends the diagnostics that have changed.
   void publish();
@@ -40,7 +43,6 @@ private:
     Json version;
     bool awaitsDiagnostics = false;
     std::shared_ptr<Snapshot> snapshot;
-
     /// Stands while its files do.
     std::shared_ptr<Snapshot> proved;
   };

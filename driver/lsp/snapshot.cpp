@@ -26,10 +26,13 @@ Snapshot::Snapshot(Files inputs, driver::CompileOptions options)
     compilation.addInput(file->path, llvm::MemoryBuffer::getMemBuffer(file->text));
   compilation.read();
   compilation.analyse();
-  diagnostics = driver::movedToOperators(compilation.context.sources,
-                                         compilation.context.diagnostics.sorted());
+  takeDiagnostics();
   if (hasSyntaxError())
     dropEchoes(*this);
+}
+
+void Snapshot::takeDiagnostics() {
+  diagnostics = driver::movedToOperators(sources(), compilation.context.diagnostics.sorted());
 }
 
 bool Snapshot::hasSyntaxError() const {

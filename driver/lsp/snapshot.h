@@ -53,6 +53,8 @@ public:
 
   /// Those that the analysis gave, before any question was asked.
   std::vector<Diagnostic> diagnostics;
+  /// Replaces them with all that the compilation has reported so far.
+  void takeDiagnostics();
   bool hasSyntaxError() const;
   /// An error took its body, so the passes see it as written in C.
   bool isBroken(const surface::Decl &decl) const;
@@ -64,13 +66,11 @@ public:
 
 private:
   LineIndex &linesOf(const SourceFile &source);
-
   void collectBuffers();
 
   std::map<const SourceFile *, LineIndex> lines_;
   std::map<const SourceFile *, ir::Tokens> tokens_;
   std::vector<Reference> references_;
-
   std::optional<std::vector<BufferState>> buffers_;
   std::optional<driver::Explanations> explanations_;
 };

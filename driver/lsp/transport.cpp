@@ -88,8 +88,10 @@ Event readEvent(Input &input) {
   return {Event::Kind::Message, std::move(body)};
 }
 
-void send(Json message) {
+/// The payload is added last, since a growing object copies the members that it has.
+void send(Json message, const char *key, Json payload) {
   message["jsonrpc"] = "2.0";
+  message[key] = std::move(payload);
   const std::string text = compactText(message);
   const std::string frame = fmt::format("Content-Length: {}\r\n\r\n{}", text.size(), text);
   std::fwrite(frame.data(), 1, frame.size(), stdout);
@@ -128,16 +130,14 @@ void startReadingInput(std::shared_ptr<EventQueue> queue) {
   }).detach();
 }
 
-void sendResult(const Json &id, Json result) {
-  send(Json::object({{"id", id}, {"result", std::move(result)}}));
-}
+void sendResult(const Json &id, Json result) { send({{"id", id}}, "result", std::move(result)); }
 
 void sendError(const Json &id, ErrorCode code, llvm::StringRef message) {
-  send(Json::object({{"id", id}, {"error", Json::object({{"code", code}, {"message", message}})}}));
+  send({{"id", id}}, "error", {{"code", code}, {"message", message}});
 }
 
 void sendNotification(llvm::StringRef method, const Json &params) {
-  send(Json::object({{"method", method}, {"params", params}}));
+  send({{"method", method}}, "params", params);
 }
 
 void sendLog(LogLevel level, llvm::StringRef message) {
@@ -146,7 +146,7 @@ void sendLog(LogLevel level, llvm::StringRef message) {
 }
 
 void sendRequest(const Json &id, llvm::StringRef method, const Json &params) {
-  send(Json::object({{"id", id}, {"method", method}, {"params", params}}));
+  send({{"id", id}, {"method", method}}, "params", params);
 }
 
 } // namespace kc::lsp
