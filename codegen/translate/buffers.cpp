@@ -1,7 +1,7 @@
 // The statements that make, fill, copy and free buffers.
 #include "ast/core/walk.h"
 #include "codegen/translate/statements.h"
-#include "passes/qualifiers/mutability.h"
+#include "passes/qualifiers/initialisers.h"
 
 namespace kc::codegen {
 

@@ -1,6 +1,6 @@
 #include "passes/checks/machine_formula.h"
 
-#include "ast/core/walk.h"
+#include "ast/core/formulas.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -64,14 +64,14 @@ Expr *MachineFormula::expand(const Expr *formula, Bindings &bindings) {
 
 Expr *MachineFormula::expandCall(const Expr *call, Bindings &bindings) {
   const Function &spec = *call->function;
-  if (spec.kind != FunctionKind::Spec || spec.body.size() != 1 ||
-      spec.body[0]->kind != StmtKind::Return || llvm::is_contained(openSpecs_, &spec))
+  const Expr *formula = formulaOf(spec);
+  if (!formula || llvm::is_contained(openSpecs_, &spec))
     return builder_.expr(ExprKind::Undefined, call->type, call->range);
   Bindings arguments;
   for (uint32_t i = 0; i < call->operandCount; ++i)
     arguments[i] = expand(call->operand(i), bindings);
   openSpecs_.push_back(&spec);
-  Expr *body = expand(spec.body[0]->as<Return>().value, arguments);
+  Expr *body = expand(formula, arguments);
   openSpecs_.pop_back();
   return body;
 }

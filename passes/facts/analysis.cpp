@@ -127,9 +127,7 @@ void giveDeclaredExtents(ProgramFacts &tables, Arena &arena) {
         Extent{kind, basis, true, kind == Extent::Kind::Single, nullptr, size, variable.range});
   };
   const auto giveToReference = [&](Variable &variable) {
-    const Type &type = *variable.type;
-    if (type.isPointer() && type.pointer == PointerKind::Reference &&
-        type.element->kind != TypeKind::Any)
+    if (pointsToOne(*variable.type))
       give(variable, Extent::Kind::Single, Extent::Basis::Type, 1);
   };
   for (const auto &global : tables.program.globals)

@@ -72,6 +72,13 @@ public:
 private:
   Found anything() const { return {{&tables_.anything}}; }
 
+  /// Unknown replaces the sources of a variable that is given too many, though each access was
+  /// filed under the one that it had then.
+  bool mayHaveLostSources(const facts::LocalFacts &local) const {
+    return (*facts_.function)[local.local].isMutable &&
+           llvm::is_contained(from(local.value).origins, facts_.ways[0]);
+  }
+
   static Found from(const facts::Value &value) {
     Found found{{}, std::nullopt, &value};
     found.add(value);
@@ -102,7 +109,7 @@ private:
     if (root->kind == ExprKind::Global)
       return root->global->isArray ? global(*root->global) : anything();
     if (expr->kind == ExprKind::Local)
-      return local ? from(local->value) : anything();
+      return local && !mayHaveLostSources(*local) ? from(local->value) : anything();
     if (expr->operand(0)->type->isUnion())
       return anything();
     const Found holder = value(expr->operand(0));
@@ -161,7 +168,6 @@ private:
       found.add(way);
       isLoaded = true;
     }
-
     return isLoaded;
   }
 
@@ -173,7 +179,16 @@ private:
 
 Facts::Origins Facts::originsOf(const Function &function, const Expr *value) const {
   const FunctionFacts *facts = tables->find(function);
-  return facts ? OriginFinder(*tables, *facts).value(value).origins : Origins{&tables->anything};
+  if (!facts)
+    return {&tables->anything};
+  OriginFinder::Found found = OriginFinder(*tables, *facts).value(value);
+  // Where the walk lost track of a pointer, it filed the accesses under Unknown.
+  const auto mayBeLost = [](const Origin *origin) {
+    return sourceOf(origin).exposure == facts::Exposure::Kept;
+  };
+  if (facts->ways[0]->use.touches() && llvm::any_of(found.origins, mayBeLost))
+    found.add(facts->ways[0]);
+  return found.origins;
 }
 
 } // namespace kc

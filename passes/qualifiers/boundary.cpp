@@ -1,11 +1,11 @@
 #include "passes/qualifiers/boundary.h"
 
-#include "ast/core/walk.h"
+#include "ast/core/formulas.h"
+#include "passes/facts/model/layout.h"
 #include "passes/facts/model/raw_c.h"
 #include "passes/link/placement.h"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/SmallPtrSet.h>
 
 namespace kc::qualifiers {
 
@@ -13,29 +13,14 @@ using namespace core;
 
 namespace {
 
-bool holdsWritablePointer(const Type &type, llvm::SmallPtrSetImpl<const DataType *> &seen) {
-  if (type.isPointer() && isWritable(type.pointer))
-    return true;
-  if (type.isPointer() || type.isArray())
-    return holdsWritablePointer(*type.element, seen);
-  if (!type.data || !seen.insert(type.data).second)
-    return false;
-  return llvm::any_of(type.data->fields, [&](const Variable &field) {
-    return holdsWritablePointer(*field.type, seen);
-  });
-}
-
 bool holdsWritablePointer(const Type &type) {
-  llvm::SmallPtrSet<const DataType *, 8> seen;
-  return holdsWritablePointer(type, seen);
+  return facts::leadsTo(
+      type, [](const Type &part) { return part.isPointer() && isWritable(part.pointer); });
 }
 
 bool comparesWithNull(const Expr &formula, Operator op, LocalId pointer) {
-  const auto sides = [&](size_t local, size_t null) {
-    return formula.operand(local)->isLocal(pointer) &&
-           formula.operand(null)->kind == ExprKind::Null;
-  };
-  return formula.isBinary(op) && (sides(0, 1) || sides(1, 0));
+  const Expr *compared = pointerComparedWithNull(formula, op);
+  return compared && compared->isLocal(pointer);
 }
 
 bool impliesFreshOrNull(const Expr &formula, LocalId pointer) {
@@ -60,9 +45,7 @@ bool mayReturnArgument(const Function &function) {
   if (holdsWritablePointer(fresh && result.isPointer() ? *result.element : result))
     return true;
   return llvm::any_of(function.contract.modifies, [](const Clause &clause) {
-    const Expr &location = *clause.expr;
-    const Type &type = *(location.kind == ExprKind::Span ? location.operand(0) : &location)->type;
-    return holdsWritablePointer(type.isPointer() ? *type.element : type);
+    return holdsWritablePointer(*pointerOfLocation(clause.expr)->type->element);
   });
 }
 

@@ -3,6 +3,7 @@
 #include "ast/core/builder.h"
 #include "ast/core/walk.h"
 #include "passes/qualifiers/callback_typedefs.h"
+#include "passes/qualifiers/initialisers.h"
 #include "passes/qualifiers/mutability.h"
 #include "passes/qualifiers/uninitialised.h"
 

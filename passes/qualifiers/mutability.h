@@ -50,7 +50,4 @@ public:
   std::vector<Level> requestedConst;
 };
 
-/// Whether C can give the buffer its contents in its declaration, as a const array needs.
-bool hasInitialiser(const core::Allocate &allocation);
-
 } // namespace kc::qualifiers

@@ -1,6 +1,7 @@
 #include "passes/qualifiers/pointer_flow.h"
 
-#include "ast/core/walk.h"
+#include "ast/core/formulas.h"
+#include "passes/qualifiers/initialisers.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -9,19 +10,6 @@ namespace kc::qualifiers {
 using namespace core;
 
 namespace {
-
-/// C has no short way to repeat a value other than zero in an initialiser.
-bool canRepeatInInitialiser(const Expr &value, Bits count) {
-  constexpr Bits mostRepeats = 256;
-  return count != 0 && (count <= mostRepeats || value.isInteger(0));
-}
-
-bool isInitialiser(const Expr *value) {
-  if (!value || value->kind == ExprKind::Undefined)
-    return false;
-  return value->kind != ExprKind::ArrayRepeat ||
-         canRepeatInInitialiser(*value->operand(0), value->type->length);
-}
 
 uint32_t innerLevelCount(const Type &type) { return levelCount(type) - (type.isPointer() ? 1 : 0); }
 
@@ -49,7 +37,6 @@ private:
   void visitReallocate(Reallocate &reallocation);
   void visitBlit(Blit &blit);
   void visitRestart(Restart &restart);
-  void visitLocation(const Clause &clause);
 
   ValueLevels visit(Expr *expr) {
     // Most nodes are scalar leaves.
@@ -382,21 +369,12 @@ void FlowCollector::visit(Block block) {
     visit(*stmt);
 }
 
-void FlowCollector::visitLocation(const Clause &clause) {
-  const Reason reason{Cause::ListedInContract, clause.expr->range};
-  Expr *location = clause.expr->kind == ExprKind::Span ? clause.expr->operand(0) : clause.expr;
-  if (location->type->isPointer())
-    graph_.markWritten(visit(location).outer, reason);
-  else
-    writePlace(location, reason);
-}
-
 void FlowCollector::addFunction(Function &function) {
   function_ = &function;
-  for (const Clause &clause : function.contract.modifies)
-    visitLocation(clause);
-  for (const Clause &clause : function.contract.frees)
-    visitLocation(clause);
+  for (const auto locations : {function.contract.modifies, function.contract.frees})
+    for (const Clause &location : locations)
+      graph_.markWritten(visit(pointerOfLocation(location.expr)).outer,
+                         {Cause::ListedInContract, location.expr->range});
   visit(function.body);
 }
 
@@ -421,19 +399,6 @@ void FlowCollector::addGlobal(Global &global) {
 }
 
 } // namespace
-
-bool hasInitialiser(const Allocate &allocation) {
-  if (allocation.storage == Storage::Heap)
-    return false;
-  const auto canInitialise = [&](const Expr *value) {
-    return allocation.storage == Storage::Stack || isLiteral(value);
-  };
-  if (!allocation.elements.empty())
-    return llvm::all_of(allocation.elements, canInitialise);
-  return isInitialiser(allocation.fill) && canInitialise(allocation.fill) &&
-         allocation.count->kind == ExprKind::Integer &&
-         canRepeatInInitialiser(*allocation.fill, allocation.count->bits());
-}
 
 void addPointerFlows(const Program &program, Boundary &boundary, Mutability &result) {
   FlowCollector collector(boundary, result);

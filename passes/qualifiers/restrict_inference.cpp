@@ -175,7 +175,6 @@ Reason explainOverlap(const Function &function, const Facts &facts, const Source
     if (way == &pointer || way->isRecord ||
         facts::overlapOf(tables, pointer, *way) == Overlap::Apart)
       continue;
-
     names.push_back(facts.nameOf(function, way));
     areNameable &= !way->isMany && (!way->global || way->global->isArray);
     areWritten &= way->use.changes();

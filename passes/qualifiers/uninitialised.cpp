@@ -2,6 +2,8 @@
 
 #include "ast/core/walk.h"
 
+#include <deque>
+
 namespace kc::qualifiers {
 
 using namespace core;

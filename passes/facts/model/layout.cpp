@@ -1,5 +1,7 @@
 #include "passes/facts/model/layout.h"
 
+#include <llvm/ADT/SmallPtrSet.h>
+
 #include <algorithm>
 
 namespace kc::facts {
@@ -16,7 +18,28 @@ int64_t limited(SignedBits size) {
   return static_cast<int64_t>(std::clamp<SignedBits>(size, 1, SignedBits{1} << 61));
 }
 
+bool anyPart(const Type &type, bool throughPointers, TypeTest holds) {
+  llvm::SmallPtrSet<const Type *, 8> seen;
+  llvm::SmallVector<const Type *> pending{&type};
+  while (!pending.empty()) {
+    const Type &next = *pending.pop_back_val();
+    if (!seen.insert(&next).second)
+      continue;
+    if (holds(next))
+      return true;
+    if (next.isArray() || (next.isPointer() && throughPointers))
+      pending.push_back(next.element);
+    else if (next.data)
+      for (const Variable &field : next.data->fields)
+        pending.push_back(field.type);
+  }
+  return false;
+}
+
 } // namespace
+
+bool contains(const Type &type, TypeTest holds) { return anyPart(type, false, holds); }
+bool leadsTo(const Type &type, TypeTest holds) { return anyPart(type, true, holds); }
 
 Layouts::Layouts(const Program &program)
     : data_(program.dataTypes.size()), positions_(program.dataTypes.size()) {

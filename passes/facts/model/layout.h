@@ -4,7 +4,21 @@
 
 #include "ast/core/program.h"
 
+#include <llvm/ADT/STLFunctionalExtras.h>
+
 namespace kc::facts {
+
+using TypeTest = llvm::function_ref<bool(const core::Type &)>;
+/// Whether the test holds of the type, or of one that a value of it has inside.
+bool contains(const core::Type &type, TypeTest holds);
+/// The same, also through any number of pointers.
+bool leadsTo(const core::Type &type, TypeTest holds);
+
+/// The type says that the pointer has one element.
+inline bool pointsToOne(const core::Type &type) {
+  return type.isPointer() && type.pointer == PointerKind::Reference &&
+         type.element->kind != core::TypeKind::Any;
+}
 
 class Layouts {
 public:

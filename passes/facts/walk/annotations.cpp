@@ -35,8 +35,8 @@ void Annotations::noteDeclaration(LocalId id, const Value &pointer) {
   if (!pointer.window)
     return;
   Window &window = *pointer.window;
-  if (!local.isMutable && !window.isShared && pointer.number.sameAs(window.span.start) &&
-      !walk_.scopes.isVisible(window.base))
+  if (!local.isMutable && !pointer.mayBeNull && !window.isShared &&
+      pointer.number.sameAs(window.span.start) && !walk_.scopes.isVisible(window.base))
     walk_.scopes.giveName(window.base, id);
   if (!options_.localExtents || walk_.function->isParameter(id) || local.addressTaken)
     return;

@@ -6,14 +6,6 @@ namespace kc::facts {
 
 using namespace core;
 
-namespace {
-
-bool mayHidePointers(const Source *source) {
-  return source->punned || !source->element || source->element->kind == TypeKind::Any;
-}
-
-} // namespace
-
 Value Interpreter::call(const Expr *expr) {
   const Function &callee = *expr->function;
   if (callee.kind == FunctionKind::Spec)
@@ -109,6 +101,8 @@ Value Interpreter::callSummarised(const Expr &call, const FunctionFacts &callee,
   for (const Source *way : callee.ways)
     if (!way->isRecord)
       applyWay(call, *way, binding.pointer(*way), reaches[way->way], isRecursive);
+  if (!call.function->hasBody())
+    followHiddenPointers(callee, binding, call.range);
   for (size_t i = 0; i < stored.size(); ++i) {
     const Stored &one = callee.stored[i];
     if (const auto &[target, value] = stored[i]; target.definite())
@@ -191,10 +185,6 @@ void Interpreter::checkPromises(const Expr &call, const FunctionFacts &callee, B
 void Interpreter::applyWay(const Expr &call, const Source &way, const Value &pointer,
                            const Reach &reach, bool isRecursive) {
   markUse(pointer.sources, {way.use.reads, way.use.writes}, call.range);
-  // An external may follow the pointers that hide behind an `any`.
-  if (!call.function->hasBody() && way.isArgument() && way.element &&
-      way.element->kind == TypeKind::Any && llvm::any_of(pointer.sources, mayHidePointers))
-    markUse(pointsTo.unknown().alone(), reading, call.range);
   if (way.footprint && !reach.isDeferred)
     for (const Term end : reach.ends)
       widenFootprint(pointer, {reach.start, end}, call.range);

@@ -1,6 +1,6 @@
 // What a contract says about pointers. Contracts are trusted, but only in what they state for
 // every call: nothing under `||` or `==>` counts, except a `valid` that a test for null guards.
-#include "ast/core/walk.h"
+#include "ast/core/formulas.h"
 #include "passes/facts/walk/interpreter.h"
 #include "passes/facts/walk/speller.h"
 
@@ -22,15 +22,6 @@ bool readsOnlyLocals(const Expr *formula) {
     return node.kind == ExprKind::Index || node.kind == ExprKind::Old ||
            (node.kind == ExprKind::Global && node.global->variable.isMutable);
   });
-}
-
-/// The pointer that `test` compares with null by `op`.
-const Expr *comparedWithNull(const Expr *test, Operator op) {
-  if (!test->isBinary(op))
-    return nullptr;
-  if (test->operand(1)->kind == ExprKind::Null)
-    return test->operand(0);
-  return test->operand(0)->kind == ExprKind::Null ? test->operand(1) : nullptr;
 }
 
 bool isWithin(const Source *source, const Source *outer) {
@@ -56,12 +47,12 @@ void Interpreter::readContract() {
   for (const Clause &clause : contract.preconditions)
     readFormula(clause.expr, {}, clause.range);
   for (const Clause &clause : contract.modifies)
-    for (Source *source : locationPointer(clause.expr).sources) {
+    for (Source *source : evaluate(pointerOfLocation(clause.expr)).sources) {
       source->listedInModifies = true;
       source->writtenAt = clause.range;
     }
   for (const Clause &clause : contract.frees)
-    for (Source *source : locationPointer(clause.expr).sources) {
+    for (Source *source : evaluate(pointerOfLocation(clause.expr)).sources) {
       source->listedInFrees = true;
       source->freedAt = clause.range;
     }
@@ -88,21 +79,25 @@ void Interpreter::readContract() {
   }
 }
 
+/// A postcondition is read at entry, when memory does not hold what it speaks of.
+Value Interpreter::valueInContract(const Expr *expr) {
+  return inPostcondition_ && !readsOnlyLocals(expr) ? Value() : evaluate(expr);
+}
+
 template <typename Body>
-bool Interpreter::inSpec(const Expr *call, Body &&body) {
+void Interpreter::inSpec(const Expr *call, Body &&body) {
   const Function &spec = *call->function;
-  if (spec.kind != FunctionKind::Spec || specBudget_ == 0 || spec.body.size() != 1 ||
-      spec.body[0]->kind != StmtKind::Return || llvm::is_contained(openSpecs_, &spec))
-    return false;
+  const Expr *formula = formulaOf(spec);
+  if (!formula || specBudget_ == 0 || llvm::is_contained(openSpecs_, &spec))
+    return;
   --specBudget_;
   std::vector<Value> locals(spec.locals.size());
   for (size_t i = 0; i < call->operandCount; ++i)
-    locals[i] = evaluate(call->operand(i));
+    locals[i] = valueInContract(call->operand(i));
   const llvm::SaveAndRestore<std::vector<Value> *> frame(specLocals_, &locals);
   openSpecs_.push_back(&spec);
-  body(spec.body[0]->as<Return>().value);
+  body(formula);
   openSpecs_.pop_back();
-  return true;
 }
 
 Value Interpreter::specCall(const Expr *call) {
@@ -131,8 +126,7 @@ void Interpreter::readFormula(const Expr *formula, Holds holds, Range clause) {
     return;
   case ExprKind::Bind:
     (specLocals_ ? (*specLocals_)[indexOf(formula->local)] : flow[formula->local]) =
-        inPostcondition_ && !readsOnlyLocals(formula->operand(0)) ? Value()
-                                                                  : evaluate(formula->operand(0));
+        valueInContract(formula->operand(0));
     return readFormula(formula->operand(1), holds, clause);
   default: break;
   }
@@ -151,8 +145,8 @@ void Interpreter::readAlternatives(const Expr *formula, Holds holds, Range claus
   const bool isOr = formula->isBinary(Operator::Or);
   if (holds.when == Holds::When::Always && (isOr || formula->isBinary(Operator::Implies)))
     for (size_t side = 0; side < (isOr ? 2U : 1U); ++side)
-      if (const Expr *pointer =
-              comparedWithNull(formula->operand(side), isOr ? Operator::Equal : Operator::NotEqual))
+      if (const Expr *pointer = pointerComparedWithNull(
+              *formula->operand(side), isOr ? Operator::Equal : Operator::NotEqual))
         return readFormula(formula->operand(1 - side),
                            {Holds::When::UnlessNull, evaluate(pointer).definite()}, clause);
   for (const Expr *operand : formula->operands())
@@ -162,44 +156,59 @@ void Interpreter::readAlternatives(const Expr *formula, Holds holds, Range claus
 
 void Interpreter::readValid(const Expr *formula, Holds holds) {
   const Value pointer = evaluate(formula->operand(0));
-  Source *source = pointer.number.is(0) ? pointer.definite() : nullptr;
-  if (!source || (inPostcondition_ ? source != promisedResult_ : !source->isArgument()) ||
-      (pointer.window && pointer.window->basis >= Window::Basis::Array))
+  if (pointer.window && pointer.window->basis >= Window::Basis::Array)
     return;
+  const Type &element = *formula->operand(0)->type->element;
   const Expr *count = formula->operand(1);
   const bool inBytes = formula->kind == ExprKind::ValidBytes;
-  // A postcondition is read at entry, when memory does not hold what it speaks of.
-  Term size = inPostcondition_ && !readsOnlyLocals(count) ? Term() : evaluate(count).number;
+  Term size = valueInContract(count).number;
   if (!inBytes)
-    size = sizeOf(size, *source->element);
-  if (!size.atEntry() || (inBytes && !Layouts::hasExactSize(*source->element)))
+    size = sizeOf(size, element);
+  size = algebra.add(pointer.number, size);
+  if (!size.atEntry() || (inBytes && !Layouts::hasExactSize(element)))
     size = {};
 
-  const bool applies = holds.when == Holds::When::Always || isWithin(source, holds.guard);
+  // What is said of a part of a buffer, or of one of several, gives no extent. But the buffer may
+  // then be longer than another clause says.
+  const bool isWhole = pointer.number.is(0) && pointer.definite() && !pointer.mayBeNull;
+  const bool countsFromParameters = !specLocals_ && !anyNode(count, [&](const Expr &node) {
+    return node.kind == ExprKind::Local && node.local > function->resultId();
+  });
+  for (Source *source : pointer.sources) {
+    if ((inPostcondition_ ? source != promisedResult_ : !source->isArgument()) || source->isMany)
+      continue;
+    if (isWhole)
+      stateExtent({source, countsFromParameters && source->element == &element ? formula : nullptr,
+                   inBytes, holds.when == Holds::When::Always,
+                   holds.when != Holds::When::Always && !isWithin(source, holds.guard)},
+                  size, formula->range);
+    else if (!source->window || !flow.atMost(size, source->window->span.end))
+      stateExtent({.source = source, .isAmbiguous = true}, size, formula->range);
+  }
+}
+
+/// Of several clauses about one source, the largest counts.
+void Interpreter::stateExtent(StatedExtent stated, Term size, Range range) {
+  Source *source = stated.source;
   const auto known =
-      llvm::find_if(stated_, [&](const StatedExtent &stated) { return stated.source == source; });
+      llvm::find_if(stated_, [&](const StatedExtent &one) { return one.source == source; });
   const bool isFirst = known == stated_.end();
   if (!isFirst && source->window && flow.atMost(size, source->window->span.end))
     return;
   const bool isLargest = isFirst || (source->window && flow.atMost(source->window->span.end, size));
-  const StatedExtent stated{source, specLocals_ ? nullptr : formula, inBytes,
-                            holds.when == Holds::When::Always,
-                            !applies || !isLargest || (!isFirst && known->isAmbiguous)};
+  stated.isAmbiguous |= !isLargest || (!isFirst && known->isAmbiguous);
   (isFirst ? stated_.emplace_back() : *known) = stated;
-  source->window =
-      size.known() ? arena.make<Window>(Window{{0, size}, Window::Basis::Contract, formula->range})
-                   : nullptr;
-  source->certainlyValid = size.known() && holds.when == Holds::When::Always;
+  source->window = size.known()
+                       ? arena.make<Window>(Window{{0, size}, Window::Basis::Contract, range})
+                       : nullptr;
+  source->certainlyValid = size.known() && stated.holdsAlways;
 }
 
-Value Interpreter::locationPointer(const Expr *expr) {
-  return evaluate(expr->kind == ExprKind::Span ? expr->operand(0) : expr);
-}
-
-std::optional<Location> Interpreter::location(const Expr *expr) {
-  const Value pointer = locationPointer(expr);
+std::optional<Location> Interpreter::location(Expr *expr) {
+  const Value pointer = evaluate(pointerOfLocation(expr));
   Source *source = pointer.definite();
-  if (!source || source->way == Source::noWay || !pointer.number.atEntry())
+  // Null overlaps nothing, so a location that may be null says nothing of its source.
+  if (!source || pointer.mayBeNull || source->way == Source::noWay || !pointer.number.atEntry())
     return std::nullopt;
   Span span{pointer.number, {}};
   if (expr->kind == ExprKind::Span) {
@@ -222,7 +231,7 @@ std::optional<Location> Interpreter::location(const Expr *expr) {
 void Interpreter::readApartness(const Expr *formula, Range clause) {
   const bool mayBeEqual = formula->kind == ExprKind::EqOrDisjoint;
   llvm::SmallVector<Location, 4> locations;
-  for (const Expr *operand : formula->operands().take_front(mostLocations)) {
+  for (Expr *operand : formula->operands().take_front(mostLocations)) {
     const std::optional<Location> next = location(operand);
     if (!next)
       continue;
@@ -308,6 +317,10 @@ void Interpreter::applyResultContract() {
     if (pointsTo.unknown().use.touches() ||
         llvm::any_of(pointsTo.ways(), [](const Source *way) { return way->writesPointers; }))
       promisedResult_->exposure = Exposure::Kept;
+    // Callers see only Unknown inside the promised memory.
+    for (const Source *source : result_.sources)
+      if (source->isOwn())
+        pointsTo.expose(source->contents, Exposure::Kept);
     result_ = memory.pointerTo(*promisedResult_);
   } else if (window && !(result_.window && result_.window->basis == Window::Basis::Allocation &&
                          remaining(result_).atEntry())) {

@@ -244,6 +244,7 @@ Value Interpreter::shortCircuit(const Expr *expr) {
   const bool isAnd = expr->op == Operator::And;
   const Value goesOn = negatedIf(expr->op == Operator::Or, evaluate(expr->operand(0)));
   Value right;
+  settleFields();
   Fork fork(flow);
   fork.branch(goesOn, [&] { right = negatedIf(!isAnd, evaluate(expr->operand(1))); });
   fork.finish([] {});
@@ -258,6 +259,7 @@ Value Interpreter::conditional(const Expr *expr) {
     if (flow.reachable)
       outcomes.push_back({value, flow.path});
   };
+  settleFields();
   Fork fork(flow);
   fork.branch(condition, [&] { arm(1); });
   fork.finish([&] { arm(2); });

@@ -88,8 +88,7 @@ const Extent *Interpreter::statedExtent(const Source &source) {
 const Extent *Interpreter::parameterExtent(const Source &source) {
   if (const Extent *stated = statedExtent(source))
     return stated;
-  if (source.pointerType->pointer != PointerKind::Reference ||
-      source.element->kind == TypeKind::Any)
+  if (!pointsToOne(*source.pointerType))
     return extentFromUses(source);
   Extent extent;
   extent.basis = Extent::Basis::Type;
@@ -126,9 +125,9 @@ const Extent *Interpreter::extentFromUses(const Source &source) {
                      prover.atMost(needed, roundedUp(source.atExit.reached), nullptr);
   extent->mayBeNull = !extent->required;
   if (footprint->ends().size() == 2) {
-    const std::optional<Extent> other =
-        speller.extent(roundedUp(footprint->ends()[1].term), *source.element);
-    if (!other)
+    const Term second = roundedUp(footprint->ends()[1].term);
+    const std::optional<Extent> other = speller.extent(second, *source.element);
+    if (!other || mayFallShort(second))
       return nullptr;
     Expr *isLarger = builder.binary(Operator::Greater, builder.clone(extent->size),
                                     builder.clone(other->size), {});
@@ -154,7 +153,7 @@ const Extent *Interpreter::resultExtent() {
   if (const Extent *stated = promisedResult_ ? statedExtent(*promisedResult_) : nullptr)
     return stated;
   const Type &type = *function->result().type;
-  if (type.pointer == PointerKind::Reference && type.element->kind != TypeKind::Any) {
+  if (pointsToOne(type)) {
     Extent extent;
     extent.basis = Extent::Basis::Type;
     extent.reason = function->nameRange;

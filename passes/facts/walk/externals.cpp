@@ -1,7 +1,6 @@
 // The summary of an external, from its type and its contract.
+#include "passes/facts/walk/binding.h"
 #include "passes/facts/walk/interpreter.h"
-
-#include <llvm/ADT/SmallPtrSet.h>
 
 namespace kc::facts {
 
@@ -9,30 +8,26 @@ using namespace core;
 
 namespace {
 
-/// Whether `holds` is true of a type that a value of `type` has inside it or, with
-/// `throughPointers`, leads to.
-bool leadsTo(const Type &type, bool throughPointers, llvm::function_ref<bool(const Type &)> holds) {
-  llvm::SmallPtrSet<const Type *, 8> seen;
-  llvm::SmallVector<const Type *> pending{&type};
-  while (!pending.empty()) {
-    const Type &next = *pending.pop_back_val();
-    if (!seen.insert(&next).second)
-      continue;
-    if (holds(next))
-      return true;
-    if (next.isArray() || (next.isPointer() && throughPointers))
-      pending.push_back(next.element);
-    else if (next.kind == TypeKind::Data)
-      for (const Variable &field : next.data->fields)
-        pending.push_back(field.type);
-  }
-  return false;
-}
-
 /// C code defines it, so it may hold pointers that the analysis cannot see.
 bool isForeign(const Type &type) {
   return type.kind == TypeKind::Data &&
          (type.data->kind == DataKind::Foreign || type.data->kind == DataKind::Opaque);
+}
+
+/// Whether an external that makes a value of the type may put pointers where the value itself does
+/// not show them: in a type of C's, or in memory of its own that the value points to.
+bool mayHoldUnseen(const Type &type) {
+  const auto mayBePointer = [](const Type &part) {
+    return part.isPointer() || part.kind == TypeKind::Any || isForeign(part);
+  };
+  return contains(type, [&](const Type &part) {
+    return isForeign(part) || (part.isPointer() && contains(*part.element, mayBePointer));
+  });
+}
+
+bool takes(const Function &function, TypeTest holds) {
+  return llvm::any_of(function.parameters(),
+                      [&](const Variable &parameter) { return leadsTo(*parameter.type, holds); });
 }
 
 } // namespace
@@ -50,7 +45,7 @@ Sources Interpreter::readDeeply(const Value &value, const Type &type) {
   const auto holdsPointers = [&](const Type &inner) {
     return inner.isPointer() && layouts.carriesPointers(*inner.element);
   };
-  if (!leadsTo(type, false, holdsPointers))
+  if (!contains(type, holdsPointers))
     return value.sources;
   const Source *source = type.isPointer() ? value.definite() : nullptr;
   if (!source) {
@@ -63,50 +58,55 @@ Sources Interpreter::readDeeply(const Value &value, const Type &type) {
   return pointsTo.unite(value.sources, readDeeply(inside, *type.element));
 }
 
-void Interpreter::runExternal() {
-  const Attributes &attributes = function->attributes;
+/// It reads all that its arguments lead to, and changes what its contract lists. A pointer that it
+/// returns or stores may be into any of that, or into memory of its own.
+Value Interpreter::runConfined(llvm::ArrayRef<Value> arguments) {
   const Type &resultType = *function->result().type;
   const Range range = function->nameRange;
-  const auto takes = [&](llvm::function_ref<bool(const Type &)> holds) {
-    return llvm::any_of(function->parameters(), [&](const Variable &parameter) {
-      return leadsTo(*parameter.type, true, holds);
-    });
-  };
+  Sources reached = pointsTo.unknown().alone();
+  for (uint32_t i = 0; i < function->parameterCount; ++i)
+    reached = pointsTo.unite(reached, readDeeply(arguments[i], *function->locals[i].type));
+  if (takes(*function, isForeign))
+    markUse(pointsTo.unknown().alone(), reading, range);
+  if (takes(*function, [](const Type &type) { return type.kind == TypeKind::String; }))
+    readString();
+  if (mayHoldUnseen(resultType))
+    pointsTo.expose(reached, Exposure::Lent);
+  for (Source *way : llvm::to_vector<8>(pointsTo.all())) {
+    if (!way->listedInModifies && !way->listedInFrees)
+      continue;
+    markUse(way->alone(), {false, way->listedInModifies, way->listedInFrees}, range);
+    widenFootprint(memory.pointerTo(*way), {0, {}}, range);
+    if (!way->listedInModifies)
+      continue;
+    const bool pointers = !way->element || layouts.carriesPointers(*way->element);
+    if (pointers)
+      pointsTo.write(*way, reached);
+    if (!way->element || mayHoldUnseen(*way->element))
+      pointsTo.expose(reached, Exposure::Lent);
+    memory.clobber(way->alone(), {}, pointers);
+  }
+  Value result = pointsTo.unknownValue(resultType);
+  if (layouts.carriesPointers(resultType) && !resultIsFresh_)
+    result.sources = pointsTo.unite(reached, result.sources);
+  result.vague = true;
+  return result;
+}
+
+void Interpreter::runExternal() {
+  const Type &resultType = *function->result().type;
+  const Range range = function->nameRange;
   llvm::SmallVector<Value, 6> arguments;
   for (uint32_t i = 0; i < function->parameterCount; ++i)
     arguments.push_back(memory.argument(*function, LocalId{i}));
 
-  const bool isPure = attributes.has(AttributeKind::Pure);
-  const bool isConfined = (function->contract.modifiesClause || isPure) &&
-                          !takes([](const Type &type) { return type.kind == TypeKind::Function; });
+  const bool isPure = function->attributes.has(AttributeKind::Pure);
+  const bool isConfined =
+      (function->contract.modifiesClause || isPure) &&
+      !takes(*function, [](const Type &type) { return type.kind == TypeKind::Function; });
   Value result;
   if (isConfined) {
-    Sources reached = pointsTo.unknown().alone();
-    for (uint32_t i = 0; i < function->parameterCount; ++i)
-      reached = pointsTo.unite(reached, readDeeply(arguments[i], *function->locals[i].type));
-    if (takes(isForeign))
-      markUse(pointsTo.unknown().alone(), reading, range);
-    if (takes([](const Type &type) { return type.kind == TypeKind::String; }))
-      readString();
-    if (leadsTo(resultType, false, isForeign))
-      pointsTo.expose(reached, Exposure::Lent);
-    for (Source *way : llvm::to_vector<8>(pointsTo.all())) {
-      const bool pointers = !way->element || layouts.carriesPointers(*way->element);
-      markUse(way->alone(), {false, way->listedInModifies, way->listedInFrees}, range);
-      if (way->listedInModifies || way->listedInFrees)
-        widenFootprint(memory.pointerTo(*way), {0, {}}, range);
-      if (way->listedInModifies && pointers)
-        pointsTo.write(*way, reached);
-      if (way->listedInModifies && way->element && leadsTo(*way->element, false, isForeign))
-        pointsTo.expose(reached, Exposure::Lent);
-      if (way->listedInModifies)
-        memory.clobber(way->alone(), {}, pointers);
-    }
-    // A pointer that it returns may be into any argument, or into memory of its own.
-    result = pointsTo.unknownValue(resultType);
-    if (layouts.carriesPointers(resultType) && !resultIsFresh_)
-      result.sources = pointsTo.unite(reached, result.sources);
-    result.vague = true;
+    result = runConfined(arguments);
     effects_.allocates = effects_.external = effects_.mayNotReturn = !isPure;
   } else {
     result = callUnknown(arguments, resultType, Exposure::Lent, range);
@@ -116,15 +116,34 @@ void Interpreter::runExternal() {
     fields_.noteUnseenChange(type, FieldWatcher::allFields, range);
     return false;
   };
-  leadsTo(resultType, true, mayMake);
+  leadsTo(resultType, mayMake);
   for (const Source *way : pointsTo.ways())
     if (way->isArgument() && way->use.writes && way->element)
-      leadsTo(*way->element, !isConfined, mayMake);
-  if (attributes.has(AttributeKind::NoReturn)) {
+      (isConfined ? contains : leadsTo)(*way->element, mayMake);
+  if (function->attributes.has(AttributeKind::NoReturn)) {
     mayAbort_ = true;
     flow.reachable = false;
   }
   leave(result, range);
+}
+
+/// The summary of an external takes an `any` for bytes, and only its caller knows if they may be
+/// pointers. The external may then follow them, and replace them by any pointer that it is given.
+void Interpreter::followHiddenPointers(const FunctionFacts &external, const Binding &binding,
+                                       Range call) {
+  const auto mayHidePointers = [](const Source *source) {
+    return source->punned || !source->element || source->element->kind == TypeKind::Any;
+  };
+  bool mayStore = false;
+  for (const Source *way : external.ways)
+    if (way->isArgument() && way->element && way->element->kind == TypeKind::Any &&
+        llvm::any_of(binding.pointer(*way).sources, mayHidePointers)) {
+      markUse(pointsTo.unknown().alone(), reading, call);
+      mayStore |= way->use.writes;
+    }
+  if (mayStore)
+    for (const Source *way : external.ways)
+      pointsTo.expose(binding.pointer(*way).sources, Exposure::Lent);
 }
 
 } // namespace kc::facts

@@ -75,7 +75,7 @@ private:
   // loops.cpp
   struct Carried {
     LocalId local;
-    /// Every assignment in the loop adds to it, or every one subtracts.
+    /// No assignment in the loop makes it smaller, or none makes it larger.
     bool rises, falls;
     /// What each turn adds to it, if that is always the same. For a pointer, in bytes.
     Term step;
@@ -174,7 +174,6 @@ private:
   Reach reachOf(const Source &way, const FunctionFacts &callee, Binding &binding, bool isRecursive);
   void checkWay(const Expr &call, const Source &way, const Value &pointer, const Reach &reach,
                 bool isRecursive);
-
   void checkPromises(const Expr &call, const FunctionFacts &callee, Binding &binding);
   void applyWay(const Expr &call, const Source &way, const Value &pointer, const Reach &reach,
                 bool isRecursive);
@@ -184,12 +183,14 @@ private:
 
   // externals.cpp
   void runExternal();
+  Value runConfined(llvm::ArrayRef<Value> arguments);
+  void followHiddenPointers(const FunctionFacts &external, const Binding &binding, Range call);
   Sources readDeeply(const Value &value, const Type &type);
 
   // contracts.cpp
   struct StatedExtent {
     Source *source;
-    /// The `valid` clause; null where it stands in a `spec`.
+    /// The `valid` clause; null unless its count can be shown as it is written.
     const Expr *clause;
     bool inBytes;
     /// Otherwise the pointer may be null instead.
@@ -206,13 +207,14 @@ private:
   void readFormula(const Expr *formula, Holds holds, Range clause);
   void readAlternatives(const Expr *formula, Holds holds, Range clause);
   void readValid(const Expr *formula, Holds holds);
+  void stateExtent(StatedExtent stated, Term size, Range range);
   void readApartness(const Expr *formula, Range clause);
   void readSeparate(Range clause);
-  std::optional<Location> location(const Expr *expr);
-  Value locationPointer(const Expr *expr);
+  std::optional<Location> location(Expr *expr);
+  Value valueInContract(const Expr *expr);
   void assumeFormula(const Expr *formula);
   template <typename Body>
-  bool inSpec(const Expr *call, Body &&body);
+  void inSpec(const Expr *call, Body &&body);
   Value specCall(const Expr *call);
   void keepCoveredPromises();
   void demandStatedExtents();

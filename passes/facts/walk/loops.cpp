@@ -13,6 +13,12 @@ bool isSubset(Sources some, Sources all) {
   return llvm::all_of(some, [&](const Source *source) { return llvm::is_contained(all, source); });
 }
 
+/// Of unsigned operands: the result is never above the first.
+bool onlyShrinks(Operator op) {
+  return op == Operator::Divide || op == Operator::Remainder || op == Operator::ShiftRight ||
+         op == Operator::BitAnd;
+}
+
 /// Whether all that `wide` claims is true of `value`.
 bool covers(const Value &wide, const Value &value) {
   if (value.parts && wide.parts)
@@ -75,7 +81,8 @@ void Interpreter::scanAssignment(const Assign &assign, Loop &loop, Nesting nesti
                        (value->operand(1)->kind == ExprKind::Integer &&
                         static_cast<SignedBits>(value->operand(1)->bits()) >= 0));
   carried.rises &= isStep && value->op == Operator::Add;
-  carried.falls &= isStep && value->op == Operator::Subtract;
+  carried.falls &= isStep && (value->op == Operator::Subtract ||
+                              (isUnsigned(value->type->scalar) && onlyShrinks(value->op)));
 }
 
 void Interpreter::scanLoop(Block block, Loop &loop, Nesting nesting) {

@@ -63,7 +63,7 @@ Window *PointsTo::windowOf(const Type &type, Window::Basis basis, Range range) {
 void PointsTo::applyType(Source &source, const Type &pointer) {
   source.pointerType = &pointer;
   source.immutable = pointer.pointer == PointerKind::Immutable;
-  if (pointer.pointer == PointerKind::Reference && pointer.element->kind != TypeKind::Any)
+  if (pointsToOne(pointer))
     source.window = windowOf(*pointer.element, Window::Basis::Reference, source.range);
 }
 
@@ -236,6 +236,11 @@ void PointsTo::noteReliance(const Source &source) {
   readInLoop_[source.index] = outermostLoop_;
   if (source.isArgument())
     argumentsReadInLoop_ = outermostLoop_;
+}
+
+void PointsTo::noteFree(const Source &source) {
+  unsettled |=
+      isInLoop() && !source.isOwn() && !source.use.frees && argumentsReadInLoop_ == outermostLoop_;
 }
 
 Sources PointsTo::read(Source &source, int64_t position, const Type *type) {

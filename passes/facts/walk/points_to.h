@@ -57,7 +57,10 @@ public:
   /// next turn of the loop would have seen it.
   void enterLoop();
   void leaveLoop() { --loopDepth_; }
+  bool isInLoop() const { return loopDepth_ != 0; }
   void noteReliance(const Source &source);
+  /// Before the free is marked in the source's use.
+  void noteFree(const Source &source);
   bool unsettled = false;
   /// The last resort: every stored pointer is exposed, so that nothing can grow.
   bool blunt = false;

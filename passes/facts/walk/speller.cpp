@@ -6,6 +6,21 @@ namespace kc::facts {
 
 using namespace core;
 
+/// By now, through itself or through a pointer to something that may have it inside.
+bool Speller::mayBeFreed(const Source &holder) {
+  const auto mayBeHolder = [&](const Type &part) {
+    return &part == holder.element || part.kind == TypeKind::Any;
+  };
+  return llvm::any_of(walk_.pointsTo.ways(), [&](const Source *way) {
+    const Life life = walk_.flow.status(*way).life;
+    // In a loop, a later statement of an earlier turn may have freed it.
+    const bool isFreed = way->use.frees && (walk_.pointsTo.isInLoop() ||
+                                            (life != Life::Live && life != Life::Absent));
+    return isFreed && !(way->promisedApart & holder.bit()) &&
+           (!way->element || way->punned || contains(*way->element, mayBeHolder));
+  });
+}
+
 Expr *Speller::entry(const Atom &atom) {
   const EntryPlace &place = *atom.place;
   if (!place.holder)
@@ -18,7 +33,8 @@ Expr *Speller::entry(const Atom &atom) {
     if (place.holder->kind != Origin::Kind::Parameter || place.holder->isRecord)
       return nullptr;
     const Value address = walk_.moved(walk_.memory.pointerTo(*place.holder->self), place.position);
-    if (walk_.memory.load(address, *place.type, &atom).number.asAtom() != &atom)
+    if (walk_.memory.load(address, *place.type, &atom).number.asAtom() != &atom ||
+        mayBeFreed(*place.holder))
       return nullptr;
     // The program will now read it, which the summary must say.
     Source &holder = *place.holder->self;

@@ -12,7 +12,7 @@ public:
     Entry,
     /// At the current statement, from immutable locals alone.
     Here,
-    /// It may also read fields of the arguments that have not changed.
+    /// It may also read fields of the arguments that are neither changed nor freed.
     HereWithMemory,
     /// For a reader only.
     Anywhere,
@@ -34,6 +34,7 @@ public:
 private:
   core::Expr *atom(const Atom &atom);
   core::Expr *entry(const Atom &atom);
+  bool mayBeFreed(const Source &holder);
   core::Expr *product(const Monomial &monomial);
 
   Walk &walk_;

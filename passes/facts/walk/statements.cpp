@@ -173,6 +173,8 @@ void Interpreter::release(const Value &pointer, Life life, const Site &site) {
     findings_.checkFree(pointer, site);
   if (!site.callee)
     blame(pointer, true, site);
+  for (const Source *source : pointer.sources)
+    pointsTo.noteFree(*source);
   markUse(pointer.sources, freeing, site.range);
   if (pointer.identity && life == Life::Freed && flow.status(*pointer.identity).life == Life::Live)
     flow.setLife(*pointer.identity, life, site.range);
@@ -181,8 +183,9 @@ void Interpreter::release(const Value &pointer, Life life, const Site &site) {
     if (source->kind == Origin::Kind::Unknown)
       annotations_.noteUnknownFree();
     const Life now = flow.status(*source).life;
-    const bool isOnHeap = source->kind == Origin::Kind::Heap || source->isArgument();
-    if (!isOnHeap || now == Life::Freed || now == Life::Absent)
+    const bool mayBeOnHeap = source->kind == Origin::Kind::Heap ||
+                             source->kind == Origin::Kind::Unknown || source->isArgument();
+    if (!mayBeOnHeap || now == Life::Freed || now == Life::Absent)
       continue;
     flow.setLife(*source, isCertain ? life : Life::Unknown, site.range);
     freed_.push_back(source);
