@@ -1,9 +1,9 @@
 #include "passes/optimise/optimise.h"
 
-#include "passes/optimise/inlining.h"
-#include "passes/optimise/large_records.h"
-#include "passes/optimise/loops.h"
-#include "passes/optimise/twins.h"
+#include "passes/optimise/calls/inlining.h"
+#include "passes/optimise/calls/large_records.h"
+#include "passes/optimise/calls/twins.h"
+#include "passes/optimise/loops/loops.h"
 #include "passes/tidy/tidy.h"
 
 namespace kc {

@@ -1,0 +1,182 @@
+#include "passes/optimise/analysis/addresses.h"
+
+namespace kc::optimisation {
+
+using namespace core;
+
+namespace {
+
+/// Of an invariant expression once the loop's locals are replaced by their values.
+constexpr size_t mostExpandedNodes = 24;
+
+/// An overlap test may compute an address from a cell that the source would first have overwritten.
+bool mayTrap(const Expr &binary) {
+  return (binary.op == Operator::Divide || binary.op == Operator::Remainder) &&
+         binary.operand(1)->kind != ExprKind::Integer;
+}
+
+} // namespace
+
+bool Address::isSameAs(const Address &other) const {
+  return offset && other.offset && fields == other.fields && sameExpr(base, other.base) &&
+         offset->minus(*other.offset).isZero();
+}
+
+bool livesInMemory(const Expr &expr, const Function &function) {
+  if (expr.kind != ExprKind::Global)
+    return expr.kind == ExprKind::Local && function[expr.local].addressTaken;
+  const Global &global = *expr.global;
+  return !global.isArray &&
+         (global.variable.isMutable || global.variable.addressTaken || !global.value);
+}
+
+bool TurnValues::noteAssigned(LocalId local) {
+  LocalState &state = locals_[indexOf(local)];
+  return !std::exchange(state.isAssigned, true) && !state.isInside;
+}
+
+void TurnValues::define(const Declare &declare) {
+  LocalState &state = locals_[indexOf(declare.local)];
+  if (state.isAssigned)
+    return;
+  state.value = declare.value;
+  state.invariantSize = invariantSize(declare.value);
+  if (declare.value->type->isPointer())
+    state.address = addressOfPointer(declare.value);
+  else
+    state.linear = linear(declare.value);
+}
+
+const TurnValues::LocalState *TurnValues::stateOf(const Expr &local) const {
+  const auto found = locals_.find(indexOf(local.local));
+  return found == locals_.end() ? nullptr : &found->second;
+}
+
+/// 0 unless the expression reads no memory and has the same value in every turn.
+size_t TurnValues::invariantSize(const Expr *expr) const {
+  switch (expr->kind) {
+  case ExprKind::Local:
+    if (const LocalState *state = stateOf(*expr))
+      return state->invariantSize;
+    return expr->local != index_ && !livesInMemory(*expr, function_);
+  case ExprKind::Global: return !livesInMemory(*expr, function_);
+  case ExprKind::AddressOf:
+  case ExprKind::Decay: return fixedPlaceSize(expr->operand(0));
+  case ExprKind::Undefined:
+  case ExprKind::Index:
+  case ExprKind::Call:
+  case ExprKind::CallIndirect: return 0;
+  case ExprKind::Binary:
+    if (mayTrap(*expr))
+      return 0;
+    break;
+  default: break;
+  }
+  size_t size = 1;
+  for (const Expr *operand : expr->operands()) {
+    const size_t added = invariantSize(operand);
+    size += added;
+    if (added == 0 || size > mostExpandedNodes)
+      return 0;
+  }
+  return size;
+}
+
+size_t TurnValues::fixedPlaceSize(const Expr *place) const {
+  if (place->kind == ExprKind::Field)
+    return fixedPlaceSize(place->operand(0));
+  if (place->kind != ExprKind::Index)
+    return isVariable(*place) && (place->kind == ExprKind::Global || !stateOf(*place));
+  const size_t pointer = invariantSize(place->operand(0));
+  const size_t index = pointer ? invariantSize(place->operand(1)) : 0;
+  return index ? pointer + index : 0;
+}
+
+const Expr *TurnValues::expand(const Expr *invariant) {
+  const auto isInside = [&](const Expr &node) {
+    return node.kind == ExprKind::Local && stateOf(node);
+  };
+  if (!anyNode(invariant, isInside))
+    return invariant;
+  Expr *expanded = builder_.clone(invariant);
+  rewriteExpr(expanded, [&](Expr *&node) {
+    if (isInside(*node))
+      node = builder_.clone(expand(stateOf(*node)->value));
+  });
+  return expanded;
+}
+
+std::optional<Linear> TurnValues::linearOfArithmetic(const Expr &expr) {
+  if (expr.op != Operator::Add && expr.op != Operator::Subtract && expr.op != Operator::Multiply)
+    return std::nullopt;
+  const std::optional<Linear> lhs = linear(expr.operand(0));
+  const std::optional<Linear> rhs = lhs ? linear(expr.operand(1)) : std::nullopt;
+  if (!rhs)
+    return std::nullopt;
+  if (expr.op != Operator::Multiply)
+    return lhs->plus(*rhs, expr.op == Operator::Add ? 1 : -1);
+  if (lhs->isConstant())
+    return Linear().plus(*rhs, lhs->constant);
+  if (rhs->isConstant())
+    return Linear().plus(*lhs, rhs->constant);
+  return std::nullopt;
+}
+
+std::optional<Linear> TurnValues::linear(const Expr *expr) {
+  if (expr->kind == ExprKind::Integer && expr->bits() < Bits{Linear::largest})
+    return Linear::of(expr->narrow);
+  if (!isUnsignedWord(*expr->type))
+    return std::nullopt;
+  if (expr->kind == ExprKind::Local) {
+    if (expr->local == index_)
+      return Linear{.stride = 1};
+    if (const LocalState *state = stateOf(*expr))
+      return state->linear;
+  }
+  if (expr->kind == ExprKind::Cast && fitsIn(*expr->operand(0)->type, *expr->type))
+    return linear(expr->operand(0));
+  if (expr->kind == ExprKind::Binary)
+    if (std::optional<Linear> sum = linearOfArithmetic(*expr); sum && sum->isSmall())
+      return sum;
+  if (invariantSize(expr) != 0)
+    return Linear::ofValue(expand(expr));
+  return std::nullopt;
+}
+
+Address TurnValues::advance(Address address, const Expr *index) {
+  const std::optional<Linear> step = address.offset ? linear(index) : std::nullopt;
+  address.offset = step ? std::optional(address.offset->plus(*step)) : std::nullopt;
+  if (address.offset && !address.offset->isSmall())
+    address.offset.reset();
+  return address;
+}
+
+Address TurnValues::addressOfPointer(const Expr *pointer) {
+  if (pointer->kind == ExprKind::Offset || pointer->kind == ExprKind::Slice)
+    return advance(addressOfPointer(pointer->operand(0)), pointer->operand(1));
+  if (pointer->kind == ExprKind::Local)
+    if (const LocalState *state = stateOf(*pointer); state && state->address)
+      return *state->address;
+  if (invariantSize(pointer) != 0)
+    return {.base = expand(pointer), .offset = Linear()};
+  return {.base = pointer};
+}
+
+Address TurnValues::addressOfPlace(const Expr *place) {
+  if (place->kind == ExprKind::Index)
+    return advance(addressOfPointer(place->operand(0)), place->operand(1));
+  if (place->kind == ExprKind::Field) {
+    Address address = addressOfPlace(place->operand(0));
+    address.isInVariant |= !place->operand(0)->type->isRecordOrTuple();
+    if (!address.isInVariant)
+      address.fields.push_back(place->member);
+    return address;
+  }
+  const Type *reference = builder_.types.pointer(PointerKind::Reference, place->type);
+  return {.base =
+              builder_.expr(ExprKind::AddressOf, reference, place->range, {builder_.clone(place)}),
+          .offset = Linear(),
+          .isVariable = true};
+}
+
+} // namespace kc::optimisation

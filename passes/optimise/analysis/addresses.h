@@ -1,0 +1,75 @@
+// The numbers and addresses that one turn of a loop computes, in terms of the loop's index and of
+// what is the same in every turn.
+#pragma once
+
+#include "passes/optimise/analysis/linear.h"
+#include "passes/optimise/editing/editor.h"
+
+namespace kc::optimisation {
+
+struct Address {
+  const core::Expr *base = nullptr;
+  /// In elements from `base`, which is then the same in every turn and free of the loop's locals.
+  /// Otherwise, the address is only known to be reached through `base`.
+  std::optional<Linear> offset;
+  /// The record fields that are selected in that element.
+  llvm::SmallVector<uint32_t, 2> fields;
+  /// `base` is the address of a variable, made up for the analysis.
+  bool isVariable = false;
+  /// It is a part of the variant that `fields` selects. The fields of a variant's cases overlap.
+  bool isInVariant = false;
+
+  bool isFixed() const { return offset && offset->stride == 0; }
+  bool isSameAs(const Address &other) const;
+};
+
+/// It must be told of every local that the loop declares or assigns, before anything is asked.
+class TurnValues {
+public:
+  /// With no index, there is no loop, and only memory changes.
+  explicit TurnValues(Editor &editor, std::optional<core::LocalId> index = {})
+      : builder_(editor.builder), function_(editor.function()), index_(index) {}
+
+  void noteDeclared(core::LocalId local) { locals_[indexOf(local)].isInside = true; }
+  /// Whether this is the first news that a local from outside the loop changes.
+  bool noteAssigned(core::LocalId local);
+  /// For each declaration with a value, in order.
+  void define(const core::Declare &declare);
+
+  std::optional<Linear> linear(const core::Expr *expr);
+  Address addressOfPointer(const core::Expr *pointer);
+  Address addressOfPlace(const core::Expr *place);
+
+private:
+  struct LocalState {
+    /// Of an immutable local of the loop.
+    const core::Expr *value = nullptr;
+    bool isInside = false;
+    bool isAssigned = false;
+    /// The nodes of its value if that is invariant, else 0.
+    size_t invariantSize = 0;
+    std::optional<Linear> linear;
+    std::optional<Address> address;
+  };
+
+  const LocalState *stateOf(const core::Expr &local) const;
+  size_t invariantSize(const core::Expr *expr) const;
+  size_t fixedPlaceSize(const core::Expr *place) const;
+  const core::Expr *expand(const core::Expr *invariant);
+  std::optional<Linear> linearOfArithmetic(const core::Expr &expr);
+  Address advance(Address address, const core::Expr *index);
+
+  core::Builder &builder_;
+  const core::Function &function_;
+  std::optional<core::LocalId> index_;
+  llvm::SmallDenseMap<uint32_t, LocalState, 8> locals_;
+};
+
+inline bool isVariable(const core::Expr &expr) {
+  return expr.kind == core::ExprKind::Local || expr.kind == core::ExprKind::Global;
+}
+
+/// Whether it is a variable that may change other than by an assignment to it in this function.
+bool livesInMemory(const core::Expr &expr, const core::Function &function);
+
+} // namespace kc::optimisation

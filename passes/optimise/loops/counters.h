@@ -1,0 +1,17 @@
+// Replaces a local that each turn advances by a constant, such as a write position, with its value
+// in terms of the loop's index. Accesses through it then have a stride. A local that each turn
+// leaves as it was becomes invariant.
+//
+// Sound because the steps are additions that do not overflow: the new expressions have the values
+// that the local had, and no part of them is larger.
+#pragma once
+
+#include "passes/optimise/editing/editor.h"
+
+namespace kc::optimisation {
+
+/// Changes the loop, which must be a copy with simple bounds, in place. Gives the assignments of
+/// the final values, which must run after it, and only if it was entered.
+Statements replaceCounters(core::For &loop, llvm::ArrayRef<core::LocalId> carried, Editor &editor);
+
+} // namespace kc::optimisation
