@@ -101,20 +101,24 @@ bool hasContract(const Function &function) {
          contract.separateClause;
 }
 
-Plan::Plan(const Program &program, const SourceSet &sources)
+Plan::Plan(const Program &program, const Facts &facts, const SourceSet &sources)
     : sources_(sources), startUp_(findStartUp(program)), functions_(program.functions.size()) {
   Callees callees(functions_.size());
   for (const auto &function : program.functions)
     scan(*function, callees[function->id]);
   FunctionPlan unused;
   std::vector<uint32_t> noCallees;
-  for (const auto &global : program.globals)
+  for (const auto &global : program.globals) {
     if (global->value)
       walkExpr(global->value, [&](const Expr &expr) { scanExpr(expr, unused, noCallees); });
+    if (global->isArray && !global->immutableElements && facts.isReadOnly(*global))
+      privateTables_.insert(global.get());
+  }
   for (const Type *element : castFromAny_)
     if (castToAny_.size() > castToAny_.count(element))
       addParts(element, misaligned_);
   exposesFixedFields_ |= !misaligned_.empty();
+  hidesPointers_ = llvm::any_of(misaligned_, std::mem_fn(&Type::isPointer));
   findInterface(program);
   for (const auto &[caller, type] : indirectCalls_) {
     for (const Function *target : targetsOf(*type))
@@ -123,7 +127,7 @@ Plan::Plan(const Program &program, const SourceSet &sources)
     functions_[caller].overwritesRecords |= isOpen(*type);
   }
   propagate(program, callees);
-  findFirst(program, callees);
+  findCallers(program, callees);
   chooseTreatments(program, std::move(callees));
 }
 
@@ -249,14 +253,14 @@ void Plan::propagate(const Program &program, const Callees &callees) {
   });
 }
 
-void Plan::findFirst(const Program &program, const Callees &callees) {
+void Plan::findCallers(const Program &program, const Callees &callees) {
+  for (const std::vector<uint32_t> &called : callees)
+    for (const uint32_t callee : called)
+      functions_[callee].isCalled = true;
   for (const auto &function : program.functions) {
-    const auto callsIt = [&](const std::vector<uint32_t> &called) {
-      return llvm::is_contained(called, function->id);
-    };
-    functions_[function->id].runsFirst =
-        startUp_ ? isStartUp(*function)
-                 : isMain(*function) && !function->addressTaken && llvm::none_of(callees, callsIt);
+    FunctionPlan &plan = functions_[function->id];
+    plan.isCalled |= function->addressTaken;
+    plan.runsFirst = startUp_ ? isStartUp(*function) : isMain(*function) && !plan.isCalled;
   }
 }
 

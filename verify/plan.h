@@ -2,8 +2,8 @@
 // where they are called, what recurses, and what casts and function pointers can do.
 #pragma once
 
-#include "ast/core/program.h"
 #include "ast/support/source.h"
+#include "passes/facts/facts.h"
 
 #include <llvm/ADT/DenseSet.h>
 
@@ -19,6 +19,8 @@ struct FunctionPlan {
   /// Of specs that call each other, only one is, if it lies on all their cycles.
   bool isRecursive = false;
   bool isUsedInFormulas = false;
+  /// By the program itself, rather than only by C code.
+  bool isCalled = false;
   /// Nothing runs before it: it is the start-up function, or `main` where there is none.
   bool runsFirst = false;
   /// As `overwritesRecords`, of its own variables in memory.
@@ -39,7 +41,7 @@ struct FunctionPlan {
 
 class Plan {
 public:
-  Plan(const core::Program &program, const SourceSet &sources);
+  Plan(const core::Program &program, const Facts &facts, const SourceSet &sources);
 
   const FunctionPlan &operator[](const core::Function &function) const {
     return functions_[function.id];
@@ -54,8 +56,12 @@ public:
   bool hasNullFunctions() const {
     return makesNullFunctions_ || castsFunctions_ || !misaligned_.empty();
   }
+  /// Whether a cast may store a pointer in a buffer of numbers.
+  bool hidesPointers() const { return hidesPointers_; }
   /// Whether a `buf` may point to constants.
   bool dropsConst() const { return dropsConst_; }
+  /// The arrays that no code writes and no C code can reach, although their type allows both.
+  const llvm::DenseSet<const core::Global *> &privateTables() const { return privateTables_; }
   bool describesPointers(const core::Expr *formula) const;
   bool isStartUp(const core::Function &function) const { return &function == startUp_; }
 
@@ -68,11 +74,10 @@ private:
   void scan(const core::Function &function, std::vector<uint32_t> &callees);
   void scanExpr(const core::Expr &expr, FunctionPlan &plan, std::vector<uint32_t> &callees);
   void scanFormula(core::Expr *formula);
-
   void scanCast(const core::Type &from, const core::Type &to);
   void findInterface(const core::Program &program);
   void propagate(const core::Program &program, const Callees &callees);
-  void findFirst(const core::Program &program, const Callees &callees);
+  void findCallers(const core::Program &program, const Callees &callees);
   void chooseTreatments(const core::Program &program, Callees callees);
 
   const SourceSet &sources_;
@@ -84,9 +89,11 @@ private:
   std::vector<std::pair<uint32_t, const core::Type *>> indirectCalls_;
   std::vector<const core::Type *> openFunctionTypes_;
   llvm::DenseSet<const core::Type *> misaligned_, castToAny_, castFromAny_;
+  llvm::DenseSet<const core::Global *> privateTables_;
   bool castsFunctions_ = false;
   bool makesNullFunctions_ = false;
   bool exposesFixedFields_ = false;
+  bool hidesPointers_ = false;
   bool dropsConst_ = false;
 };
 

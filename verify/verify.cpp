@@ -10,12 +10,10 @@ using namespace core;
 
 std::string verifyProgram(const Program &program, const Facts &facts, const Options &options,
                           Context &context) {
-  const Plan plan(program, context.sources);
+  const Plan plan(program, facts, context.sources);
   std::vector<const Function *> functions;
   for (const auto &function : program.functions)
-    if (plan[*function].isProved &&
-
-        (!options.only || options.only(*function)))
+    if (plan[*function].isProved && (!options.only || options.only(*function)))
       functions.push_back(function.get());
 
   Watchdog watchdog(options.cancelled);

@@ -47,7 +47,8 @@ Interval ofWidth(unsigned width) {
 }
 
 Interval quotientRange(const Interval &a, const Interval &b) {
-  if (a.isBounded() && b.isBounded() && b.atLeast(1))
+  // On a path that cannot be taken, an interval may end before it starts.
+  if (a.isBounded() && b.isBounded() && b.atLeast(1) && *b.high >= 1)
     return {std::min(*a.low / *b.low, *a.low / *b.high),
             std::max(*a.high / *b.low, *a.high / *b.high)};
   return a.atLeast(0) && b.atLeast(0) ? Interval{0, a.high} : a.hull(a.scaled(-1));

@@ -220,6 +220,7 @@ llvm::SmallVector<Linear, 4> Path::inequalitiesOn(Term atom) const {
 
 /// Cancels one atom of the goal against a known inequality, until intervals show what is left.
 bool Path::search(const Linear &goal, unsigned depth, unsigned &steps, Ranges &ranges) {
+  terms_->countStep();
   if (depth == 0) {
     Interval total{goal.constant, goal.constant};
     for (const Linear::Part &part : goal.parts)
@@ -253,6 +254,7 @@ Interval Path::rangeOf(Term term) {
 Interval Path::rangeOf(Term term, Ranges &ranges, unsigned depth) {
   if (depth == 0 || term->isConstant())
     return term->range;
+  terms_->countStep();
   if (const auto found = ranges.find(term); found != ranges.end())
     return found->second;
   Interval range = rangeFrom(*term, [&](Term part) { return rangeOf(part, ranges, depth - 1); });

@@ -29,6 +29,7 @@ bool Terms::ByStructure::isEqual(Term a, Term b) {
 }
 
 Term Terms::intern(Node node) {
+  countStep();
   if (const auto found = interned_.find(&node); found != interned_.end())
     return *found;
   node.id = static_cast<uint32_t>(nodes_.size());

@@ -158,6 +158,9 @@ public:
   /// A time that is later than every birth so far, and earlier than all to come.
   uint32_t tick() { return ++clock_; }
   size_t size() const { return nodes_.size(); }
+  /// Counts the steps of reasoning, which are the same on every run. To ask for a term is one.
+  void countStep() { ++steps_; }
+  uint64_t steps() const { return steps_; }
   Term apply(const Unknown &unknown, llvm::ArrayRef<Term> arguments = {});
   Term boundVariable(unsigned depth);
 
@@ -223,6 +226,7 @@ private:
   llvm::DenseSet<Term, ByStructure> interned_;
   std::vector<Term> boundVariables_;
   uint32_t clock_ = 0;
+  uint64_t steps_ = 0;
   Term false_ = intern({.isBoolean = true, .number = 0});
   Term true_ = intern({.isBoolean = true, .number = 1});
 };

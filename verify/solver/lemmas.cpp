@@ -43,6 +43,7 @@ void Lemmas::addLaw(Term law, unsigned generation) {
 }
 
 void Lemmas::visit(Term term, unsigned polarity, unsigned generation) {
+  terms_.countStep();
   if (term->op != Op::And && term->op != Op::Not && term->op != Op::Forall)
     polarity = Both;
   const unsigned before = polarities_.lookup(term);

@@ -95,7 +95,7 @@ private:
   bool isOverBudget() {
     if (++checks_ < hopefulRounds)
       return false;
-    const uint64_t work = solver_->work();
+    const uint64_t work = context_.work();
     if (!firstWork_)
       firstWork_ = work;
     return work - *firstWork_ > uint64_t{2} * resourceLimit_;
@@ -210,7 +210,9 @@ Verdict Prover::prove(llvm::ArrayRef<Term> facts, Term claim, Want want,
         rough && Search(terms_, *context_, alarm, sideLimit, rough, {}).run(Want::Proof).isProved())
       return {Verdict::Kind::Proved};
   const unsigned limit = want == Want::Proof ? sideLimit : resourceLimit_;
-  return Search(terms_, *context_, alarm, limit, question, preferences).run(want);
+  Verdict verdict = Search(terms_, *context_, alarm, limit, question, preferences).run(want);
+ timeouts_ += verdict.kind == Verdict::Kind::TimedOut ? 1 : 0;
+ return verdict;
 }
 
 } // namespace kc::verify

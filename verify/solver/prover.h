@@ -38,10 +38,14 @@ public:
   Verdict prove(llvm::ArrayRef<Term> facts, Term claim, Want want,
                 llvm::ArrayRef<Term> preferences = {});
 
+  /// Z3's work on all questions so far. One that ran out of time counts as a whole resource limit.
+  uint64_t work() const { return (context_ ? context_->work() : 0) + timeouts_ * resourceLimit_; }
+
 private:
   Terms &terms_;
   Watchdog &watchdog_;
   unsigned resourceLimit_, timeLimit_;
+  uint64_t timeouts_ = 0;
   /// Made for the first question, since many functions have none.
   std::optional<SolverContext> context_;
 };

@@ -1,4 +1,4 @@
-// The only part of kc that knows Z3. It answers questions with no quantifiers: a Forall is just a
+// All that the rest of kc sees of Z3. It answers questions with no quantifiers: a Forall is just a
 // Boolean here, and a defined function is uninterpreted.
 #pragma once
 
@@ -27,6 +27,9 @@ public:
   SolverContext();
   ~SolverContext();
 
+  /// Z3's work on all checks so far, in the units of the resource limit.
+  uint64_t work() const;
+
 private:
   friend class Solver;
   struct Implementation;
@@ -44,8 +47,6 @@ public:
   void restrictToRange(Term term);
   /// Whether the facts can hold together with `wishes`.
   Answer check(llvm::ArrayRef<Term> wishes, Watchdog::Alarm &alarm);
-  /// Z3's work in the whole context so far, in the units of the resource limit.
-  uint64_t work() const;
   /// After Unsatisfiable: wishes that cannot all hold.
   TermList conflict() const;
 

@@ -7,6 +7,7 @@ namespace {
 
 // An unknown block stands for one of a range. Each range has more members than a proof has terms,
 // so its size limits nothing.
+constexpr SignedBits lastPrivateTable = SignedBits{1} << 27;
 constexpr SignedBits lastGlobal = SignedBits{1} << 28;
 constexpr SignedBits lastOnEntry = SignedBits{1} << 29;
 constexpr SignedBits reservation = SignedBits{1} << 24;
@@ -19,15 +20,17 @@ Blocks::Blocks(Terms &terms)
     : terms_(terms), isOnHeap_(terms.declareBoolean()), dangles_(terms.declareBoolean()),
       newest_(lastOnEntry), lowestConstant_(-lastGlobal) {}
 
-Term Blocks::ofGlobal(const core::Global &global, bool isConstant) {
+Term Blocks::ofGlobal(const core::Global &global, bool isPrivateTable) {
   const SignedBits number = global.id + 1;
-  if (isConstant)
+  if (global.isArray && global.variable.type->pointer == PointerKind::Immutable)
     return terms_.number(-number);
+  if (isPrivateTable)
+    return terms_.number(number);
   const bool isReachable =
       global.isArray || global.variable.addressTaken ||
       (global.variable.isMutable &&
        (global.isExternal || global.placement.visibility != Visibility::Private));
-  return terms_.number(isReachable ? number : firstHidden + number);
+  return terms_.number((isReachable ? lastPrivateTable : firstHidden) + number);
 }
 
 Term Blocks::addConstant() {
@@ -75,7 +78,8 @@ std::vector<BlockSet> Blocks::changeable(bool onlyEscaped) const {
 void Blocks::endSome(BlockSet among, Term condition) {
   among.range = among.range.intersection({lastGlobal + 1, newest_});
   llvm::append_range(among.excluded, notHeap_);
-  endings_.push_back({condition, nullptr, &terms_.declareBoolean(), std::move(among)});
+  endings_.push_back(
+      {terms_.tick(), condition, nullptr, &terms_.declareBoolean(), std::move(among)});
 }
 
 Term Blocks::isLive(Term block, const Mark &when) {
@@ -97,6 +101,8 @@ Term Blocks::danglesOnEntry(Term block) {
 }
 
 Term Blocks::isGlobal(Term block) { return terms_.within(block, {1, lastGlobal}); }
+
+Term Blocks::isPrivateTable(Term block) { return terms_.within(block, {1, lastPrivateTable}); }
 
 Term Blocks::isOnHeap(Term block) {
   TermList ways{terms_.apply(isOnHeap_, block)};

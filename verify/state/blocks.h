@@ -1,8 +1,8 @@
 // Allocations, their lifetimes, and which of them other code can know of.
 //
 // Blocks are numbered so that intervals tell most of them apart. From the bottom: constants, null,
-// globals, the rest of what exists on entry, the function's own in order of allocation, and last
-// the globals that no pointer can reach. A number is never used twice.
+// private tables, other globals, the rest of what exists on entry, the function's own in order of
+// allocation, and last the globals that no pointer can reach. No run uses a number twice.
 #pragma once
 
 #include "verify/state/shape.h"
@@ -24,6 +24,7 @@ public:
   };
   /// Blocks that may have died.
   struct Ending {
+    uint32_t birth;
     Term condition;
     /// If this is null, they are the members of `among` for which `dies` holds.
     Term block = nullptr;
@@ -33,8 +34,10 @@ public:
 
   explicit Blocks(Terms &terms);
 
-  Term ofGlobal(const core::Global &global, bool isConstant);
+  Term ofGlobal(const core::Global &global, bool isPrivateTable);
   Term addConstant();
+  /// Later constants are below it.
+  const Number &lowestConstant() const { return lowestConstant_; }
   Term allocate(core::Storage storage);
   /// Numbers for the allocations of a callee, or of a loop's earlier turns.
   BlockSet reserve();
@@ -54,11 +57,16 @@ public:
   /// Memory that can change, with the hidden globals: all of it, or all that other code can reach.
   std::vector<BlockSet> changeable(bool onlyEscaped) const;
 
-  void end(Term block, Term condition) { endings_.push_back({condition, block}); }
+  void end(Term block, Term condition) { endings_.push_back({terms_.tick(), condition, block}); }
   /// Any heap blocks in the set may die.
   void endSome(BlockSet among, Term condition);
   llvm::ArrayRef<Ending> endingsSince(const Mark &mark) const {
     return llvm::ArrayRef<Ending>(endings_).drop_front(mark.endings);
+  }
+
+  /// Equal for two marks only if the same blocks have ended at both, even across a `rewind`.
+  uint32_t lastEnding(const Mark &when) const {
+    return when.endings == 0 ? 0 : endings_[when.endings - 1].birth;
   }
 
   /// Null counts as live.
@@ -67,6 +75,7 @@ public:
   /// only an empty `valid` needs to ask.
   Term danglesOnEntry(Term block);
   Term isGlobal(Term block);
+  Term isPrivateTable(Term block);
   Term isOnHeap(Term block);
   Term isNewer(Term block, const Mark &than);
   Term contains(const BlockSet &set, Term block);

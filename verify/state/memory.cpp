@@ -8,6 +8,8 @@ using namespace core;
 
 /// A longer table is read at an unknown index as if its contents were unknown.
 constexpr size_t longestTable = 4096;
+/// After these, a read leaves the older writes through the same pointer to the solver.
+constexpr unsigned mostUndecidedWrites = 8;
 
 Memories::Memories(Terms &terms, Path &path, Shapes &shapes, Blocks &blocks, const Plan &plan)
     : terms_(terms), path_(path), shapes_(shapes), blocks_(blocks), plan_(plan) {
@@ -192,6 +194,7 @@ Term Memories::readLeaf(const Memory *memory, const Cell &cell, Term block, Term
 
 Term Memories::search(const Memory *memory, Access &access) {
   for (;; memory = memory->previous) {
+    terms_.countStep();
     if (memory->kind == Memory::Kind::Merge) {
       if (const Term known = access.merges.lookup(memory))
         return known;
@@ -200,27 +203,33 @@ Term Memories::search(const Memory *memory, Access &access) {
       const Term otherwise = condition->isTrue() ? nullptr : search(memory->previous, access);
       return access.merges[memory] = terms_.choice(condition, then, otherwise);
     }
-    if (memory->within.block && isClearOf(memory->within, access))
+    Writer *writer = memory->within.block ? &writerOf(memory->within, access) : nullptr;
+    if (writer && writer->isClear)
       continue;
-    const Term isInside = touches(*memory, access.region);
+    const bool reasons = !writer || writer->undecided < mostUndecidedWrites;
+    const Term isInside =
+        reasons ? touches(*memory, access.region) : overlap(memory->region, access.region);
+    if (writer && reasons)
+      writer->undecided = isInside->isConstant() ? 0 : writer->undecided + 1;
     if (isInside->isFalse())
       continue;
     Term inside = nullptr;
-    {
+    if (reasons) {
       const Hypothesis scope(path_, isInside);
       inside = contents(*memory, access);
+    } else {
+      inside = written(*memory, access, false);
     }
     return isInside->isTrue() ? inside
                               : terms_.choice(isInside, inside, search(memory->previous, access));
   }
 }
 
-/// One answer serves for all the writes through a pointer.
-bool Memories::isClearOf(const Region &extent, Access &access) {
-  for (const auto &[asked, isClear] : access.extents)
-    if (asked == extent)
-      return isClear;
-  return access.extents.emplace_back(extent, path_.refutes(overlap(extent, access.region))).second;
+Memories::Writer &Memories::writerOf(const Region &extent, Access &access) {
+  for (Writer &writer : access.writers)
+    if (writer.extent == extent)
+      return writer;
+  return access.writers.emplace_back(Writer{extent, path_.refutes(overlap(extent, access.region))});
 }
 
 /// What the change leaves at an access that it touches.
@@ -244,7 +253,7 @@ Term Memories::contents(const Memory &change, Access &access) {
                        unknown);
 }
 
-Term Memories::written(const Memory &change, Access &access) {
+Term Memories::written(const Memory &change, Access &access, bool reasons) {
   const Shape &shape = shapes_.of(*change.element);
   const Term stride = terms_.number(shape.size);
   const Term size = terms_.subtract(access.region.end, access.region.begin);
@@ -268,7 +277,7 @@ Term Memories::written(const Memory &change, Access &access) {
                                 : terms_.isZero(inLeaf)};
     for (const auto &[tag, wanted] : leaf.cases)
       conditions.push_back(terms_.equal(leafAt(tag), terms_.number(wanted)));
-    const Term matches = path_.decide(terms_.all(conditions));
+    const Term matches = reasons ? path_.decide(terms_.all(conditions)) : terms_.all(conditions);
     if (!matches->isFalse())
       result = terms_.choice(
           matches, isArray ? readLeaf(initial(), access.cell, leafAt(i), inLeaf, size) : leafAt(i),

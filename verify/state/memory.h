@@ -71,12 +71,19 @@ public:
   static Number endOfAddresses() { return Number::powerOfTwo(80); }
 
 private:
+  /// What one read has found of all the writes through one pointer.
+  struct Writer {
+    Region extent;
+    bool isClear;
+    /// How many of them in a row the quick reasoning could not place.
+    unsigned undecided = 0;
+  };
   struct Access {
     Access(Cell cell, Region region) : cell(cell), region(region) {}
     Cell cell;
     Region region;
     llvm::DenseMap<const Memory *, Term> merges;
-    llvm::SmallVector<std::pair<Region, bool>, 4> extents;
+    llvm::SmallVector<Writer, 4> writers;
   };
   struct View {
     const Memory *memory;
@@ -87,9 +94,9 @@ private:
   Term touches(const Memory &change, const Region &region);
   Term readLeaf(const Memory *memory, const Cell &cell, Term block, Term offset, Term size);
   Term search(const Memory *memory, Access &access);
-  bool isClearOf(const Region &extent, Access &access);
+  Writer &writerOf(const Region &extent, Access &access);
   Term contents(const Memory &change, Access &access);
-  Term written(const Memory &change, Access &access);
+  Term written(const Memory &change, Access &access, bool reasons = true);
   Term elementLeaf(const Memory &change, Term index, size_t leaf, size_t first, size_t last);
   Term unknownIn(const Memory &change, const Access &access);
   bool holdsCell(const core::Type &type, const Cell &cell);

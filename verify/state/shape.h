@@ -33,6 +33,8 @@ struct Cell {
   const core::Type *type;
   Part part = Part::Whole;
 
+  bool isBlock() const { return part == Part::Block || type->isArray(); }
+
   auto operator<=>(const Cell &) const = default; // NOLINT(modernize-use-nullptr): a false alarm
 };
 

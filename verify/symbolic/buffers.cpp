@@ -23,8 +23,8 @@ Region Executor::allocate(Storage storage, const Type &element, Term count,
   validRegions_.push_back(whole);
   if (storage == Storage::Stack)
     stackBlocks_.push_back(whole.block);
-  else if (trial_ && !std::exchange(trial_->allocates, true))
-    trial_->grew = true;
+  else
+    noteAllocation();
   memory_ = values.empty() ? memories_.forget(memory_, whole)
                            : memories_.write(memory_, whole, element, std::move(values));
   return whole;
@@ -145,9 +145,13 @@ void Executor::checkWrite(Range site, Claims claims, const Footprint &written,
     observeWrite(*trial_, written);
 }
 
-void Executor::reserveBlocks() {
+void Executor::noteAllocation() {
   if (trial_ && !std::exchange(trial_->allocates, true))
     trial_->grew = true;
+}
+
+void Executor::reserveBlocks() {
+  noteAllocation();
   memory_ = memories_.forget(memory_, blocks_.reserve());
 }
 

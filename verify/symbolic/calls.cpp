@@ -61,8 +61,7 @@ std::optional<Value> Executor::pureResult(const Function &callee, llvm::ArrayRef
   bool readsMemory = callee.hasBody() && effects.reads;
   for (size_t i = 0; i < arguments.size(); ++i) {
     const Shape &shape = shapes_.of(*callee.locals[i].type);
-    if (reading_.quantifiers > 0 &&
-        llvm::any_of(shape.leaves, [](const Leaf &leaf) { return leaf.cell.type->isArray(); }))
+    if (holdsVaryingArray(arguments[i], *callee.locals[i].type))
       return std::nullopt;
     readsMemory |= shape.hasPointers;
     for (size_t j = 0; j < shape.leaves.size(); ++j)
@@ -112,7 +111,8 @@ Value Executor::callByContract(const Function &callee, llvm::ArrayRef<Value> arg
   const BlockSet resultTargets = applyEffects(callee, interface);
   if (!result)
     result = memories_.anyValue(type, resultTargets);
-  if (callee.attributes.has(AttributeKind::NoReturn))
+  // Of a function with a body, nothing proves the attribute.
+  if (!callee.hasBody() && callee.attributes.has(AttributeKind::NoReturn))
     abandonPath();
   if (!type.isUnit())
     record(site, "where this call gives", {{"result", *result, &type}});
@@ -132,11 +132,12 @@ Value Executor::callByContract(const Function &callee, llvm::ArrayRef<Value> arg
 /// Returns what the pointers in the result may point into.
 BlockSet Executor::applyEffects(const Function &callee, const Interface &interface) {
   const Footprint &footprint = interface.footprint;
-  const bool givesPointers = footprint.beyond != Footprint::Beyond::Nothing ||
-                             shapes_.of(*callee.result().type).hasPointers ||
-                             llvm::any_of(footprint.parts, [&](const Footprint::Part &part) {
-                               return !part.element || shapes_.of(*part.element).hasPointers;
-                             });
+  const bool givesPointers =
+      footprint.beyond != Footprint::Beyond::Nothing ||
+      shapes_.of(*callee.result().type).hasPointers ||
+      llvm::any_of(footprint.parts, [&](const Footprint::Part &part) {
+        return !part.element || plan_.hidesPointers() || shapes_.of(*part.element).hasPointers;
+      });
   for (size_t i = 0; givesPointers && i < callee.parameterCount; ++i)
     escape(frame_->arguments[i], *callee.locals[i].type);
   const Term here = path_.branchesSince({});

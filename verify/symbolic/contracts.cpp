@@ -17,6 +17,10 @@ bool isValid(const Expr &expr) {
   return expr.kind == ExprKind::Valid || expr.kind == ExprKind::ValidBytes;
 }
 
+bool isApartness(const Expr &expr) {
+  return expr.kind == ExprKind::Disjoint || expr.kind == ExprKind::EqOrDisjoint;
+}
+
 /// The pointer whose memory a location is part of.
 const Expr &baseOf(const Expr &location) {
   switch (location.kind) {
@@ -68,6 +72,11 @@ NamedPointer *findByKey(NamedPointers &pointers, const std::string &key) {
   return found == pointers.end() ? nullptr : &*found;
 }
 
+bool isBehind(const NamedPointer &named, const std::string &root) {
+  return named.key.size() > root.size() && named.key.starts_with(root) &&
+         !llvm::isDigit(named.key[root.size()]);
+}
+
 } // namespace
 
 Interface Executor::interfaceOf() {
@@ -103,8 +112,15 @@ Interface Executor::interfaceOf() {
     if (NamedPointer *named = findByKey(interface.pointers, keyOf(baseOf(*clause.expr))))
       named->isWritten = true;
   }
+  const std::vector<Write> writes =
+      function.hasBody() ? job_.facts.writesOf(function) : std::vector<Write>();
+  // Even with a clause, since a location there need not name the pointer that `separate` is about.
+  for (const Write &write : writes)
+    if (NamedPointer *named =
+            write.origin->use.writes ? pointerOf(write, interface.pointers) : nullptr)
+      named->isWritten = named->isWrittenByBody = true;
   if (!contract.modifiesClause)
-    inferFootprint(interface);
+    inferFootprint(interface, writes);
   for (const Clause &clause : contract.frees) {
     interface.freed.push_back(pointer(*clause.expr));
     const std::string key = keyOf(*clause.expr);
@@ -129,8 +145,7 @@ void Executor::findExtents(llvm::ArrayRef<Clause> clauses, NamedPointers &pointe
 
 void Executor::findExtentsIn(const Expr &conjunct, Term guard, NamedPointers &pointers,
                              bool &hasUnnamed) {
-  if (conjunct.kind == ExprKind::Disjoint || conjunct.kind == ExprKind::EqOrDisjoint ||
-      !plan_.describesPointers(&conjunct))
+  if (isApartness(conjunct) || !plan_.describesPointers(&conjunct))
     return;
   if (conjunct.isBinary(Operator::Or)) {
     for (const Expr *side : conjunct.operands())
@@ -154,15 +169,14 @@ void Executor::findExtentsIn(const Expr &conjunct, Term guard, NamedPointers &po
 
 /// With no `modifies` clause, the pointer analysis says through which pointers a function writes.
 /// Its proof keeps each write within the extent of its pointer.
-void Executor::inferFootprint(Interface &interface) {
+void Executor::inferFootprint(Interface &interface, llvm::ArrayRef<Write> writes) {
   const Function &function = *frame_->function;
   Footprint &footprint = interface.footprint;
   const bool isTrusted = function.hasBody() && !plan_[function].isProved;
   interface.mayFreeAnything =
       plan_[function].reachesOutside || (isTrusted && function.effects.writes);
   bool writesAnything = interface.mayFreeAnything;
-  for (const Write &write :
-       function.hasBody() ? job_.facts.writesOf(function) : std::vector<Write>()) {
+  for (const Write &write : writes) {
     const Origin &origin = *write.origin;
     if (origin.kind == Origin::Kind::Global) {
       footprint.parts.push_back(
@@ -193,22 +207,26 @@ void Executor::inferFootprint(Interface &interface) {
   }
 }
 
+/// Null unless the write is through one of the pointers.
+NamedPointer *Executor::pointerOf(const Write &write, NamedPointers &pointers) {
+  if (!write.origin->isArgument())
+    return nullptr;
+  const std::string &root = frame_->keys[indexOf(write.origin->parameter)];
+  if (write.origin->kind == Origin::Kind::Parameter)
+    return findByKey(pointers, root);
+  const auto found = llvm::find_if(pointers, [&](const NamedPointer &named) {
+    return write.isExpression && isBehind(named, root) && nameOf(named.key) == write.location;
+  });
+  return found == pointers.end() ? nullptr : &*found;
+}
+
 void Executor::markWritten(NamedPointers &pointers, const Write &write) {
-  const std::string root = frame_->keys[indexOf(write.origin->parameter)];
-  const auto isBehindRoot = [&](const NamedPointer &named) {
-    return named.key.size() > root.size() && named.key.starts_with(root) &&
-           !llvm::isDigit(named.key[root.size()]);
-  };
-  const auto isNamed = [&](const NamedPointer &named) {
-    return isBehindRoot(named) && nameOf(named.key) == write.location;
-  };
-  const bool isIdentified = write.isExpression && llvm::any_of(pointers, isNamed);
-  for (NamedPointer &named : pointers)
-    if (write.origin->kind == Origin::Kind::Parameter)
-      named.isWritten |= named.key == root;
-    else
-      named.isWritten |=
-          isIdentified ? isNamed(named) : isBehindRoot(named) && isWritable(named.type->pointer);
+  if (NamedPointer *named = pointerOf(write, pointers))
+    named->isWritten = true;
+  else if (write.origin->kind != Origin::Kind::Parameter)
+    for (NamedPointer &any : pointers)
+      any.isWritten |= isBehind(any, frame_->keys[indexOf(write.origin->parameter)]) &&
+                       isWritable(any.type->pointer);
 }
 
 Claims Executor::preconditions(const Interface &interface) {
@@ -258,9 +276,6 @@ Claims Executor::preconditions(const Interface &interface) {
                            fmt::format("this call of `{}`, which requires {},", name,
                                        quote(conjunct.range, "an extent")),
                            clause.range);
-      const auto isApartness = [](const Expr &expr) {
-        return expr.kind == ExprKind::Disjoint || expr.kind == ExprKind::EqOrDisjoint;
-      };
       const DiagnosticKind kind = anyNode(&conjunct, isValid)       ? DiagnosticKind::Bounds
                                   : anyNode(&conjunct, isApartness) ? DiagnosticKind::Aliasing
                                                                     : DiagnosticKind::Precondition;
@@ -277,7 +292,7 @@ Claims Executor::preconditions(const Interface &interface) {
 void Executor::claimSeparate(Claims &claims, const Interface &interface) {
   // Of globals, only fields take part.
   const auto takesPart = [](const NamedPointer &named) {
-    return named.key.front() == '#' ||
+    return named.isArgument() ||
            named.key.find_first_of(".>", named.key.find(' ')) != std::string::npos;
   };
   const NamedPointers &pointers = interface.pointers;
@@ -365,12 +380,12 @@ void Executor::assumeClauses(llvm::ArrayRef<Clause> clauses) {
     return expr.kind == ExprKind::Forall || expr.kind == ExprKind::Exists ||
            expr.kind == ExprKind::Call;
   };
-  const auto isApartness = [](const Expr &expr) { return expr.kind == ExprKind::Disjoint; };
+  const auto isDisjoint = [](const Expr &expr) { return expr.kind == ExprKind::Disjoint; };
   // Whether a longer extent keeps a formula true is known only while no extent must be apart.
   const llvm::SaveAndRestore transfers(reading_.transfersExtents,
                                        reading_.onExit ||
                                            llvm::none_of(clauses, [&](const Clause &clause) {
-                                             return anyNode(clause.expr, isApartness);
+                                             return anyNode(clause.expr, isDisjoint);
                                            }));
   for (const bool intricate : {false, true})
     for (const Clause &clause : clauses)

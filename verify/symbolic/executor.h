@@ -6,62 +6,11 @@
 #include "verify/solver/prover.h"
 #include "verify/symbolic/counterexample.h"
 #include "verify/symbolic/report.h"
+#include "verify/symbolic/run_state.h"
 
 #include <set>
 
 namespace kc::verify {
-
-/// One thing that must hold at a site.
-struct Claim {
-  DiagnosticKind kind;
-  Term holds;
-  /// Says that it may not.
-  std::string message;
-  /// The clause that asks for it, if that is not the site.
-  Range clause = {};
-  /// For bounds, the pointer's block: if null is the only way to fail, the fault is `null`.
-  Term block = nullptr;
-};
-using Claims = std::vector<Claim>;
-
-/// Memory that may be written.
-struct Footprint {
-  struct Part {
-    Region region;
-    /// Null where it is not known.
-    const core::Type *element = nullptr;
-    /// For one write, the extent of the pointer that it goes through.
-    Region through = {};
-  };
-  enum class Beyond : uint8_t { Nothing, Escaped, Everything };
-
-  std::vector<Part> parts;
-  Beyond beyond = Beyond::Nothing;
-};
-
-/// A pointer that a contract can name.
-struct NamedPointer {
-  /// `#0->data` is the field `data` behind the first parameter.
-  std::string key;
-  const core::Type *type;
-  Region value;
-  /// Its stated extent, or null.
-  Term bytes = nullptr;
-  bool isWritten = false;
-  bool isFreed = false;
-};
-using NamedPointers = std::vector<NamedPointer>;
-
-/// A contract, at one set of arguments and one state.
-struct Interface {
-  NamedPointers pointers;
-  /// Some `valid` is about a pointer that has no key, as under a quantifier.
-  bool hasUnnamedExtents = false;
-  Footprint footprint;
-  std::vector<Region> freed;
-  bool mayFreeAnything = false;
-  Term measure = nullptr;
-};
 
 class Executor {
 public:
@@ -72,99 +21,6 @@ private:
   using Expr = core::Expr;
   using Type = core::Type;
 
-  struct Slot {
-    /// For a variable in memory, its address. Empty before its declaration.
-    Value value;
-    bool inMemory = false;
-  };
-  struct Moment {
-    const Memory *memory = nullptr;
-    Blocks::Mark blocks;
-  };
-  /// Where paths meet again.
-  struct Junction {
-    struct Arrival {
-      Term facts;
-      /// Holds on this path, and on no other that arrives.
-      Term selector;
-      std::vector<Slot> locals;
-      const Memory *memory;
-      Value value;
-    };
-    Path::Mark start;
-    bool mergesLocals;
-    std::vector<Arrival> arrivals = {};
-    /// After the join; empty if no path arrived.
-    Value value = {};
-  };
-  /// The variables of a body, a contract or a spec.
-  struct Frame {
-    const core::Function *function;
-    llvm::SmallVector<Value, 4> arguments;
-    Moment entry;
-    std::vector<Slot> locals = {};
-    /// For the locals that stand for a pointer that the contract names, or for a record around one.
-    std::map<uint32_t, std::string> keys = {};
-    /// Null in the function that is being proved.
-    Junction *returns = nullptr;
-    Junction *breaks = nullptr;
-    Junction *continues = nullptr;
-  };
-  /// How the expression at hand is to be read.
-  struct Reading {
-    bool isFormula = false;
-    /// 1 where making it true can only help the whole formula, -1 where it can only harm, else 0.
-    int polarity = 0;
-    /// Set while assuming a formula about unknowns that were born after this time.
-    std::optional<uint32_t> describesAfter = {};
-    /// An assumed equality of pointers gives such an unknown the extent of the other.
-    bool transfersExtents = false;
-    /// Inside `old`, the memory outside it.
-    const Memory *present = nullptr;
-    bool isLocation = false;
-    bool isDefinition = false;
-    const Moment *before = nullptr;
-    const NamedPointers *onEntry = nullptr;
-    const NamedPointers *onExit = nullptr;
-    unsigned quantifiers = 0;
-  };
-  /// A location in a contract.
-  struct Location {
-    Region region;
-    /// Its extent is stated, so it is empty if its pointer is null.
-    bool isStated = false;
-    /// It is as long as its pointer happens to be, on which a caller and a callee may differ.
-    bool isVague = false;
-  };
-  /// A variable or a part of one: in memory, or leaves of a local.
-  struct Place {
-    const Type *type;
-    /// For one in memory: its bytes, the pointer and the Index through which it is reached, and the
-    /// element that holds it.
-    Region region = {};
-    Region pointer = {};
-    const Expr *access = nullptr;
-    Region element = {};
-    /// Otherwise, the local and its first leaf; or with no local, just a value.
-    std::optional<core::LocalId> local = {};
-    size_t firstLeaf = 0;
-    Value value = {};
-
-    bool inMemory() const { return region.block != nullptr; }
-  };
-  /// A `modifies` clause in force. Blocks that are newer than `since` are exempt.
-  struct Permission {
-    Footprint footprint;
-    Blocks::Mark since;
-    Range clause;
-  };
-  /// A step on the way to a failure, which is shown if `condition` holds in the counterexample.
-  struct Step {
-    Term condition;
-    Range range;
-    std::string text;
-    std::vector<std::tuple<std::string, Value, const Type *>> values = {};
-  };
   struct Counter;
   struct Loop;
   struct Recursion;
@@ -189,6 +45,7 @@ private:
   // function.cpp
   void enter();
   void assumeWholeElements();
+  void assumeApartFromTables();
   void narrowToStatedExtents();
   void warnIfContradictory();
   void finish(Value result);
@@ -276,6 +133,7 @@ private:
   void checkWrite(Range site, Claims claims, const Footprint &written, const std::string &subject);
   void forget(const Footprint &footprint, bool overwritesRecords);
   void forgetMutableFields(const Region &record, const Type &type);
+  void noteAllocation();
   void reserveBlocks();
 
   // statements.cpp
@@ -334,7 +192,8 @@ private:
   Interface interfaceOf();
   void findExtents(llvm::ArrayRef<core::Clause> clauses, NamedPointers &pointers, bool &hasUnnamed);
   void findExtentsIn(const Expr &conjunct, Term guard, NamedPointers &pointers, bool &hasUnnamed);
-  void inferFootprint(Interface &interface);
+  void inferFootprint(Interface &interface, llvm::ArrayRef<Write> writes);
+  NamedPointer *pointerOf(const Write &write, NamedPointers &pointers);
   void markWritten(NamedPointers &pointers, const Write &write);
   Claims preconditions(const Interface &interface);
   void claimSeparate(Claims &claims, const Interface &interface);
@@ -351,6 +210,9 @@ private:
   Value old(const Expr &expr);
   void bind(const Expr &expr);
   Term quantifier(const Expr &expr);
+  std::optional<Number> outerConstants() const;
+  bool holdsVaryingArray(Value value, const Type &type);
+  Blocks::Mark lifetimes() const;
   Term valid(const Expr &expr);
   Term bytesOf(const Expr &valid);
   Term disjoint(const Expr &expr);
@@ -399,7 +261,8 @@ private:
   std::vector<Step> steps_;
   /// The loop whose changes are being found by a trial turn, in which nothing is proved.
   Loop *trial_ = nullptr;
-  size_t work_ = 0;
+  /// The statement that is being run, in the function that is being proved.
+  Range statement_;
   /// An invariant or a contract has stood in for code, so a model may not be a real run.
   bool hasForgotten_ = false;
 
@@ -424,7 +287,7 @@ private:
 
   // Specs and pure functions.
   using FunctionKey =
-      std::tuple<const core::Function *, const Memory *, size_t, uint32_t, TermList>;
+      std::tuple<const core::Function *, const Memory *, uint32_t, uint32_t, TermList>;
   std::map<FunctionKey, const Unknown *> functions_;
   std::map<const core::Function *, SpecShape> specShapes_;
   Recursion *recursion_ = nullptr;

@@ -58,7 +58,6 @@ TermList Executor::plainInputs(const Claim &claim) {
 }
 
 void Executor::reportFailure(Range site, const Claim &claim, Verdict verdict) {
-  spend();
   failedSites_.emplace(site.begin, site.end);
   Diagnostic diagnostic{Severity::Error, claim.kind, site, claim.message};
   if (verdict.model) {
@@ -71,7 +70,8 @@ void Executor::reportFailure(Range site, const Claim &claim, Verdict verdict) {
     diagnostic.kind = DiagnosticKind::Unknown;
     diagnostic.message = "neither proved nor refuted: " + claim.message;
     diagnostic.notes.push_back({{}, std::string(adviceFor(verdict.kind))});
-    if (++unknowns_ == mostUnknowns)
+    unknowns_ = verdict.kind == Verdict::Kind::TimedOut ? mostUnknowns : unknowns_ + 1;
+ if (unknowns_ == mostUnknowns)
       diagnostic.notes.push_back(
           {{}, fmt::format("the rest of `{}` was not tried", function_.name.name.view())});
   }

@@ -18,7 +18,7 @@ constexpr int shortRange = 8;
 
 } // namespace
 
-Executor::Reading Executor::asFormula() const {
+Reading Executor::asFormula() const {
   return {.isFormula = true, .polarity = 1, .before = &frame_->entry};
 }
 
@@ -76,11 +76,33 @@ Term Executor::quantifier(const Expr &expr) {
       throw GiveUp{"its quantifiers are nested too deeply"};
     const Term variable = terms_.boundVariable(reading_.quantifiers);
     const llvm::SaveAndRestore depth(reading_.quantifiers, reading_.quantifiers + 1);
+    const llvm::SaveAndRestore constants(reading_.outerConstants, outerConstants());
     const Hypothesis scope(path_, terms_.between(from, variable, to));
     all = path_.isImpossible() ? terms_.boolean(true)
                                : terms_.forall(variable, from, to, bodyAt(variable));
   }
   return isUniversal ? all : terms_.negation(all);
+}
+
+std::optional<Number> Executor::outerConstants() const {
+  return reading_.outerConstants.value_or(blocks_.lowestConstant());
+}
+
+/// An array value is a number that stands for its elements. One that is made inside a quantifier or
+/// a definition has one number for all values of their variables, so a function of that number
+/// would wrongly be the same for all of them.
+bool Executor::holdsVaryingArray(Value value, const Type &type) {
+  const auto varies = [&](const auto &self, Term block) -> bool {
+    if (block->range.atLeast(*reading_.outerConstants))
+      return false;
+    return block->op == Op::Choice ? self(self, (*block)[1]) || self(self, (*block)[2])
+                                   : block->isConstant();
+  };
+  if (reading_.outerConstants)
+    for (const auto &[leaf, term] : llvm::zip(shapes_.of(type).leaves, value))
+      if (leaf.cell.isBlock() && varies(varies, term))
+        return true;
+  return false;
 }
 
 Term Executor::bytesOf(const Expr &valid) {
@@ -99,11 +121,15 @@ Term Executor::unreliable(Term predicate, llvm::ArrayRef<Term> subjects) {
   return reading_.describesAfter ? terms_.apply(terms_.declareBoolean(), subjects) : predicate;
 }
 
+/// Inside `old`, those on entry.
+Blocks::Mark Executor::lifetimes() const {
+  return reading_.present ? reading_.before->blocks : blocks_.mark();
+}
+
 Term Executor::valid(const Expr &expr) {
   const Region value = Region::of(evaluateAt(0, *expr.operand(0)));
   const Term bytes = bytesOf(expr);
-  const Term isLive =
-      blocks_.isLive(value.block, reading_.present ? reading_.before->blocks : blocks_.mark());
+  const Term isLive = blocks_.isLive(value.block, lifetimes());
   const Term reaches = terms_.all({terms_.negation(terms_.isZero(value.block)),
                                    terms_.atMost(terms_.add(value.begin, bytes), value.end)});
   const Term holds = terms_.all({isLive, terms_.negation(blocks_.danglesOnEntry(value.block)),
@@ -181,7 +207,7 @@ Term Executor::reachesAsFar(Term end, Term otherEnd) {
   return isNew ? terms_.atMost(otherEnd, end) : terms_.boolean(true);
 }
 
-Executor::Location Executor::location(const Expr &expr) {
+Location Executor::location(const Expr &expr) {
   const llvm::SaveAndRestore asLocation(reading_.isLocation, true);
   const Type &element = *expr.type->element;
   switch (expr.kind) {
@@ -219,7 +245,7 @@ Executor::Location Executor::location(const Expr &expr) {
   return locationOf({key, expr.type, value}, value);
 }
 
-Executor::Location Executor::locationOf(const NamedPointer &named, const Region &value) {
+Location Executor::locationOf(const NamedPointer &named, const Region &value) {
   // To free a pointer ends its whole allocation.
   if (named.isFreed && !reading_.onExit)
     return {{value.block, terms_.number(0), terms_.number(Memories::endOfAddresses())}};

@@ -10,8 +10,9 @@ using namespace core;
 
 namespace {
 
-/// Statements run, and terms made, in one proof.
-constexpr size_t mostWork = 2'000'000;
+/// One proof may do the work of so many of the hardest questions.
+constexpr uint64_t questionsPerProof = 10;
+/// This bounds the memory.
 constexpr size_t mostTerms = 4'000'000;
 
 } // namespace
@@ -22,7 +23,8 @@ Report proveFunction(const Function &function, const Job &job) {
     Executor(function, job, report).run();
   } catch (const GiveUp &giveUp) {
     report.diagnostics.push_back(
-        {Severity::Error, DiagnosticKind::Unknown, function.nameRange,
+        {Severity::Error, DiagnosticKind::Unknown,
+         giveUp.place.known() ? giveUp.place : function.nameRange,
          fmt::format("cannot verify `{}`: {}", function.name.name.view(), giveUp.reason)});
   }
   report.function = job.watchdog.isCancelled() ? nullptr : &function;
@@ -48,7 +50,7 @@ void Executor::run() {
   frame_ = nullptr;
 }
 
-Executor::Frame Executor::frameFor(const Function &function, llvm::ArrayRef<Value> arguments) {
+Frame Executor::frameFor(const Function &function, llvm::ArrayRef<Value> arguments) {
   Frame frame{&function, {arguments.begin(), arguments.end()}, now()};
   frame.locals.resize(function.locals.size());
   for (uint32_t i = 0; i <= arguments.size(); ++i) {
@@ -76,6 +78,7 @@ void Executor::enter() {
                                 terms_.isNatural(part.region.block)));
   narrowToStatedExtents();
   assumeWholeElements();
+  assumeApartFromTables();
   // What was inferred in place of a clause is proved too, since callers rely on it alike.
   if (interface_.footprint.beyond == Footprint::Beyond::Nothing && !plan_.isStartUp(function_))
     permissions_.push_back({interface_.footprint, blocks_.mark(),
@@ -125,6 +128,16 @@ void Executor::assumeWholeElements() {
     }
 }
 
+/// A pointer that the function writes through is never given a private table, or the pointer
+/// analysis would count that as written. Nor is any argument of a function that only C code calls.
+void Executor::assumeApartFromTables() {
+  if (plan_.privateTables().empty())
+    return;
+  for (const NamedPointer &named : interface_.pointers)
+    if (named.isWrittenByBody || (named.isArgument() && !plan_[function_].isCalled))
+      path_.assume(terms_.negation(blocks_.isPrivateTable(named.value.block)));
+}
+
 void Executor::warnIfContradictory() {
   const auto clauses = function_.contract.preconditions;
   if (clauses.empty() || !establishes(terms_.boolean(false)))
@@ -162,10 +175,15 @@ void Executor::finish(Value result) {
 void Executor::spend() {
   if (job_.watchdog.isCancelled())
     throw GiveUp{"the run was cancelled"};
-  if (++work_ > mostWork || terms_.size() > mostTerms)
-    throw GiveUp{
-        "it is too large once its calls and loops are expanded; give contracts to the private "
-        "functions that it calls, or split it"};
+  terms_.countStep();
+  const auto stop = [&](std::string_view advice) {
+    throw GiveUp{fmt::format("its proof reached the limit for one function here; {}", advice), statement_};
+  };
+  if (terms_.size() > mostTerms)
+    stop("split it, or give contracts to the functions that it calls");
+  // A step of kc's own takes about as long as one of Z3's units.
+  if (prover_.work() + terms_.steps() > questionsPerProof * job_.options.resourceLimit)
+    stop("split it, give contracts to the functions that it calls, or raise --resource-limit");
 }
 
 } // namespace kc::verify

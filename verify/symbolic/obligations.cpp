@@ -36,6 +36,7 @@ bool Executor::tryToProve(Range site, llvm::ArrayRef<Claim> claims) {
   const Hypothesis scope(path_);
   for (const Claim &claim : claims) {
     if (!path_.proves(claim.holds)) {
+      spend();
       Verdict verdict = prover_.prove(path_.factsSince({}), claim.holds,
                                       Prover::Want::Counterexample, plainInputs(claim));
       if (!verdict.isProved()) {
@@ -51,6 +52,7 @@ bool Executor::tryToProve(Range site, llvm::ArrayRef<Claim> claims) {
 bool Executor::establishes(Term claim) {
   if (path_.proves(claim))
     return true;
+  spend();
   TermList closed;
   llvm::copy_if(path_.factsSince({}), std::back_inserter(closed),
                 [](Term fact) { return fact->freeVariables == 0; });

@@ -51,8 +51,6 @@ Term Executor::binary(const Expr &expr) {
   if (isFloat(type)) {
     constexpr Op operations[] = {Op::FloatAdd, Op::FloatSubtract, Op::FloatMultiply,
                                  Op::FloatDivide};
-    if (expr.op > Operator::Divide)
-      return memories_.anyValue(*expr.type, {})[0];
     return terms_.floating(operations[static_cast<size_t>(expr.op)], widthOf(type), {a, b});
   }
   const bool isBoolean = type == Scalar::Bool;

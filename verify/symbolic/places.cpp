@@ -15,7 +15,7 @@ Region Executor::elements(const Region &pointer, const Type &element, Term first
 }
 
 /// Evaluates the operands. The access itself is checked when the place is used.
-Executor::Place Executor::place(const Expr &expr) {
+Place Executor::place(const Expr &expr) {
   switch (expr.kind) {
   case ExprKind::Local: return placeOfLocal(expr);
   case ExprKind::Global: return placeOfGlobal(*expr.global);
@@ -42,7 +42,7 @@ Executor::Place Executor::place(const Expr &expr) {
   }
 }
 
-Executor::Place Executor::placeOfLocal(const Expr &expr) {
+Place Executor::placeOfLocal(const Expr &expr) {
   const uint32_t index = indexOf(expr.local);
   if (reading_.present && index < frame_->arguments.size())
     return {.type = expr.type, .value = frame_->arguments[index]};
@@ -57,7 +57,7 @@ Executor::Place Executor::placeOfLocal(const Expr &expr) {
   return {.type = expr.type, .local = expr.local, .value = slot.value};
 }
 
-Executor::Place Executor::placeOfGlobal(const Global &global) {
+Place Executor::placeOfGlobal(const Global &global) {
   const Type &type = global.isArray ? *global.value->type : *global.variable.type;
   const Region whole{blockOf(global), terms_.number(0), terms_.number(shapes_.sizeOf(type))};
   // What cannot be assigned keeps the value that the start-up function or the C code gave it.
@@ -73,11 +73,10 @@ Term Executor::blockOf(const Global &global) {
     return known;
   const bool isPlainConstant =
       !global.isArray && !global.variable.isMutable && !global.variable.addressTaken;
-  const bool hasConstantType =
-      global.isArray && global.variable.type->pointer == PointerKind::Immutable;
   const bool isConstant =
       global.value && (isPlainConstant || (global.isArray && job_.facts.isReadOnly(global)));
-  const Term block = staticBlocks_[&global] = blocks_.ofGlobal(global, hasConstantType);
+  const Term block = staticBlocks_[&global] =
+      blocks_.ofGlobal(global, plan_.privateTables().count(&global) != 0);
   if (!isConstant) {
     inputs_.globals.push_back({&global, block});
     return block;

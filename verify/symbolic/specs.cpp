@@ -18,7 +18,7 @@ struct Executor::Recursion {
   const Memory *present;
 };
 
-Executor::Frame Executor::frameForSpec(const Expr &call) {
+Frame Executor::frameForSpec(const Expr &call) {
   llvm::SmallVector<Value, 4> arguments;
   for (const Expr *argument : call.operands())
     arguments.push_back(evaluateAt(0, *argument));
@@ -53,7 +53,8 @@ Term Executor::evaluateSpec(const Function &spec, llvm::ArrayRef<Term> leaves,
                                                             .present = reading_.present,
                                                             .isDefinition = true,
                                                             .before = reading_.before,
-                                                            .quantifiers = reading_.quantifiers});
+                                                            .quantifiers = reading_.quantifiers,
+                                                            .outerConstants = outerConstants()});
   return evaluateSpec(frameFor(spec, arguments))[0];
 }
 
@@ -68,13 +69,13 @@ Value Executor::callSpec(const Expr &expr) {
   if (expr.type->kind != TypeKind::Scalar)
     throw refuse("must give a number or a Boolean");
   TermList leaves;
-  for (size_t i = 0; i < frame.arguments.size(); ++i)
-    for (const auto &[leaf, value] :
-         llvm::zip(shapes_.of(*spec.locals[i].type).leaves, frame.arguments[i])) {
-      if (leaf.cell.type->isArray() && reading_.quantifiers > 0)
-        throw refuse("takes an array by value under a quantifier");
-      leaves.push_back(asInteger(value));
-    }
+  for (const auto &[parameter, argument] : llvm::zip(spec.parameters(), frame.arguments)) {
+    if (holdsVaryingArray(argument, *parameter.type))
+      throw refuse("is given an array that is copied inside a quantifier or a recursive spec; pass "
+                   "a pointer to the original");
+    for (const Term leaf : argument)
+      leaves.push_back(asInteger(leaf));
+  }
   if (!recursion_ || plan_[recursion_->spec].component != plan_[spec].component) {
     const Term applied = applyRecursive(spec, leaves);
     if (plan_[spec].describesPointers && reading_.polarity != 1)
@@ -102,7 +103,7 @@ const Executor::SpecShape &Executor::shapeOf(const Function &spec) {
       if (leaf.cell.part != Cell::Part::End || plan_[spec].describesPointers)
         shape.arguments.push_back(shape.parameters.size());
       shape.parameters.push_back(terms_.apply(terms_.declare(Unknown::Role::Hidden, range)));
-      shape.isBlock.push_back(type.isArray() || leaf.cell.part == Cell::Part::Block);
+      shape.isBlock.push_back(leaf.cell.isBlock());
       if (type.isInteger())
         counters.push_back(shape.parameters.back());
     }
@@ -157,7 +158,6 @@ void Executor::noteRead(const Memory *memory) {
 /// The oldest memory in which the application has the same value: no later change touches what the
 /// spec reads at any arguments that its recursion can reach.
 const Memory *Executor::memoryUnder(const Function &spec, llvm::ArrayRef<Term> leaves) {
-
   const SpecShape &shape = shapeOf(spec);
   if (plan_[spec].looksBack)
     return memory_;
@@ -197,9 +197,7 @@ Term Executor::applyRecursive(const Function &spec, llvm::ArrayRef<Term> leaves)
   for (size_t i = 0; i < leaves.size(); ++i)
     if (shape.trends[i] == Trend::Same && shape.isBlock[i] && memories_.isFixed(leaves[i]))
       parameters[i] = leaves[i];
-  const size_t endings = plan_[spec].describesPointers
-                             ? (reading_.present ? reading_.before->blocks : blocks_.mark()).endings
-                             : 0;
+  const uint32_t endings = plan_[spec].describesPointers ? blocks_.lastEnding(lifetimes()) : 0;
   const Unknown *&function =
       functions_[{&spec, memory, endings, plan_[spec].looksBack ? terms_.tick() : 0, parameters}];
   if (!function) {

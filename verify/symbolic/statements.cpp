@@ -14,6 +14,8 @@ void Executor::execute(Block block) {
 }
 
 void Executor::execute(const Stmt &stmt) {
+  if (calls_.empty())
+    statement_ = stmt.range;
   spend();
   switch (stmt.kind) {
   case StmtKind::Declare: {

@@ -82,11 +82,7 @@ Expr *Linear::buildIndex(Builder &builder, Range range) const {
 }
 
 bool fitsIn(const Type &from, const Type &to) {
-  if (!isUnsignedWord(from) || !isUnsignedWord(to))
-    return false;
-  constexpr unsigned narrowestSize = 32;
-  return &from == &to ||
-         widthOf(from.scalar) <= (to.is(Scalar::USize) ? narrowestSize : widthOf(to.scalar));
+  return isUnsignedWord(from) && isUnsignedWord(to) && kc::fitsIn(from.scalar, to.scalar);
 }
 
 } // namespace kc::optimisation

@@ -43,8 +43,6 @@ std::optional<Statements> copyAtOnce(For &loop, const LoopSummary &summary, bool
   const Region source = Region::of(summary.accesses[0], summary.from, summary.to);
   const Region target = Region::of(summary.accesses[1], summary.from, summary.to);
   const Separation found = separation(source, target, editor);
-  // Within one buffer, gcc may see the overlap but not that the test excludes it, and warn.
-  mayTest &= !sameExpr(source.start.base, target.start.base);
   if (found > (mayTest ? Separation::Testable : Separation::Proved))
     return std::nullopt;
 
@@ -52,7 +50,8 @@ std::optional<Statements> copyAtOnce(For &loop, const LoopSummary &summary, bool
   const Range range = loop.range;
   const auto first = [&] { return builder.integer(editor.sizeType(), 0, range); };
   Stmt *copy = builder.stmt(Blit{range, source.buildStart(builder, range), first(),
-                                 target.buildStart(builder, range), first(), editor.turnsOf(loop)});
+                                 target.buildStart(builder, range), first(), editor.turnsOf(loop),
+                                 /*followsOverlapTest=*/found == Separation::Testable});
   Statements out{editor.comment("The loop only copies.", range), copy};
   if (found == Separation::Testable)
     out = {editor.comment("The loop only copies, unless the buffers overlap.", range),
