@@ -171,7 +171,7 @@ Expr *ConstantWriter::array(const Bytes &bytes, const Type &element) {
   const auto elementAt = [&](uint32_t offset) {
     return constant(offset < size ? bytes.read(offset, element, stride) : Value(), element);
   };
-  if (size == 0 || (size > stride && bytes.repeats(0, size, stride)))
+  if (size == 0 || (size > stride && bytes.repeats(stride)))
     return builder_.expr(ExprKind::ArrayRepeat, type, range_, {elementAt(0)});
   std::vector<Expr *> elements;
   for (uint32_t offset = 0; offset < size; offset += stride)
@@ -196,11 +196,14 @@ Global &ConstantWriter::globalOf(Pointer pointer) {
   return *global;
 }
 
+Expr *ConstantWriter::asIndex(uint32_t count) {
+  return builder_.integer(builder_.types.scalar(Scalar::U32), count, range_);
+}
+
 Expr *ConstantWriter::offsetBy(Expr *pointer, uint32_t count) {
   if (count == 0)
     return pointer;
-  Expr *index = builder_.integer(builder_.types.scalar(Scalar::U32), count, range_);
-  return builder_.expr(ExprKind::Offset, pointer->type, range_, {pointer, index});
+  return builder_.expr(ExprKind::Offset, pointer->type, range_, {pointer, asIndex(count)});
 }
 
 Expr *ConstantWriter::address(Pointer pointer, const Type &type) {
@@ -215,10 +218,8 @@ Expr *ConstantWriter::address(Pointer pointer, const Type &type) {
   const bool atElement = pointer.offset % stride == 0;
   const bool sameElement = sameRepresentation(*allocation.element, *type.element);
   if (!atElement || !sameElement) {
-    Expr *index =
-        builder_.integer(builder_.types.scalar(Scalar::U32), pointer.offset / stride, range_);
-    if (Expr *found =
-            addressWithin(builder_.index(base, index, range_), pointer.offset % stride, type))
+    Expr *element = builder_.index(base, asIndex(pointer.offset / stride), range_);
+    if (Expr *found = addressWithin(element, pointer.offset % stride, type))
       return found;
     if (!atElement)
       refuse("it points into the middle of an element");
@@ -240,8 +241,8 @@ Expr *ConstantWriter::addressWithin(Expr *place, uint32_t offset, const Type &ty
     Expr *first = builder_.decay(place, range_, type.pointer);
     if (offset % stride == 0 && sameRepresentation(*whole.element, *type.element))
       return offsetBy(first, offset / stride);
-    Expr *index = builder_.integer(builder_.types.scalar(Scalar::U32), offset / stride, range_);
-    return addressWithin(builder_.index(first, index, range_), offset % stride, type);
+    return addressWithin(builder_.index(first, asIndex(offset / stride), range_), offset % stride,
+                         type);
   }
   if (whole.kind != TypeKind::Data || whole.data->cases.size() != 1)
     return nullptr;

@@ -38,6 +38,7 @@ private:
   core::Expr *array(const Bytes &bytes, const core::Type &element);
   core::Expr *address(Pointer pointer, const core::Type &type);
   core::Expr *addressWithin(core::Expr *place, uint32_t offset, const core::Type &type);
+  core::Expr *asIndex(uint32_t count);
   core::Expr *offsetBy(core::Expr *pointer, uint32_t count);
   core::Global &globalOf(Pointer pointer);
   [[noreturn]] void refuse(const char *reason) const;

@@ -3,17 +3,17 @@
 
 #include "ast/core/builder.h"
 
-#include <llvm/ADT/STLFunctionalExtras.h>
+#include <functional>
 
 namespace kc::eval {
 
 class Constants {
 public:
   /// Evaluates an expression that names no local, and writes its value. Null if it is no constant.
-  using Compute = llvm::function_ref<core::Expr *(const core::Expr &)>;
+  using Compute = std::function<core::Expr *(const core::Expr &)>;
 
   Constants(const core::Function &function, core::Builder &builder, Compute compute)
-      : function_(function), builder_(builder), compute_(compute) {}
+      : function_(function), builder_(builder), compute_(std::move(compute)) {}
 
   /// A static initialiser with the value of `expr`, or null. It sees through immutable locals, and
   /// leaves to the C compiler the arithmetic that depends on the target.

@@ -44,6 +44,9 @@ public:
   /// Once the access is known to be within bounds. Giving a new buffer or variable its first
   /// contents is no access, nor is any use of a local whose address has not been taken.
   virtual void accessing(const Access &) {}
+  /// The run has shown that the memory is there, without touching it: by an offset, a `sub`
+  /// or the address of a part.
+  virtual void reaching(Pointer, uint64_t /*size*/) {}
   /// The arguments are not yet bound. A Restart enters nothing.
   virtual void entering(const core::Function &, llvm::MutableArrayRef<Value> /*arguments*/) {}
   /// The arguments are bound, so Evaluator::evaluate sees them.
@@ -52,6 +55,8 @@ public:
   /// A parameter, local, result, field or global is about to take a value, whose tag may be
   /// changed.
   virtual void binding(const core::Variable &, Value &) {}
+  /// A pointer has been read from a field of `record` that has an extent. Its tag may be changed.
+  virtual void readField(const core::Expr & /*field*/, const Value & /*record*/, Value &) {}
   /// Before the first use of a global, and again for as long as this throws.
   virtual void needing(const core::Global &, Range) {}
   /// The result of an external. With none, the run is Undecided. `call` is null for the outermost.

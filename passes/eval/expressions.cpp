@@ -95,7 +95,7 @@ Value Machine::literal(const Expr &expr) {
   case ExprKind::Null: return Value::null();
   case ExprKind::FunctionAddress: return Value::ofFunction(*expr.function);
   case ExprKind::SizeOf:
-    if (options_.portable && (!expr.measured->isInteger() || isSize(*expr.measured)))
+    if (options_.portable && !hasPortableSize(*expr.measured))
       throw Fault::undecided(expr.range, "this size depends on the target");
     return Value::ofInteger(layout.sizeOf(*expr.measured));
   default: return {};
@@ -182,20 +182,28 @@ Value Machine::pointerArithmetic(const Expr &expr) {
     const Pointer other = asPointer(operands[1], expr.range);
     if (base.serial != other.serial)
       throw Fault::error(DiagnosticKind::Bounds, expr.range, "the pointers are in two buffers");
+    requirePortableDistance(base, other.offset, element, expr.range);
     const int64_t distance = (int64_t{base.offset} - other.offset) / layout.sizeOf(element);
     return Value::ofInteger(wrapTo(expr.type->scalar, static_cast<Bits>(distance)));
   }
   const Pointer moved = advance(base, element, asIndex(operands[1], *expr.operand(1)), expr.range);
+  if (observer())
+    observer_->reaching(moved, 0);
   if (expr.kind == ExprKind::Offset)
     return Value::ofPointer(moved);
   const SignedBits count = asIndex(operands[2], *expr.operand(2));
   return Value::ofPointer(narrow(moved, sizeOfElements(element, count, expr.range), expr.range));
 }
 
-Value Machine::construct(const Expr &expr) {
+/// Before a record or an array is built, since a short expression can make a huge one.
+void Machine::chargeValue(const Expr &expr) {
   const uint32_t size = layout.sizeOf(*expr.type);
   memory.requireRoom(size, expr.range);
   chargeBytes(size, expr.range);
+}
+
+Value Machine::construct(const Expr &expr) {
+  chargeValue(expr);
   Values fields = valuesOf(expr.operands());
   if (observer())
     for (size_t i = 0; i < fields.size(); ++i)
@@ -204,13 +212,11 @@ Value Machine::construct(const Expr &expr) {
 }
 
 Value Machine::arrayValue(const Expr &expr) {
-  const uint32_t size = layout.sizeOf(*expr.type);
-  memory.requireRoom(size, expr.range);
-  chargeBytes(size, expr.range);
+  chargeValue(expr);
   const Type &element = *expr.type->element;
   const uint32_t stride = layout.sizeOf(element);
   const Values values = valuesOf(expr.operands());
-  Bytes parts(size);
+  Bytes parts(layout.sizeOf(*expr.type));
   for (uint32_t i = 0; i < expr.type->length; ++i)
     parts.write(i * stride, element, stride, values[expr.kind == ExprKind::ArrayValue ? i : 0]);
   return Value::ofParts(std::move(parts));

@@ -122,10 +122,8 @@ private:
     if (Expr *result = soleResult(initializer); result && isLiteral(result))
       global.value = result;
     Allocate *buffer = initializer.body.size() == 2 ? resultBuffer(initializer) : nullptr;
-    if (buffer && buffer->fill) {
-      const auto computeHere = [&](const Expr &expr) { return compute(expr, global); };
-      foldCount(*buffer, Constants(initializer, builder_, computeHere).findCheaply(buffer->count));
-    }
+    if (buffer && buffer->fill)
+      foldCount(*buffer, constantsOf(initializer, global).findCheaply(buffer->count));
     if (buffer && buffer->count->kind == ExprKind::Integer && hasLiteralContents(*buffer) &&
         canBeArray(global, *initializer[buffer->local].type->element)) {
       global.value = contentsOf(*buffer, initializer);
@@ -208,12 +206,16 @@ private:
     }
   }
 
+  /// New buffers are named after `owner`.
+  Constants constantsOf(const Function &function, const Declaration &owner) {
+    return {function, builder_, [this, &owner](const Expr &expr) { return compute(expr, owner); }};
+  }
+
   /// For an initialiser that the evaluator cannot finish.
   void leaveToC(Global &global, const Fault &why) {
     Function &initializer = *global.initializer;
     othersMayHaveWritten_ |= mayWriteOtherGlobals(initializer);
-    const auto computeHere = [&](const Expr &expr) { return compute(expr, global); };
-    Constants constants(initializer, builder_, computeHere);
+    Constants constants = constantsOf(initializer, global);
     Expr *result = soleResult(initializer);
     global.value = result ? constants.find(result) : nullptr;
     const bool isMacro = global.attributes.has(AttributeKind::Macro);
@@ -307,8 +309,7 @@ private:
 
   /// C has no constant variables, so a count that names one would make a variable-length array.
   void foldCounts(Function &function) {
-    const auto computeHere = [&](const Expr &expr) { return compute(expr, function); };
-    Constants constants(function, builder_, computeHere);
+    Constants constants = constantsOf(function, function);
     walkStatements(function.body, [&](Stmt &stmt) {
       if (auto *buffer = stmt.dynCast<Allocate>(); buffer && buffer->storage == Storage::Stack)
         foldCount(*buffer, constants.findCheaply(buffer->count));

@@ -104,21 +104,26 @@ Value Layout::fieldOf(const Value &value, const DataType &data, uint32_t field) 
   return value.parts->read(offsetOf(data, field), type, sizeOf(type));
 }
 
-bool Layout::hasPartAt(const Type &outer, uint32_t offset, const Type &inner) {
-  offset %= std::max(sizeOf(outer), 1U);
-  if (offset == 0 && sameRepresentation(outer, inner))
-    return true;
+bool Layout::hasElementsAt(const Type &outer, uint32_t offset, uint64_t size, const Type &inner) {
+  offset %= sizeOf(outer);
+  if (sameRepresentation(outer, inner))
+    return offset == 0;
   if (outer.isArray())
-    return hasPartAt(*outer.element, offset, inner);
+    return hasElementsAt(*outer.element, offset, size, inner);
   if (outer.kind != TypeKind::Data)
     return false;
   for (uint32_t field = 0; field < outer.data->fields.size(); ++field) {
     const Type &type = *outer.data->fields[field].type;
     const uint32_t start = offsetOf(*outer.data, field);
-    if (offset >= start && offset - start < sizeOf(type) && hasPartAt(type, offset - start, inner))
+    if (offset >= start && offset - start + size <= sizeOf(type) &&
+        hasElementsAt(type, offset - start, size, inner))
       return true;
   }
   return false;
+}
+
+bool hasPortableSize(const Type &type) {
+  return type.isInteger() && !type.is(Scalar::USize) && !type.is(Scalar::ISize);
 }
 
 } // namespace kc::eval

@@ -26,9 +26,10 @@ public:
                                         const core::DataType &data);
   Value fieldOf(const Value &value, const core::DataType &data, uint32_t field);
 
-  /// Whether, in an array of `outer`, a part of type `inner` starts at `offset`. If none does, what
-  /// an access finds there depends on the target.
-  bool hasPartAt(const core::Type &outer, uint32_t offset, const core::Type &inner);
+  /// Whether, in an array of `outer`, the `size` bytes at `offset` are neighbouring elements of
+  /// type `inner`. If not, what lies there depends on the target.
+  bool hasElementsAt(const core::Type &outer, uint32_t offset, uint64_t size,
+                     const core::Type &inner);
 
 private:
   struct Shape {
@@ -42,6 +43,9 @@ private:
 
   llvm::DenseMap<const core::DataType *, std::unique_ptr<Shape>> shapes_;
 };
+
+/// Whether it has the same number of bytes on every target.
+bool hasPortableSize(const core::Type &type);
 
 /// Equal but for the kinds of pointers, so that one is stored exactly as the other.
 bool sameRepresentation(const core::Type &a, const core::Type &b);

@@ -100,6 +100,7 @@ private:
   Value compareAddresses(const core::Expr &expr, const Value &lhs, const Value &rhs);
   Value cast(const core::Expr &expr);
   Value pointerArithmetic(const core::Expr &expr);
+  void chargeValue(const core::Expr &expr);
   Value construct(const core::Expr &expr);
   Value arrayValue(const core::Expr &expr);
   Value isCase(const core::Expr &expr);
@@ -109,12 +110,14 @@ private:
   void declare(core::LocalId local, Value value);
   bool isInMemory(const core::Expr &place);
   Value read(const core::Expr &place);
+  Value readFromMemory(const core::Expr &place);
   void write(const core::Expr &place, Pointer address, Value value);
   Pointer locate(const core::Expr &place);
   Pointer locateGlobal(const core::Expr &place);
   Pointer locateField(const core::Expr &place);
   Pointer moveToMemory(core::LocalId local, Range range);
   Pointer narrow(Pointer pointer, uint64_t size, Range range);
+  void requirePortableDistance(Pointer from, uint32_t to, const core::Type &element, Range range);
   void requireCase(const core::Expr &field, const Bytes &bytes, uint32_t offset);
   void access(const Access &access, const core::Type &type);
   void initialise(Pointer start, const core::Type &element, uint64_t count, const Value &value);
@@ -125,6 +128,7 @@ private:
   Flow execute(const core::Stmt &stmt);
   void assign(const core::Assign &stmt);
   void allocate(const core::Allocate &stmt);
+  Pointer allocateFor(core::LocalId local, core::Storage storage, SignedBits count, Range range);
   void reallocate(const core::Reallocate &stmt);
   void free(Pointer pointer, Range range);
   void blit(const core::Blit &stmt);

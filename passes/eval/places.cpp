@@ -106,8 +106,20 @@ Pointer Machine::advance(Pointer pointer, const Type &element, SignedBits count,
     throw Fault::error(DiagnosticKind::Bounds, range,
                        fmt::format("the index is {}, and the buffer has {} elements", count,
                                    (pointer.end - pointer.offset) / stride));
+  requirePortableDistance(pointer, static_cast<uint32_t>(target), element, range);
   pointer.offset = static_cast<uint32_t>(target);
   return pointer;
+}
+
+/// A cast pointer may count in other elements than the memory has, whose sizes vary by target.
+void Machine::requirePortableDistance(Pointer from, uint32_t to, const Type &element, Range range) {
+  if (!options_.portable || from.offset == to)
+    return;
+  const Type &stored = *memory.live(from, range).element;
+  const auto [low, high] = std::minmax(from.offset, to);
+  if (!(hasPortableSize(stored) && hasPortableSize(element)) &&
+      !layout.hasElementsAt(stored, low, high - low, element))
+    throw Fault::undecided(range, "how far a cast pointer moves depends on the target");
 }
 
 Pointer Machine::narrow(Pointer pointer, uint64_t size, Range range) {
@@ -115,6 +127,8 @@ Pointer Machine::narrow(Pointer pointer, uint64_t size, Range range) {
     memory.readable(pointer, size, range);
   pointer.begin = pointer.offset;
   pointer.end = pointer.offset + static_cast<uint32_t>(size);
+  if (observer())
+    observer_->reaching(pointer, size);
   return pointer;
 }
 
@@ -158,11 +172,13 @@ bool Machine::isInMemory(const Expr &place) {
   }
 }
 
-/// Every check of a read, write or free, but for the bounds.
+/// Every check of a read, write or free.
 void Machine::access(const Access &access, const Type &type) {
+  if (access.kind != Access::Kind::Free)
+    memory.readable(access.pointer, access.size, access.range);
   chargeBytes(access.size, access.range);
-  if (options_.portable &&
-      !layout.hasPartAt(*memory.find(access.pointer)->element, access.pointer.offset, type))
+  if (options_.portable && !layout.hasElementsAt(*memory.find(access.pointer)->element,
+                                                 access.pointer.offset, access.size, type))
     throw Fault::undecided(access.range, "what a cast pointer finds depends on the target");
   if (inFormula_)
     return;
@@ -172,23 +188,35 @@ void Machine::access(const Access &access, const Type &type) {
     observer_->accessing(access);
 }
 
-Value Machine::read(const Expr &place) {
-  if (isInMemory(place)) {
-    const Pointer address = locate(place);
-    if (place.kind == ExprKind::Global && place.global->isArray)
-      return Value::ofPointer(address);
-    const uint32_t size = layout.sizeOf(*place.type);
-    memory.readable(address, size, place.range);
-    access({Access::Kind::Read, address, size, place.range}, *place.type);
-    return memory.find(address)->bytes->read(address.offset, *place.type, size);
+Value Machine::readFromMemory(const Expr &place) {
+  const Pointer address = locate(place);
+  if (place.kind == ExprKind::Global && place.global->isArray)
+    return Value::ofPointer(address);
+  const uint32_t size = layout.sizeOf(*place.type);
+  access({Access::Kind::Read, address, size, place.range}, *place.type);
+  const Bytes &bytes = *memory.find(address)->bytes;
+  Value value = bytes.read(address.offset, *place.type, size);
+  if (place.kind == ExprKind::Field && place.field().extent && observer()) {
+    const Type &record = *place.operand(0)->type;
+    const uint32_t start = address.offset - layout.offsetOf(*record.data, place.member);
+    observer_->readField(place, bytes.read(start, record, layout.sizeOf(record)), value);
   }
+  return value;
+}
+
+Value Machine::read(const Expr &place) {
+  if (isInMemory(place))
+    return readFromMemory(place);
   if (place.kind == ExprKind::Local)
     return frame_->slots[indexOf(place.local)].value;
   const Value whole = valueOf(*place.operand(0));
   if (whole.kind == Value::Kind::Aggregate)
     requireCase(place, *whole.parts, 0);
   chargeBytes(layout.sizeOf(*place.type), place.range);
-  return layout.fieldOf(whole, *place.operand(0)->type->data, place.member);
+  Value value = layout.fieldOf(whole, *place.operand(0)->type->data, place.member);
+  if (place.field().extent && observer())
+    observer_->readField(place, whole, value);
+  return value;
 }
 
 void Machine::write(const Expr &place, Pointer address, Value value) {
@@ -196,9 +224,7 @@ void Machine::write(const Expr &place, Pointer address, Value value) {
     observer_->binding(place.field(), value);
   if (observer() && place.kind == ExprKind::Global)
     observer_->binding(place.global->variable, value);
-  const uint32_t size = layout.sizeOf(*place.type);
-  memory.readable(address, size, place.range);
-  access({Access::Kind::Write, address, size, place.range}, *place.type);
+  access({Access::Kind::Write, address, layout.sizeOf(*place.type), place.range}, *place.type);
   initialise(address, *place.type, 1, value);
 }
 

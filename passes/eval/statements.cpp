@@ -88,6 +88,17 @@ uint64_t Machine::sizeOfElements(const Type &element, SignedBits count, Range ra
          layout.sizeOf(element);
 }
 
+Pointer Machine::allocateFor(LocalId local, Storage storage, SignedBits count, Range range) {
+  const Type &element = *(*frame_->function)[local].type->element;
+  sizeOfElements(element, count, range);
+  return allocate({.storage = storage,
+                   .element = &element,
+                   .function = frame_->function,
+                   .local = local,
+                   .range = range},
+                  static_cast<Bits>(count));
+}
+
 void Machine::allocate(const Allocate &stmt) {
   // An initialiser runs once, so each of its buffers can be a new one.
   const bool shared =
@@ -99,13 +110,7 @@ void Machine::allocate(const Allocate &stmt) {
   const Values elements = valuesOf(stmt.elements);
   const SignedBits count = asIndex(valueOf(*stmt.count), *stmt.count);
   const Type &element = *(*frame_->function)[stmt.local].type->element;
-  sizeOfElements(element, count, stmt.range);
-  const Pointer start = allocate({.storage = stmt.storage,
-                                  .element = &element,
-                                  .function = frame_->function,
-                                  .local = stmt.local,
-                                  .range = stmt.range},
-                                 static_cast<Bits>(count));
+  const Pointer start = allocateFor(stmt.local, stmt.storage, count, stmt.range);
   if (stmt.storage == Storage::Stack)
     lifetimes_.back().push_back(start);
   if (shared)
@@ -123,12 +128,7 @@ void Machine::reallocate(const Reallocate &stmt) {
   const SignedBits count = asIndex(operands[2], *stmt.count);
   const Type &element = *stmt.pointer->type->element;
   const uint64_t size = sizeOfElements(element, count, stmt.range);
-  const Pointer start = allocate({.storage = Storage::Heap,
-                                  .element = &element,
-                                  .function = frame_->function,
-                                  .local = stmt.local,
-                                  .range = stmt.range},
-                                 static_cast<Bits>(count));
+  const Pointer start = allocateFor(stmt.local, Storage::Heap, count, stmt.range);
   initialise(start, element, static_cast<uint64_t>(count), operands[1]);
   if (!old.isNull()) {
     const Bytes &source = *memory.live(old, stmt.range).bytes;
@@ -180,7 +180,6 @@ void Machine::fill(const Fill &stmt) {
   if (size == 0)
     return;
   const Pointer target = asPointer(operands[0], stmt.range);
-  memory.readable(target, size, stmt.range);
   access({Access::Kind::Write, target, size, stmt.range}, element);
   initialise(target, element, static_cast<uint64_t>(count), operands[1]);
 }
@@ -192,7 +191,6 @@ void Machine::wipe(const Wipe &stmt) {
   if (size == 0)
     return;
   const Pointer target = asPointer(operands[0], stmt.range);
-  memory.readable(target, size, stmt.range);
   access({Access::Kind::Write, target, size, stmt.range}, element);
   memory.writable(target, size, stmt.range).zero(target.offset, static_cast<uint32_t>(size));
 }

@@ -51,13 +51,12 @@ Value Value::ofParts(Bytes parts) {
   return value;
 }
 
-bool Bytes::repeats(uint32_t offset, uint32_t size, uint32_t stride) const {
-  const auto isPeriodic = [&](const auto *first) {
-    return std::equal(first + stride, first + size, first);
+bool Bytes::repeats(uint32_t stride) const {
+  const auto isPeriodic = [&](const auto &all) {
+    return std::equal(all.begin() + stride, all.end(), all.begin());
   };
-  const State *states = states_.data() + offset;
-  return size >= stride && std::count(states, states + stride, State::Address) == 0 &&
-         isPeriodic(data_.data() + offset) && isPeriodic(states);
+  return std::count(states_.begin(), states_.begin() + stride, State::Address) == 0 &&
+         isPeriodic(data_) && isPeriodic(states_);
 }
 
 Value Bytes::read(uint32_t offset, const Type &type, uint32_t size) const {
@@ -146,9 +145,7 @@ void Bytes::zero(uint32_t offset, uint32_t size) {
 }
 
 void Bytes::mark(uint32_t offset, uint32_t size, State state) {
-  State *states = states_.data() + offset;
-  for (uint32_t i = 0; i < size; ++i)
-    states[i] = state;
+  std::fill_n(states_.data() + offset, size, state);
 }
 
 } // namespace kc::eval

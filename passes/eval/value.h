@@ -63,8 +63,8 @@ public:
   explicit Bytes(size_t size) : data_(size), states_(size, State::Unset) {}
 
   size_t size() const { return data_.size(); }
-  /// Whether the `size` bytes at `offset` hold no address, and repeat every `stride` bytes.
-  bool repeats(uint32_t offset, uint32_t size, uint32_t stride) const;
+  /// Whether they hold no address, and repeat every `stride` bytes. There must be that many.
+  bool repeats(uint32_t stride) const;
   /// Undefined where the bytes are unset, or do not hold a value of that type.
   Value read(uint32_t offset, const core::Type &type, uint32_t size) const;
   void write(uint32_t offset, const core::Type &type, uint32_t size, const Value &value);

@@ -21,6 +21,7 @@ struct Run {
   std::optional<Fault> fault;
 };
 
+/// What the start-up function shows is not in the trace, since a batch of programs shares it.
 Run run(const core::Program &program, World &world) {
   const core::Function *entry = nullptr;
   for (const auto &function : program.functions)
@@ -28,17 +29,59 @@ Run run(const core::Program &program, World &world) {
       entry = function.get();
   if (!entry || entry->parameterCount != 0)
     return {0, Fault::undecided({}, "there is no `run`")};
-  for (const core::Function *function : {findStartUp(program), entry})
-    if (function)
-      if (eval::Outcome outcome = world.evaluator.call(*function); outcome.fault)
-        return {world.trace, std::move(outcome.fault)};
-  return {world.trace, std::nullopt};
+  std::optional<Fault> fault;
+  if (const core::Function *startUp = findStartUp(program))
+    fault = world.evaluator.call(*startUp).fault;
+  world.trace = 0;
+  if (!fault)
+    fault = world.evaluator.call(*entry).fault;
+  return {world.trace, std::move(fault)};
+}
+
+/// Gives the globals their values by running each initialiser in turn, with none folded.
+class UnfoldedWorld : public World {
+public:
+  UnfoldedWorld(core::Program &program, const eval::Options &options) : World(program, options) {
+    for (const auto &global : program.globals)
+      waiting_[global.get()] = std::exchange(global->initializer, nullptr);
+  }
+
+  void needing(const core::Global &global, Range) override {
+    const core::Function *initializer = std::exchange(waiting_[&global], nullptr);
+    if (!initializer)
+      return;
+    const eval::Outcome outcome = evaluator.call(*initializer);
+    if (outcome.fault)
+      throw Fault(*outcome.fault);
+    evaluator.store(evaluator.addressOf(global), *global.variable.type, outcome.value);
+  }
+
+private:
+  llvm::DenseMap<const core::Global *, const core::Function *> waiting_;
+};
+
+Run runUnfolded(core::Program &program) {
+  UnfoldedWorld world(program, {.steps = 10 * stepsAsWritten});
+  try {
+    for (const auto &global : program.globals)
+      world.needing(*global, {});
+  } catch (Fault &fault) {
+    return {0, std::move(fault)};
+  }
+  return run(program, world);
+}
+
+void read(driver::Compilation &compilation, llvm::ArrayRef<std::string> programs) {
+  compilation.addFile(KC_DIFFERENTIAL_DIR "/world.ir");
+  for (const std::string &program : programs)
+    compilation.addInput("program.ir", llvm::MemoryBuffer::getMemBuffer(program));
+  compilation.read();
 }
 
 class Checker {
 public:
   Checker(const std::string &program, const Settings &settings)
-      : program_(program), settings_(settings), compilation_(optionsOf(settings)) {
+      : program_(program), settings_(settings), compilation_(optionsOf(settings, program)) {
     compilation_.options.facts.localExtents = true;
   }
 
@@ -51,10 +94,11 @@ public:
     if (verdict_.summary.status != Status::Passed && verdict_.summary.status != Status::Aborted)
       return verdict_;
 
+    if (settings_.checksFolding)
+      checkFolding();
     compilation_.transform();
     sabotageTransformation(settings_.sabotage, compilation_);
-    for (const bool behaveAsC : {false, true})
-      checkTransformed(behaveAsC);
+    checkTransformed();
     countRewrites(compilation_.emit());
     if (compilation_.context.diagnostics.hasErrors())
       fail("emit " + describeErrors(compilation_.context));
@@ -83,7 +127,7 @@ private:
       monitor.aborted(result.fault->range);
     if (const std::optional<Violation> &violation = monitor.violation)
       fail(fmt::format("{} {}", violation->kind, at(violation->range, violation->message)));
-    verdict_.summary.claims = monitor.counts;
+    verdict_.summary.claims += monitor.counts;
   }
 
   void checkAsWritten() {
@@ -123,20 +167,31 @@ private:
     }
   }
 
-  void checkTransformed(bool behaveAsC) {
-    const eval::Options options{.steps = 10 * stepsAsWritten, .behaveAsC = behaveAsC};
-    Monitor monitor(compilation_.core, options);
-    World unwatched(compilation_.core, options);
-    const Run result = run(compilation_.core, behaveAsC ? unwatched : monitor);
-    const char *kind = behaveAsC ? "liberties" : "result";
+  void compare(const char *kind, const Run &result) {
     const bool endsAlike = result.fault.has_value() == expected_.fault.has_value() &&
                            (!result.fault || result.fault->message == expected_.fault->message);
-    if (!behaveAsC)
-      checkClaims(monitor, result);
     if (!endsAlike && result.fault)
       fail(fmt::format("{}-fault {}", kind, at(result.fault->range, result.fault->message)));
     else if (!endsAlike || result.trace != expected_.trace)
-      fail(fmt::format("{} differs once the program is transformed", kind));
+      fail(fmt::format("{} differs from the run as written", kind));
+  }
+
+  /// The run as written already has its globals folded, so this lowers the program again.
+  void checkFolding() {
+    driver::Compilation again(compilation_.options);
+    read(again, program_);
+    applyBundles(again.surface, again.options.link, again.context);
+    lowerProgram(again.surface, again.core, again.options.lowering, again.context);
+    compare("unfolded", runUnfolded(again.core));
+  }
+
+  void checkTransformed() {
+    Monitor monitor(compilation_.core, {.steps = 10 * stepsAsWritten});
+    const Run result = run(compilation_.core, monitor);
+    checkClaims(monitor, result);
+    compare("result", result);
+    World likeC(compilation_.core, {.steps = 10 * stepsAsWritten, .behaveAsC = true});
+    compare("liberties", run(compilation_.core, likeC));
   }
 
   const std::string &program_;
@@ -148,7 +203,7 @@ private:
 
 } // namespace
 
-driver::CompileOptions optionsOf(const Settings &settings) {
+driver::CompileOptions optionsOf(const Settings &settings, llvm::ArrayRef<std::string> programs) {
   llvm::SmallVector<llvm::StringRef> words{"program.ir"};
   if (settings.command == driver::Command::Kc)
     words.push_back("--emit-c");
@@ -157,14 +212,12 @@ driver::CompileOptions optionsOf(const Settings &settings) {
   if (!invocation.errors.empty())
     llvm::report_fatal_error(llvm::Twine(invocation.errors.front()));
   invocation.compile.codegen.krmlHeaders = codegen::KrmlHeaders::Copied;
+  arrangeFiles(programs, *settings.layout, invocation.compile.link);
   return std::move(invocation.compile);
 }
 
 void analyse(driver::Compilation &compilation, llvm::ArrayRef<std::string> programs) {
-  compilation.addFile(KC_DIFFERENTIAL_DIR "/world.ir");
-  for (const std::string &program : programs)
-    compilation.addInput("program.ir", llvm::MemoryBuffer::getMemBuffer(program));
-  compilation.read();
+  read(compilation, programs);
   compilation.analyse();
 }
 

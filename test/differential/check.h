@@ -2,6 +2,7 @@
 #pragma once
 
 #include "driver/command/invocation.h"
+#include "test/differential/file_layout.h"
 #include "test/differential/monitor.h"
 
 #include <bitset>
@@ -33,6 +34,8 @@ constexpr Rewrite rewrites[] = {{"whole blocks", "Whole blocks"},
 struct Settings {
   /// Of kc, between spaces.
   std::string flags;
+  const FileLayout *layout;
+  bool checksFolding = false;
   Sabotage sabotage = Sabotage::None;
   driver::Command command = driver::Command::Kc;
 };
@@ -69,7 +72,7 @@ struct Verdict {
   llvm::StringRef kind() const { return llvm::StringRef(message).split(' ').first; }
 };
 
-driver::CompileOptions optionsOf(const Settings &settings);
+driver::CompileOptions optionsOf(const Settings &settings, llvm::ArrayRef<std::string> programs);
 /// Adds world.ir and the programs, and analyses them.
 void analyse(driver::Compilation &compilation, llvm::ArrayRef<std::string> programs);
 /// The first error, or nothing.

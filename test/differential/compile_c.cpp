@@ -17,10 +17,6 @@ namespace {
 
 constexpr const char *warnings = "-Wall -Wextra -Wpedantic -Wcast-qual -Wshadow -Wconversion";
 
-std::string moduleOf(const Sample &sample) {
-  return llvm::StringRef(sample.program).split("module ").second.split('\n').first.trim().str();
-}
-
 class Folder {
 public:
   Folder() { llvm::sys::fs::createUniqueDirectory("kc-differential", path_); }
@@ -63,22 +59,32 @@ llvm::StringRef lastModuleIn(llvm::ArrayRef<llvm::StringRef> lines) {
   return "?";
 }
 
+/// The lines of the file that a diagnostic is in, up to its own. None if that is not kc's.
+llvm::SmallVector<llvm::StringRef> linesUpTo(llvm::StringRef diagnostic, const Folder &folder,
+                                             llvm::ArrayRef<codegen::OutputFile> files) {
+  llvm::SmallVector<llvm::StringRef> lines;
+  unsigned number = 0;
+  for (const codegen::OutputFile &file : files)
+    if (diagnostic.consume_front(folder.path(file.path) + ":") &&
+        !diagnostic.consumeInteger(10, number))
+      llvm::StringRef(file.text).split(lines, '\n');
+  lines.resize(number);
+  return lines;
+}
+
 /// A line for each diagnostic. It starts with the flag, so that shrinking keeps to one warning.
-std::string describeDiagnostics(llvm::StringRef output, llvm::StringRef source) {
-  llvm::SmallVector<llvm::StringRef> sourceLines;
-  source.split(sourceLines, '\n');
+std::string describeDiagnostics(llvm::StringRef output, const Folder &folder,
+                                llvm::ArrayRef<codegen::OutputFile> files) {
   std::string text;
   for (const llvm::StringRef line : llvm::split(output, '\n')) {
     if (!line.contains("warning: ") && !line.contains("error: "))
       continue;
-    unsigned number = 0;
-    line.split("Programs.c:").second.consumeInteger(10, number);
+    const llvm::SmallVector<llvm::StringRef> source = linesUpTo(line, folder, files);
+    const auto [place, message] = line.split(": ");
     const llvm::StringRef flag = line.rsplit(" [-W").second.split(']').first;
-    text += fmt::format(
-        "c-{} {} in `{}` of {}\n", flag.empty() ? "refused" : flag.str(),
-        line.split(": ").second.str(),
-        number ? sourceLines[number - 1].trim().str() : line.split(": ").first.str(),
-        lastModuleIn(llvm::ArrayRef<llvm::StringRef>(sourceLines).take_front(number)).str());
+    text += fmt::format("c-{} {} in `{}` of {}\n", flag.empty() ? "refused" : flag.str(),
+                        message.str(), (source.empty() ? place : source.back().trim()).str(),
+                        lastModuleIn(source).str());
   }
   return text;
 }
@@ -90,12 +96,26 @@ std::string compareTraces(llvm::ArrayRef<Sample> samples, llvm::StringRef output
     uint64_t trace = 0;
     if (line.getAsInteger(10, trace))
       return text + fmt::format("c-crash `{}` in {}\n", output.ltrim("=\n").split('\n').first.str(),
-                                moduleOf(sample));
+                                topModuleOf(sample.program));
     if (trace != sample.trace)
-      text += fmt::format("c-result differs from the evaluator's in {}\n", moduleOf(sample));
+      text +=
+          fmt::format("c-result differs from the evaluator's in {}\n", topModuleOf(sample.program));
     output = rest;
   }
   return text;
+}
+
+/// All of the compiler's command but its files.
+std::vector<std::string> compilerFor(const Build &build) {
+  const bool isCxx = llvm::StringRef(build.flavour.language).contains("c++");
+  const char *compiler = build.toolchain.compiler;
+  if (isCxx)
+    compiler = llvm::StringRef(compiler) == "gcc" ? "g++" : "clang++";
+  llvm::SmallVector<llvm::StringRef> words;
+  for (const char *some :
+       {compiler, build.toolchain.flags, warnings, build.flavour.language, "-DWORLD_IS_ON=1"})
+    llvm::SplitString(some, words);
+  return {words.begin(), words.end()};
 }
 
 } // namespace
@@ -134,18 +154,16 @@ llvm::ArrayRef<Flavour> flavours() {
   return all;
 }
 
-Verdict checkC(llvm::ArrayRef<Sample> samples, const Flavour &flavour, const Toolchain &toolchain) {
+Verdict checkC(llvm::ArrayRef<Sample> samples, const Build &build) {
   std::vector<std::string> programs;
-  std::vector<std::string> modules;
-  for (const Sample &sample : samples) {
+  for (const Sample &sample : samples)
     programs.push_back(sample.program);
-    modules.push_back(moduleOf(sample));
-  }
-  const bool isKaramel = startsWith(llvm::StringRef(flavour.kcFlags), "-f");
+  const bool isKaramel = startsWith(build.flavour.kcFlags, "-f");
   driver::Compilation compilation(
-      optionsOf({.flags = fmt::format("{} {} {}=[rename=Programs]", flavour.kcFlags,
-                                      isKaramel ? "-bundle" : "--bundle", llvm::join(modules, "+")),
-                 .command = isKaramel ? driver::Command::Karamel : driver::Command::Kc}));
+      optionsOf({.flags = build.flavour.kcFlags,
+                 .layout = &build.layout,
+                 .command = isKaramel ? driver::Command::Karamel : driver::Command::Kc},
+                programs));
   analyse(compilation, programs);
   std::vector<codegen::OutputFile> files;
   if (!compilation.context.diagnostics.hasErrors()) {
@@ -158,30 +176,21 @@ Verdict checkC(llvm::ArrayRef<Sample> samples, const Flavour &flavour, const Too
   const Folder folder;
   std::string calls = findStartUp(compilation.core) ? "krmlinit_globals();\n" : "";
   folder.write("krmlinit.h", "");
-  for (const std::string &module : modules)
-    calls += fmt::format("run({}_run);\n", module);
+  for (const std::string &program : programs)
+    calls += fmt::format("run({}_run);\n", topModuleOf(program));
   folder.write("calls.h", calls);
-  const bool isCxx = llvm::StringRef(flavour.language).contains("c++");
-  const char *cxxCompiler = llvm::StringRef(toolchain.compiler) == "gcc" ? "g++" : "clang++";
-  llvm::SmallVector<llvm::StringRef> flags;
-  for (const char *some :
-       {isCxx ? cxxCompiler : toolchain.compiler, toolchain.flags, warnings, flavour.language})
-    llvm::SplitString(some, flags);
-  std::vector<std::string> command(flags.begin(), flags.end());
+  std::vector<std::string> command = compilerFor(build);
   command.insert(command.end(), {"-I", folder.path(), "-o", folder.path("run"),
                                  std::string(KC_DIFFERENTIAL_DIR) + "/world.c"});
-  llvm::StringRef source;
   for (const codegen::OutputFile &file : files) {
     folder.write(file.path, file.text);
     if (file.path.ends_with(".c") && file.path != "World.c")
       command.push_back(folder.path(file.path));
-    if (file.path == "Programs.c")
-      source = file.text;
   }
 
   std::string output;
   const bool isBuilt = folder.execute(command, output);
-  std::string faults = describeDiagnostics(output, source);
+  std::string faults = describeDiagnostics(output, folder, files);
   if (!isBuilt)
     return Verdict::failure(faults.empty() ? "c-refused " + output : faults);
   // An early return may leave a heap buffer behind.

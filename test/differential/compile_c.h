@@ -19,9 +19,16 @@ struct Flavour {
   const char *language = "-std=c11";
 };
 
-/// Their lengths have no common factor, so taking both in turn gives every pair.
+/// Their lengths, and that of fileLayouts(), have no common factor. So taking each in turn gives
+/// every combination.
 llvm::ArrayRef<Toolchain> toolchains();
 llvm::ArrayRef<Flavour> flavours();
+
+struct Build {
+  const Toolchain &toolchain;
+  const Flavour &flavour;
+  const FileLayout &layout;
+};
 
 struct Sample {
   uint64_t seed;
@@ -30,9 +37,9 @@ struct Sample {
   uint64_t trace;
 };
 
-/// Compiles the programs together, as one C file, since starting a compiler costs as much as a
+/// Compiles the programs together, in a few C files, since starting a compiler costs as much as a
 /// small program. It must build with no warning, and give each trace. A failure has a line for
 /// each program at fault, which ends with its module's name where that can be told.
-Verdict checkC(llvm::ArrayRef<Sample> samples, const Flavour &flavour, const Toolchain &toolchain);
+Verdict checkC(llvm::ArrayRef<Sample> samples, const Build &build);
 
 } // namespace kc::differential

@@ -34,10 +34,13 @@ struct Flags {
                                  cl::cat(group)};
   cl::opt<std::string> flavour{"flavour", cl::desc("Write this kind of C, not each in turn"),
                                cl::cat(group)};
+  cl::opt<std::string> layout{
+      "layout", cl::desc("Divide the modules among files in this way, not each in turn"),
+      cl::cat(group)};
   cl::opt<std::string> shrinkInto{"shrink", cl::desc("Shrink each failure into this folder"),
                                   cl::cat(group)};
   cl::opt<bool> verbose{"verbose", cl::desc("Say why each program is rejected"), cl::cat(group)};
-  cl::opt<bool> stop{"stop", cl::desc("Stop at the first failure"), cl::cat(group)};
+  cl::opt<bool> stop{"stop", cl::desc("Stop soon after the first failure"), cl::cat(group)};
   cl::opt<Sabotage> sabotage{
       "sabotage", cl::desc("Make a wrong claim, and succeed only if it is noticed"), cl::cat(group),
       cl::values(clEnumValN(Sabotage::Const, "const", "every pointer parameter is const"),
@@ -61,10 +64,8 @@ const char *flagsFor(uint64_t seed) {
   }
 }
 
-Verdict compile(llvm::ArrayRef<Sample> samples, const Flavour &flavour,
-                const Toolchain &toolchain) {
-  return isolated(1, secondsToCompile,
-                  [&](size_t) { return checkC(samples, flavour, toolchain); })[0];
+Verdict compile(llvm::ArrayRef<Sample> samples, const Build &build) {
+  return isolated(1, secondsToCompile, [&](size_t) { return checkC(samples, build); })[0];
 }
 
 template <typename Choice>
@@ -72,7 +73,7 @@ const Choice &namedOrInTurn(llvm::ArrayRef<Choice> choices, llvm::StringRef name
   const auto *named =
       llvm::find_if(choices, [&](const Choice &choice) { return choice.name == name; });
   if (named == choices.end() && !name.empty())
-    llvm::report_fatal_error("there is no toolchain or flavour `" + name + "`", false);
+    llvm::report_fatal_error("there is no toolchain, flavour or layout `" + name + "`", false);
   return named == choices.end() ? choices[turn % choices.size()] : *named;
 }
 
@@ -97,10 +98,12 @@ public:
     compileBatch();
     for (const auto &[name, number] : counts_)
       fmt::print("{:>10} {}\n", number, name);
+    if (flags_.batch > 0)
+ fmt::print("{:>10} warnings from the C compilers\n", warnings_);
     fmt::print("{:>10} failures\n", failures_);
     // If many are rejected, then kc or the generator is broken, and little is being tested.
     const bool testsEnough = counts_["programs rejected"] * 10 <= count;
-    return testsEnough && (failures_ > 0) == isSabotaged ? 0 : 1;
+    return testsEnough && warnings_ == 0 && (failures_ > 0) == isSabotaged ? 0 : 1;
   }
 
 private:
@@ -108,10 +111,17 @@ private:
     if (flags_.file.empty())
       return generateProgram(seed);
     const auto contents = llvm::MemoryBuffer::getFile(flags_.file);
-    return contents ? (*contents)->getBuffer().str() : "";
+    if (!contents)
+ llvm::report_fatal_error("cannot read " + llvm::Twine(flags_.file), false);
+ return (*contents)->getBuffer().str();
   }
 
-  Settings settingsOf(uint64_t seed) const { return {flagsFor(seed), flags_.sabotage}; }
+  Settings settingsOf(uint64_t seed) const {
+    return {.flags = flagsFor(seed),
+            .layout = &namedOrInTurn(fileLayouts(), flags_.layout, seed / 16),
+            .checksFolding = seed % 2 == 1,
+            .sabotage = flags_.sabotage};
+  }
 
   Verdict evaluate(uint64_t seed, const std::string &program) const {
     return isolated(1, secondsToEvaluate,
@@ -131,6 +141,7 @@ private:
     counts_["checks of const"] += summary.claims.constPointers;
     counts_["checks of restrict"] += summary.claims.restricted;
     counts_["checks of extents"] += summary.claims.extents;
+    counts_["checks of fields' extents"] += summary.claims.fieldExtents;
     counts_["findings confirmed"] += summary.confirmedFindings;
     counts_["findings in code that did not run"] += summary.unreachedFindings;
     for (size_t i = 0; i < std::size(rewrites); ++i)
@@ -148,28 +159,30 @@ private:
     const std::vector<Sample> samples = std::exchange(batch_, {});
     if (samples.empty())
       return;
-    const Toolchain &toolchain = namedOrInTurn(toolchains(), flags_.toolchain, turn_);
-    const Flavour &flavour = namedOrInTurn(flavours(), flags_.flavour, turn_++);
-    const Verdict verdict = compile(samples, flavour, toolchain);
-    counts_[fmt::format("compiled with {}", toolchain.name)] += samples.size();
-    counts_[fmt::format("written as {}", flavour.name)] += samples.size();
+    const Build build{namedOrInTurn(toolchains(), flags_.toolchain, turn_),
+                      namedOrInTurn(flavours(), flags_.flavour, turn_),
+                      namedOrInTurn(fileLayouts(), flags_.layout, turn_)};
+    ++turn_;
+    const Verdict verdict = compile(samples, build);
+    counts_[fmt::format("compiled with {}", build.toolchain.name)] += samples.size();
+    counts_[fmt::format("written as {}", build.flavour.name)] += samples.size();
     if (!verdict.failed())
       return;
-    report(fmt::format("seeds {} to {}, {}, {}", samples.front().seed, samples.back().seed,
-                       toolchain.name, flavour.name),
+    report(fmt::format("seeds {} to {}, {}, {}, {}", samples.front().seed, samples.back().seed,
+                       build.toolchain.name, build.flavour.name, build.layout.name),
            verdict);
     if (samples.size() == 1)
       shrinkFailure(samples[0].seed, verdict, [&](const std::string &text) {
         const Verdict evaluated = evaluate(samples[0].seed, text);
         if (evaluated.summary.status != Status::Passed)
           return Verdict();
-        return compile(Sample{samples[0].seed, text, evaluated.summary.trace}, flavour, toolchain);
+        return compile(Sample{samples[0].seed, text, evaluated.summary.trace}, build);
       });
   }
 
   void report(const std::string &where, const Verdict &verdict) {
     for (const llvm::StringRef line : llvm::split(llvm::StringRef(verdict.message).trim(), '\n')) {
-      ++failures_;
+      ++(line.contains(" warning: ") ? warnings_ : failures_);
       fmt::print("{}: {}\n", where, line.str());
     }
   }
@@ -189,9 +202,10 @@ private:
 
   const Flags &flags_;
   std::vector<Sample> batch_;
-  /// Chooses the next batch's toolchain and flavour.
+  /// Chooses the next batch's build.
   uint64_t turn_;
   uint64_t failures_ = 0;
+  uint64_t warnings_ = 0;
   std::map<std::string, uint64_t> counts_;
 };
 

@@ -17,6 +17,13 @@ bool pointsToConst(const Variable &variable) {
 
 bool isAddress(const Value &value) { return value.kind == Value::Kind::Pointer && !value.isNull(); }
 
+/// As a global or a field may have, whatever is assigned to it.
+bool hasFixedCount(const Variable &variable) {
+  const Extent &extent = *variable.extent;
+  return extent.basis == Extent::Basis::Allocation && !extent.base && extent.size &&
+         extent.size->kind == ExprKind::Integer;
+}
+
 std::string nameOf(const Function &function, const Variable &variable) {
   return fmt::format("{}.{}", function.name.name.view(), variable.name.view());
 }
@@ -41,7 +48,10 @@ void Monitor::notePassed(Range range) {
                            llvm::none_of(calls_.back().arguments, isStated));
 }
 
-uint32_t Monitor::addTag(const Provenance &provenance) {
+uint32_t Monitor::addTag(uint32_t parent) {
+  Provenance provenance = tags_[parent];
+  provenance.parent = parent;
+  provenance.asConstant = 0;
   tags_.push_back(provenance);
   return static_cast<uint32_t>(tags_.size() - 1);
 }
@@ -59,14 +69,33 @@ void Monitor::entering(const Function &function, llvm::MutableArrayRef<Value> ar
     if (arguments[i].kind != Value::Kind::Pointer || !(parameter.restricted || parameter.extent))
       continue;
     uint32_t &tag = arguments[i].pointer.tag;
-    tag = addTag({tag, tags_[tag].constant});
+    tag = addTag(tag);
     call.arguments.push_back({&parameter, arguments[i].pointer});
     counts.restricted += parameter.restricted;
   }
   calls_.push_back(std::move(call));
 }
 
-void Monitor::entered(const Function &) {
+/// What a precondition says is there, the callers need.
+void Monitor::noteRequired(const Expr &formula) {
+  if (formula.isBinary(Operator::And))
+    for (const Expr *part : formula.operands())
+      noteRequired(*part);
+  if (formula.kind != ExprKind::Valid && formula.kind != ExprKind::ValidBytes)
+    return;
+  const Value start = evaluator.evaluate(*formula.operand(0)).value;
+  const Value count = evaluator.evaluate(*formula.operand(1)).value;
+  const uint32_t stride = formula.kind == ExprKind::Valid
+                              ? evaluator.layout().sizeOf(*formula.operand(0)->type->element)
+                              : 1;
+  if (isAddress(start) && count.kind == Value::Kind::Integer)
+    reaching(start.pointer, static_cast<uint64_t>(count.bits) * stride);
+}
+
+void Monitor::entered(const Function &function) {
+  if (isAsWritten)
+    for (const Clause &clause : function.contract.preconditions)
+      noteRequired(*clause.expr);
   for (Argument &argument : calls_.back().arguments) {
     const Extent *extent = argument.parameter->extent;
     if (extent && extent->basis == Extent::Basis::Uses)
@@ -76,17 +105,48 @@ void Monitor::entered(const Function &) {
 }
 
 void Monitor::left(const Function &function, const Value &result, Range site) {
-  for (const Argument &argument : calls_.back().arguments)
-    if (const SignedBits passed = argument.pointer.end - argument.pointer.offset;
-        argument.limit && argument.parameter->extent->required && passed < *argument.limit)
+  for (const Argument &argument : calls_.back().arguments) {
+    // A rewrite may drop a load that was needed, but cannot make a shorter buffer do.
+    const SignedBits enough =
+        isAsWritten ? argument.needed : argument.pointer.end - argument.pointer.offset;
+    // To touch a part of an element is to need all of it.
+    if (argument.limit && argument.parameter->extent->required &&
+        enough + evaluator.layout().sizeOf(*argument.parameter->type->element) <= *argument.limit)
       report("extent", site,
              fmt::format("`{}` is said to need {} bytes, and {} were enough",
-                         nameOf(function, *argument.parameter), *argument.limit, passed));
+                         nameOf(function, *argument.parameter), *argument.limit, enough));
+  }
   calls_.pop_back();
   notePassed(site);
   // After a tail call, the parameters that the extent names are no longer those of this call.
   if (calls_.empty() || calls_.back().function != &function)
     checkReach(function.result(), result);
+}
+
+/// Parameters and results are checked when a call starts and ends.
+bool Monitor::isLocal(const Variable &variable) const {
+  const Function *function = calls_.empty() ? nullptr : calls_.back().function;
+  return function && &variable > &function->result() && &variable < function->locals.end();
+}
+
+/// A C compiler takes a field's count both as memory that is there and as a limit on accesses.
+void Monitor::readField(const Expr &place, const Value &record, Value &value) {
+  const Variable &field = place.field();
+  const Extent &extent = *field.extent;
+  if (!isAsWritten || !isAddress(value) || !extent.required || !extent.size)
+    return;
+  const Value count = extent.size->kind == ExprKind::Integer
+                          ? Value::ofInteger(extent.size->bits())
+                          : evaluator.layout().fieldOf(record, *place.operand(0)->type->data,
+                                                       extent.size->operand(0)->member);
+  if (count.kind != Value::Kind::Integer)
+    return;
+  ++counts.fieldExtents;
+  const SignedBits size = static_cast<SignedBits>(count.bits) * strideOf(field);
+  checkRoom(field, value.pointer, size);
+  value.pointer.tag = addTag(value.pointer.tag);
+  tags_[value.pointer.tag].field = &field;
+  tags_[value.pointer.tag].fieldEnd = value.pointer.offset + size;
 }
 
 void Monitor::binding(const Variable &variable, Value &value) {
@@ -99,26 +159,28 @@ void Monitor::binding(const Variable &variable, Value &value) {
         report(
             "restrict", variable.range,
             fmt::format("`{}` is given a pointer that is not based on it", variable.name.view()));
-  if (isAsWritten && variable.extent && !calls_.empty()) {
-    const Function &function = *calls_.back().function;
-    if (&variable > &function.result() && &variable < function.locals.end())
-      checkReach(variable, value);
-  }
+  if (isAsWritten && variable.extent && (isLocal(variable) || hasFixedCount(variable)))
+    checkReach(variable, value);
   counts.constPointers += pointsToConst(variable);
   if (!pointsToConst(variable) || tags_[tag].constant)
     return;
   if (tags_[tag].asConstant == 0) {
-    const uint32_t added = addTag({tag, &variable});
+    const uint32_t added = addTag(tag);
+    tags_[added].constant = &variable;
     tags_[tag].asConstant = added;
   }
   tag = tags_[tag].asConstant;
 }
 
+SignedBits Monitor::strideOf(const Variable &variable) {
+  return variable.extent->kind == Extent::Kind::ByteCount
+             ? 1
+             : evaluator.layout().sizeOf(*variable.type->element);
+}
+
 std::optional<SignedBits> Monitor::bytesIn(const Variable &variable) {
   const Extent &extent = *variable.extent;
-  const SignedBits stride = extent.kind == Extent::Kind::ByteCount
-                                ? 1
-                                : evaluator.layout().sizeOf(*variable.type->element);
+  const SignedBits stride = strideOf(variable);
   if (extent.kind == Extent::Kind::Single)
     return stride;
   const eval::Outcome size = evaluator.evaluate(*extent.size);
@@ -152,18 +214,42 @@ void Monitor::checkReach(const Variable &variable, const Value &value) {
       report("extent", variable.range,
              fmt::format("`{}` is outside its bounds", variable.name.view()));
   }
+  checkRoom(variable, start, *size);
+  if (extent->basis == Extent::Basis::Type && !isLocal(variable))
+    reaching(start, static_cast<uint64_t>(*size));
+}
+
+void Monitor::checkRoom(const Variable &variable, eval::Pointer start, SignedBits size) {
   const Allocation *allocation = evaluator.memory().find(start);
-  if (allocation && start.offset + *size > allocation->bytes->size())
+  if (allocation && start.offset + size > allocation->bytes->size())
     report("extent", variable.range,
-           fmt::format("`{}` is said to have {} bytes, and has {}", variable.name.view(), *size,
+           fmt::format("`{}` is said to have {} bytes, and has {}", variable.name.view(), size,
                        allocation->bytes->size() - start.offset));
+}
+
+void Monitor::reaching(eval::Pointer start, uint64_t size) {
+  if (!isAsWritten)
+    return;
+  for (Activation &call : calls_)
+    for (Argument &argument : call.arguments)
+      if (argument.limit && argument.pointer.serial == start.serial &&
+          isBasedOn(start.tag, argument.pointer.tag))
+        argument.needed =
+            std::max(argument.needed, SignedBits{start.offset} + size - argument.pointer.offset);
 }
 
 void Monitor::accessing(const Access &access) {
   notePassed(access.range);
+  reaching(access.pointer, access.size);
   const Allocation &allocation = *evaluator.memory().find(access.pointer);
   if (access.kind != Access::Kind::Read)
     checkConst(access, allocation);
+  if (const Provenance &from = tags_[access.pointer.tag];
+      from.field && access.kind != Access::Kind::Free &&
+      access.pointer.offset + access.size > from.fieldEnd)
+    report(
+        "extent", access.range,
+        fmt::format("the access is beyond the count of the field `{}`", from.field->name.view()));
   for (Activation &call : calls_) {
     if (access.pointer.serial >= call.firstSerial && !allocation.global)
       continue;
@@ -234,7 +320,7 @@ void Monitor::checkUse(const Activation &call, const Argument &argument, const A
 
 std::optional<Value> Monitor::callExternal(const Function &function,
                                            llvm::ArrayRef<Value> arguments, const Expr *call) {
-  if (isOfWorld(function))
+  if (isOfWorld(function) && !function.attributes.has(AttributeKind::Pure))
     for (const Activation &caller : calls_)
       if (!caller.function->effects.external)
         report("effects", call->range,

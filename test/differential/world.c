@@ -42,7 +42,17 @@ void World_scramble(uint32_t *words, uint32_t n) {
 
 void World_keep(uint8_t *bytes) { kept = bytes; }
 
+uint32_t World_pokes;
+
+uint32_t World_checksum(const uint8_t *bytes, uint32_t n) {
+  uint32_t i, sum = 0;
+  for (i = 0; i < n; i++)
+    sum = sum * 31 + bytes[i];
+  return sum;
+}
+
 void World_poke(void) {
+  World_pokes++;
   if (kept)
     World_show((*kept)++);
 }
@@ -50,6 +60,7 @@ void World_poke(void) {
 static void run(void (*program)(void)) {
   trace = 0;
   kept = NULL;
+  World_pokes = 0;
   program();
   printf("%lu\n", (unsigned long)trace);
   fflush(stdout);

@@ -8,6 +8,19 @@ using eval::Access;
 using eval::Pointer;
 using eval::Value;
 
+World::World(const core::Program &program, const eval::Options &options)
+    : evaluator(options, this), types_(program.types) {
+  for (const auto &global : program.globals) {
+    if (!isOfWorld(*global))
+      continue;
+    const llvm::StringRef name = global->name.name.str();
+    const Pointer address = evaluator.addressOf(*global);
+    evaluator.store(address, *global->variable.type, Value::ofInteger(name == "is_on" ? 1 : 0));
+    if (name == "pokes")
+      pokes_ = address;
+  }
+}
+
 void World::show(uint64_t value) {
   trace = (trace ^ value) * 0x100000001b3 + 1;
   trace ^= trace >> 29;
@@ -31,6 +44,15 @@ void World::store(Pointer start, Scalar type, uint64_t index, uint64_t value) {
   const Pointer address = evaluator.offset(start, *types_.scalar(type), index);
   evaluator.store(address, *types_.scalar(type), Value::ofInteger(wrapTo(type, value)));
   accessing({Access::Kind::Write, address, widthOf(type) / 8, {}});
+}
+
+void World::poke() {
+  store(pokes_, Scalar::U32, 0, load(pokes_, Scalar::U32, 0) + 1);
+  if (kept_.isNull())
+    return;
+  const uint64_t byte = load(kept_, Scalar::U8, 0);
+  show(byte);
+  store(kept_, Scalar::U8, 0, byte + 1);
 }
 
 /// Of the first and third arguments, each followed by its length in units of these sizes.
@@ -93,11 +115,12 @@ std::optional<Value> World::callExternal(const core::Function &function,
   } else if (name == "keep") {
     kept_ = arguments[0].pointer;
   } else if (name == "poke") {
-    if (!kept_.isNull()) {
-      const uint64_t byte = load(kept_, Scalar::U8, 0);
-      show(byte);
-      store(kept_, Scalar::U8, 0, byte + 1);
-    }
+    poke();
+  } else if (name == "checksum") {
+    uint32_t sum = 0;
+    for (uint64_t i = 0; i < arguments[1].bits; ++i)
+      sum = sum * 31 + static_cast<uint32_t>(load(arguments[0].pointer, Scalar::U8, i));
+    return Value::ofInteger(sum);
   } else if (name == "show_bytes") {
     for (uint64_t i = 0; i < arguments[1].bits; ++i)
       show(load(arguments[0].pointer, Scalar::U8, i));

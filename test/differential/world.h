@@ -5,14 +5,13 @@
 
 namespace kc::differential {
 
-inline bool isOfWorld(const core::Function &function) {
-  return function.name.module.str() == "World";
+inline bool isOfWorld(const Declaration &declaration) {
+  return declaration.name.module.str() == "World";
 }
 
 class World : public eval::Observer {
 public:
-  World(const core::Program &program, const eval::Options &options)
-      : evaluator(options, this), types_(program.types) {}
+  World(const core::Program &program, const eval::Options &options);
 
   std::optional<eval::Value> callExternal(const core::Function &function,
                                           llvm::ArrayRef<eval::Value> arguments,
@@ -23,6 +22,7 @@ public:
 
 private:
   void show(uint64_t value);
+  void poke();
   uint32_t input();
   uint64_t load(eval::Pointer start, Scalar type, uint64_t index);
   void store(eval::Pointer start, Scalar type, uint64_t index, uint64_t value);
@@ -32,6 +32,7 @@ private:
 
   const core::TypeTable &types_;
   eval::Pointer kept_{};
+  eval::Pointer pokes_{};
 };
 
 } // namespace kc::differential

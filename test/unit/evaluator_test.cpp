@@ -72,6 +72,25 @@ TEST_CASE("a portable run stops where targets differ") {
   CHECK(valueOf("usize", "size_of::<u16>() * 3", {.portable = true}) == "6");
 }
 
+TEST_CASE("a portable run does not count on how records and sizes are laid out") {
+  const auto run = [](const std::string &body) {
+    return kindOf(outcomeOf("type r = { a: u8, b: u32, mutable c: array<u16, 3> }\n"
+                            "fn f(): u32 = let p = create(r { a = 1, b = 2, c = [3; 3] }, 2) in " +
+                                body,
+                            {.portable = true}));
+  };
+  const auto bytesIn = [&](const std::string &element) {
+    return run("let q = create(" + element +
+               ", 2) in difference(offset(q, 1) as buf<u8>, q as buf<u8>) as u32");
+  };
+  CHECK(run("blit(createL[0u8, 0, 0, 0, 1, 2, 3, 4], 0, p as buf<u8>, 0, 8); p[0].b") == "unknown");
+  CHECK(run("(p as buf<u32>)[1]") == "unknown");
+  CHECK(run("fill(p[1].c, 7, 3); p[1].c[2] as u32") == "7");
+  CHECK(bytesIn("0usize") == "unknown");
+  CHECK(bytesIn("p[0]") == "unknown");
+  CHECK(bytesIn("0u16") == "2");
+}
+
 TEST_CASE("the evaluator checks contracts on request") {
   const auto checked = [](const std::string &clauses, const std::string &body,
                           const std::string &call) {

@@ -80,6 +80,8 @@ Text Generator::argument(const Function &callee, const Parameter &parameter, Arg
                ? "0"
                : form("($) / 3", {arguments.countText});
   case Kind::Callback: return callback();
+  case Kind::List:
+    return scope_.lists.empty() || random_.percent(50) ? newList() : random_.pick(scope_.lists);
   case Kind::Slot: return slotArgument();
   case Kind::StateReference: return stateArgument(callee, parameter, arguments);
   default: break;

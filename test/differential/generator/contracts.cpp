@@ -28,7 +28,8 @@ Text Generator::weakApartness(Parameter &a, unsigned indexOfA, Parameter &b) {
 Text Generator::apartness(Function &function, bool hasModifies) {
   std::vector<Parameter> &parameters = function.parameters;
   const auto isHolder = [](const Parameter &p) {
-    return p.kind == Parameter::Kind::Holder || p.kind == Parameter::Kind::Slot;
+    return p.kind == Parameter::Kind::Holder || p.kind == Parameter::Kind::Slot ||
+           p.kind == Parameter::Kind::List;
   };
   const bool separate = random_.percent(25) && std::ranges::none_of(parameters, isHolder);
   const unsigned chance = random_.pick(std::vector<unsigned>{0, 50, 100, 100});
@@ -76,11 +77,18 @@ Text Generator::contract(Function &function) {
                      {pointerOf(parameter),
                       parameter.length.times(bitsOf(parameter.type) / 8).text()})
               : form("  requires valid($, $)\n", {pointerOf(parameter), parameter.length.text()});
+    if (parameter.kind == Parameter::Kind::Count && random_.percent(15))
+      text += form("  requires $\n", {random_.oneOf({"n <= 300", "n < 1000 && doubled(2) == 4",
+                                                     "n < 8 ==> (exists k in 0 .. 8 : k == n)",
+                                                     "forall k in 0 .. 2 : n + k < 1000"})});
     if (parameter.writable)
       modified.push_back(location(parameter));
   }
   if (hasModifies)
     text += form("  modifies $\n", {modified.empty() ? "none" : join(modified)});
+  if (function.result.empty() && random_.percent(40))
+    text += form("  ensures valid($, $)\n",
+                 {function.returnsSpan ? "result.data" : "result", cellLength});
   return text + apart;
 }
 

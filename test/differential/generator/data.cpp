@@ -19,12 +19,26 @@ Text caseOf(const Text &name, const std::vector<Text> &fields) {
 
 } // namespace
 
+/// Of the case that was added last.
+Field Generator::dataField(const DataType &data, unsigned position) {
+  const bool isTuple = data.kind == Shape::Tuple;
+  const bool recurs = data.isRecursive && data.cases.size() > 1 && random_.percent(50);
+  Field field{isTuple ? tupleFields[position] : localName("f"), recurs ? data.name : valueType()};
+  field.isMutable = data.kind == Shape::Record && random_.percent(60);
+  if (!isTuple && random_.percent(25))
+    field.length = random_.between(1, recurs || findData(field.type) ? 2 : 6);
+  else if (random_.percent(4))
+    field.type = "unit";
+  return field;
+}
+
 Text Generator::dataType() {
   if (random_.percent(20))
     return genericInstance();
   DataType data{static_cast<Shape>(random_.below(3)), freshName("t")};
   const bool isVariant = data.kind == Shape::Variant;
   const bool isTuple = data.kind == Shape::Tuple;
+  data.isRecursive = isVariant && random_.percent(30);
   std::vector<Text> cases;
   for (unsigned count = isVariant ? random_.between(1, 4) : 1; count > 0; --count) {
     DataType::Case &added = data.cases.emplace_back();
@@ -32,12 +46,7 @@ Text Generator::dataType() {
     std::vector<Text> fields;
     const unsigned total = random_.between(isVariant ? 0 : isTuple ? 2 : 1, 3);
     for (unsigned i = 0; i < total; ++i) {
-      Field field{isTuple ? tupleFields[i] : localName("f"), valueType()};
-      field.isMutable = data.kind == Shape::Record && random_.percent(60);
-      if (!isTuple && random_.percent(25))
-        field.length = random_.between(1, findData(field.type) ? 2 : 6);
-      else if (random_.percent(4))
-        field.type = "unit";
+      const Field field = dataField(data, i);
       added.fields.push_back(field);
       fields.push_back(
           isTuple ? field.type
@@ -46,8 +55,9 @@ Text Generator::dataType() {
     cases.push_back(isVariant ? "| " + caseOf(added.name, fields)
                               : form(isTuple ? "($)" : "{ $ }", {join(fields)}));
   }
-  return form("$type $ = $\n$", {random_.percent(40) ? "private " : "", data.name, join(cases, " "),
-                                 addDataType(data)});
+  return form("$$type $ = $\n$",
+              {data.isRecursive ? "@boxed " : "", random_.percent(40) ? "private " : "", data.name,
+               join(cases, " "), addDataType(data)});
 }
 
 Text Generator::genericInstance() {
@@ -71,6 +81,7 @@ Text Generator::genericInstance() {
 Text Generator::addDataType(const DataType &data) {
   if (findData(data.name))
     return "";
+  dataTypes_.push_back(data);
   Text body = data.kind == Shape::Variant ? "match d with" : "";
   unsigned number = 0;
   for (const DataType::Case &each : data.cases) {
@@ -86,7 +97,6 @@ Text Generator::addDataType(const DataType &data) {
     body +=
         data.kind == Shape::Variant ? form(" case $ => $", {caseOf(each.name, names), sum}) : sum;
   }
-  dataTypes_.push_back(data);
   return form("private fn digest$(d: $): u64 = $$\n",
               {static_cast<unsigned>(dataTypes_.size() - 1), data.name, body,
                data.kind == Shape::Variant ? " end" : ""});
@@ -153,13 +163,14 @@ Text Generator::fieldValue(const Field &field, unsigned size) {
 
 Text Generator::construct(const Text &type, unsigned size) {
   const DataType &data = *findData(type);
-  DataType::Case chosen = random_.pick(data.cases);
+  DataType::Case chosen = data.isRecursive && size == 0 ? data.cases[0] : random_.pick(data.cases);
   const bool isRecord = data.kind == Shape::Record;
   if (isRecord && random_.percent(30))
     std::swap(chosen.fields.front(), chosen.fields.back());
   std::vector<Text> fields;
   for (const Field &field : chosen.fields)
-    fields.push_back((isRecord ? field.name + " = " : "") + fieldValue(field, size));
+    fields.push_back((isRecord ? field.name + " = " : "") +
+                     fieldValue(field, field.type == type ? size - 1 : size));
   if (isRecord)
     return form("($ { $ })", {data.stem(), join(fields)});
   if (data.kind == Shape::Tuple)
@@ -194,7 +205,8 @@ Text Generator::pattern(const Text &type, bool mayFail) {
   for (const Field &field : chosen.fields)
     fields.push_back((isRecord ? field.name + " = " : "") +
                      fieldPattern(field, mayFail && random_.percent(40)));
-  return isRecord ? form("$ { $ }", {data->stem(), join(fields)}) : caseOf(chosen.name, fields);
+  return isRecord ? form("$ { $ }", {random_.percent(20) ? "_" : data->stem(), join(fields)})
+                  : caseOf(chosen.name, fields);
 }
 
 Text Generator::match(const Text &type, unsigned size) {

@@ -1,4 +1,4 @@
-// The program: types, globals, and functions with contracts that are true.
+// The program, and its functions with contracts that are true.
 #include "test/differential/generator/generate.h"
 #include "test/differential/generator/generator.h"
 
@@ -13,6 +13,13 @@ using Kind = Parameter::Kind;
 
 Regions regionOf(size_t parameter) { return Regions{2} << parameter; }
 
+Text parameterNames(const Function &function) {
+  std::vector<Text> names;
+  for (const Parameter &parameter : function.parameters)
+    names.push_back(parameter.name);
+  return join(names);
+}
+
 } // namespace
 
 std::string generateProgram(uint64_t seed) { return Generator(seed).program(); }
@@ -22,50 +29,26 @@ Text Generator::program() {
                               : random_.oneOf({"i8", "i16", "i32", "i32", "i64", "usize", "u128"});
   plantsFaults_ = random_.percent(5);
   hasLongLoops_ = random_.percent(10);
-  Text text = addDataType(
-      {DataType::Kind::Record, "pair", {{"", {{"low", main_, true}, {"high", main_, true}}}}});
+  // It takes a long loop over bytes to fill a narrow sum.
+  if (hasLongLoops_ && random_.percent(40))
+    main_ = "u8";
+  std::vector<Text> own{addDataType(
+      {DataType::Kind::Record, "pair", {{"", {{"low", main_, true}, {"high", main_, true}}}}})};
   for (unsigned count = random_.below(4); count > 0; --count)
-    text += dataType();
+    own.push_back(dataType());
   scope_.views.push_back(
       {"spare", main_, {5}, {globalRegion, globalRegion, 0, true}, false, "spare"});
-  for (unsigned count = random_.below(4); count > 0; --count)
-    text += global();
+  for (unsigned count = random_.below(5); count > 0; --count)
+    own.push_back(global());
   globals_ = scope_;
   for (unsigned count = random_.between(1, hasLongLoops_ ? 2 : 4); count > 0; --count)
-    text += "\n" + (hasLongLoops_ || random_.percent(45) ? kernelFunction()
-                    : random_.percent(18)                ? callbackFunction()
-                                                         : function());
-  text += "\n" + entryFunction();
-  return form("module P$\n\n$$", {std::to_string(seed_), fixturesFor(text), text});
-}
-
-Text Generator::global() {
-  const Text name = freshName("g");
-  const Text visibility = random_.percent(60) ? "private " : "";
-  Whereabouts where{globalRegion, globalRegion, 0, true};
-  scope_.plain = true;
-  if (random_.percent(50)) {
-    where.writable = random_.percent(60);
-    const Text type = random_.percent(20) ? valueType() : main_;
-    const Text initial = isIntegerType(type) && random_.percent(15)
-                             ? form("World.seven() as $", {type})
-                             : value(type, 2);
-    addPlace({name, type, where});
-    return form("$let $$ : $ = $\n",
-                {visibility, where.writable ? "mutable " : "", name, type, initial});
-  }
-  const bool isImmutable = random_.percent(30);
-  const unsigned length = isImmutable ? 4 : random_.pick(std::vector<unsigned>{4, 8, 24, 90});
-  Text initial = form("let b = create($, $) in for i in 0 .. $ do b[i] <- b[i] +% (i as $) done; b",
-                      {leaf(main_), length, length, main_});
-  if (isImmutable)
-    initial = form("icreateL[$, $, $, 1 + 2]", {literal(main_), literal(main_), literal(main_)});
-  else if (random_.percent(50))
-    initial = form("$($, $)", {random_.percent(80) ? "create" : "obtain", leaf(main_), length});
-  where.writable = !isImmutable && random_.percent(80);
-  scope_.views.push_back({name, main_, {length}, where, isImmutable, name});
-  return form("$let $ : $<$> = $\n",
-              {visibility, name, isImmutable ? "ibuf" : "buf", main_, initial});
+    own.push_back("\n" + (hasLongLoops_ || random_.percent(45) ? kernelFunction()
+                          : random_.percent(18)                ? callbackFunction()
+                                                               : function()));
+  own.push_back("\n" + entryFunction());
+  std::vector<Text> all = fixturesFor(join(own));
+  all.insert(all.end(), own.begin(), own.end());
+  return modules(all);
 }
 
 Parameter Generator::parameter(bool hasCount) {
@@ -93,6 +76,8 @@ Parameter Generator::parameter(bool hasCount) {
   case 9:
     if (!current_.wild)
       break;
+    if (random_.percent(20))
+      return {Kind::List, parameter.name};
     if (random_.percent(70))
       return {random_.percent(60) ? Kind::Slot : Kind::Callback, parameter.name};
     return {Kind::Holder, parameter.name, main_, {cellLength}, true};
@@ -114,6 +99,19 @@ Parameter Generator::parameter(bool hasCount) {
   return parameter;
 }
 
+Text Generator::attributes(const Function &function) {
+  if (random_.percent(40))
+    return "@noinline ";
+  switch (random_.below(24)) {
+  case 0: return "@inline ";
+  case 1: return "@on_demand ";
+  case 2: return "@maybe_unused ";
+  case 3: return form("@name(\"P$_named_$\") ", {std::to_string(seed_), function.name});
+  case 4: return "/// A comment that ends */ a comment ?\?/\n";
+  default: return "";
+  }
+}
+
 Text Generator::header(const Function &function, bool isPrivate) {
   std::vector<Text> parameters;
   for (const Parameter &parameter : function.parameters) {
@@ -124,6 +122,8 @@ Text Generator::header(const Function &function, bool isPrivate) {
       type = form("fn(buf<$>, buf<$>) -> $", {main_, main_, main_});
     else if (parameter.kind == Kind::Slot)
       type = form("buf<buf<$>>", {main_});
+    else if (parameter.kind == Kind::List)
+      type = "buf<node>";
     else if (parameter.kind == Kind::StateReference)
       type = "ref<state>";
     else if (isPointer(parameter))
@@ -132,11 +132,11 @@ Text Generator::header(const Function &function, bool isPrivate) {
                                           : "ref<span>";
     parameters.push_back(form("$: $", {parameter.name, type}));
   }
-  return form("$$fn $($): $\n", {random_.percent(40) ? "@noinline " : "",
-                                 isPrivate ? "private " : "", function.name, join(parameters),
-                                 function.returnsSpan      ? "span"
-                                 : function.result.empty() ? form("buf<$>", {main_})
-                                                           : function.result});
+  return form("$$fn $($): $\n",
+              {attributes(function), isPrivate ? "private " : "", function.name, join(parameters),
+               function.returnsSpan      ? "span"
+               : function.result.empty() ? form("buf<$>", {main_})
+                                         : function.result});
 }
 
 void Generator::bind(const Parameter &parameter, const Whereabouts &where) {
@@ -156,6 +156,14 @@ void Generator::bind(const Parameter &parameter, const Whereabouts &where) {
   case Kind::Callback: scope_.callbacks.push_back(parameter.name); break;
   case Kind::StateReference: addState(parameter.name + "->", where); break;
   case Kind::Holder: addCell(location, 1); break;
+  case Kind::List:
+    scope_.lists.push_back(location);
+    scope_.views.push_back(
+        {random_.percent(50) ? location + "->data" : form("last_data($)", {location}),
+         main_,
+         {cellLength},
+         {.depth = 1, .writable = true}});
+    break;
   case Kind::Slot: addCell(location + "[0]", 1); break;
   default:
     scope_.views.push_back(
@@ -220,7 +228,7 @@ Text Generator::body(const Function &function, unsigned size) {
 }
 
 Text Generator::function() {
-  current_ = {.name = freshName("f"), .wild = random_.percent(45)};
+  current_ = {.name = freshName("func"), .wild = random_.percent(45)};
   const bool hasCount = random_.percent(65);
   for (unsigned count = random_.between(2, 4); count > 0; --count)
     current_.parameters.push_back(parameter(hasCount));
@@ -240,17 +248,14 @@ Text Generator::function() {
     return text + statements;
   // The recursion goes through a second function.
   statements.insert(selfCall + made.name.size(), "_again");
-  std::vector<Text> names;
-  for (const Parameter &parameter : made.parameters)
-    names.push_back(parameter.name);
-  const Text forwarded = form("$($)", {made.name, join(names)});
+  const Text forwarded = form("$($)", {made.name, parameterNames(made)});
   made.name += "_again";
   return form("$$$= $\n", {text, statements, header(made, true), forwarded});
 }
 
 /// Little more than one loop, so that what kc knows of its pointers comes from its callers.
 Text Generator::kernelFunction() {
-  current_ = {.name = freshName("f"), .result = "unit"};
+  current_ = {.name = freshName("func"), .result = "unit"};
   const bool hasCount = random_.percent(85);
   for (unsigned count = random_.between(2, 4); count > 0; --count)
     current_.parameters.push_back(parameter(hasCount));
@@ -270,15 +275,18 @@ Text Generator::kernelFunction() {
   if (hasCount)
     current_.parameters.push_back({Kind::Count, "n", "u32"});
   Function made = current_;
-  Text text = form("$$", {header(made, random_.percent(45)), contract(made)});
+  const Text head = header(made, random_.percent(45));
+  const Text clauses = contract(made);
   enter(made);
-  text += form("=\n$", {indented(isRecursion ? recursiveKernel(made) : kernel() + "\n()\n")});
+  const Text loop = indented(isRecursion ? recursiveKernel(made) : kernel() + "\n()\n");
   functions_.push_back(current_);
-  return text;
+  if (clauses.empty() || random_.percent(90))
+    return form("$$=\n$", {head, clauses, loop});
+  return form("$=\n$contract $($)\n$", {head, loop, made.name, parameterNames(made), clauses});
 }
 
 Text Generator::callbackFunction() {
-  Function made{.name = freshName("f"), .result = main_, .wild = true};
+  Function made{.name = freshName("func"), .result = main_, .wild = true};
   for (unsigned i = 0; i < 2; ++i)
     made.parameters.push_back(
         {Kind::Buffer, freshName("a"), main_, {cellLength}, random_.percent(60)});

@@ -1,6 +1,8 @@
 // Values of every type. Each operator gets operands for which it is defined.
 #include "test/differential/generator/generator.h"
 
+#include <fmt/format.h>
+
 namespace kc::differential {
 
 Text Generator::integerType() {
@@ -46,7 +48,7 @@ Text Generator::literal(const Text &type) {
       random_.percent(40) ? largest - random_.below(2) : random_.next() & largest;
   if (isSignedType(type) && random_.percent(50))
     return form("(-$$)", {std::to_string(magnitude + 1), type});
-  return std::to_string(magnitude) + type;
+  return (random_.percent(30) ? fmt::format("{:#x}", magnitude) : std::to_string(magnitude)) + type;
 }
 
 Text Generator::leaf(const Text &type) {
@@ -82,7 +84,7 @@ Text Generator::value(const Text &type, unsigned size) {
   if (size == 0 || random_.percent(15))
     return leaf(type);
   const unsigned rest = size - 1;
-  switch (scope_.plain ? 99 : random_.below(20)) {
+  switch (scope_.plain ? 99 : random_.below(21)) {
   case 0:
   case 1:
     return form("(if $ then $ else $ end)",
@@ -101,6 +103,7 @@ Text Generator::value(const Text &type, unsigned size) {
     return form("(let $ = $ in $)", {local.text, bound, value(type, rest)});
   }
   case 8: return form("choose($, $, $)", {condition(0), value(type, rest), leaf(type)});
+  case 9: return roundabout(type, rest);
   default: break;
   }
   if (type == "bool")
@@ -108,6 +111,28 @@ Text Generator::value(const Text &type, unsigned size) {
   if (isFloatType(type))
     return real(type, rest);
   return isIntegerType(type) ? integer(type, rest) : construct(type, rest);
+}
+
+/// A value that goes through one of the language's rarer forms.
+Text Generator::roundabout(const Text &type, unsigned size) {
+  const Text given = value(type, size);
+  const Text name = freshName("x");
+  const auto closure = [&] {
+    const Nested nested(*this);
+    addPlace({name, type});
+    return form("fun ($: $): $ => $", {name, type, type, value(type, size)});
+  };
+  switch (random_.below(8)) {
+  case 0: return form("($)($)", {closure(), given});
+  case 1: return form("apply($, $)", {given, closure()});
+  case 2:
+    return form("(let mutable $ : $ = undefined() in $ <- $; $)", {name, type, name, given, name});
+  case 3: return form("or_else(nothing::<$>, $)", {type, given});
+  case 4: return form("tagless($)", {given});
+  case 5: return form("(blank { }, $).snd", {given});
+  case 6: return form("(duo { one = $, two = [$; 2] }).one", {given, value("u8", size)});
+  default: return form("($ : $)", {given, type == main_ ? "element" : type});
+  }
 }
 
 Text Generator::real(const Text &type, unsigned size) {
@@ -132,6 +157,10 @@ Text Generator::withEffects(const Text &type, unsigned size) {
   if (isIntegerType(type) && random_.percent(50)) {
     if (const std::optional<Text> text = indirectCall())
       return form("($ as $)", {*text, type});
+    if (const std::optional<View> view = findView("u8", {1}, false); view && random_.percent(30))
+      return form("(World.checksum($, $) as $)", {view->text, view->length.constant, type});
+    if (random_.percent(15))
+      return form("(World.pokes as $)", {type});
     if (const std::optional<View> view = findView(main_, {1}, true))
       return form("(bump($) as $)", {view->text, type});
     return form("(World.input() as $)", {type});
@@ -196,6 +225,14 @@ Text Generator::exactArithmetic(const Text &type, unsigned size) {
 
 Text Generator::condition(unsigned size) {
   const unsigned rest = size == 0 ? 0 : size - 1;
+  if (!scope_.indices.empty() && random_.percent(20)) {
+    const Text test =
+        form("($ $ $)", {random_.pick(scope_.indices).text,
+                         random_.oneOf({"<", "<", ">=", "==", "!="}), random_.below(6)});
+    return size == 0 ? test : form("($ $ $)", {test, random_.oneOf({"&&", "||"}), condition(rest)});
+  }
+  if (!scope_.plain && random_.percent(3))
+    return random_.oneOf({"World.is_on", "World.is_off"});
   switch (random_.below(size == 0 ? 5 : 10)) {
   case 0:
   case 1: return form("(($ & $) == 0)", {value("u32", rest), 1U << random_.below(3)});

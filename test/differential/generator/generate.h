@@ -10,7 +10,8 @@ namespace kc::differential {
 /// In the comment on the line of a planted fault.
 constexpr const char *plantedMark = "// planted";
 
-/// A module `P<seed>` that exports `run()` and uses the module World. The same on every machine.
+/// A module `P<seed>` that exports `run()`. It uses World, and may come with `P<seed>.Lib` and
+/// `P<seed>.Base`. The same on every machine.
 std::string generateProgram(uint64_t seed);
 
 } // namespace kc::differential

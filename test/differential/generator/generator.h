@@ -4,6 +4,8 @@
 #include "test/differential/generator/model.h"
 
 #include <optional>
+#include <span>
+#include <utility>
 
 namespace kc::differential {
 
@@ -34,10 +36,21 @@ private:
   Text shadowingName();
 
   // fixtures.cpp
-  Text fixturesFor(const Text &program);
+  std::vector<Text> fixturesFor(Text program);
+
+  // modules.cpp
+  Text modules(const std::vector<Text> &declarations);
+  void share(Text &body, const Text &module, std::span<Text> users);
+
+  // globals.cpp
+  Text global();
+  Text initialiser(const Text &type);
+  Text globalValue(const Text &name, const Text &visibility);
+  Text globalBuffer(const Text &name, const Text &visibility);
 
   // data.cpp
   Text dataType();
+  Field dataField(const DataType &data, unsigned position);
   Text genericInstance();
   Text addDataType(const DataType &data);
   const DataType *findData(const Text &type) const;
@@ -67,18 +80,19 @@ private:
   Text position(Kernel &kernel, int stride, unsigned slack);
   Text cursor(Kernel &kernel, unsigned step, unsigned first);
   std::vector<Lane> cell(Kernel &kernel, bool writable);
+  std::vector<Lane> guardedLane(Kernel &kernel, bool writable);
   Lane elementLane(const View &view, const Text &index, bool writable);
   Text tally(const Lane &total, const Lane &source);
   Text update(const Lane &target, const std::vector<Lane> &sources, bool isMap);
 
   // declarations.cpp
-  Text global();
   Text function();
   Text kernelFunction();
   Text entryBuffer(const Text &element, unsigned length);
   Text callbackFunction();
   Text entryFunction();
   Parameter parameter(bool hasCount);
+  Text attributes(const Function &function);
   Text header(const Function &function, bool isPrivate);
   void enter(const Function &function);
   void bind(const Parameter &parameter, const Whereabouts &where);
@@ -96,6 +110,7 @@ private:
   Text exactArithmetic(const Text &type, unsigned size);
   Text condition(unsigned size);
   Text real(const Text &type, unsigned size);
+  Text roundabout(const Text &type, unsigned size);
   Text withEffects(const Text &type, unsigned size);
 
   // pointers.cpp
@@ -131,22 +146,36 @@ private:
   Text callback();
   std::optional<Text> indirectCall();
 
+  // traversals.cpp
+  Text blockOn(const View &view, unsigned size);
+  Text checkedIndex(unsigned size);
+  std::vector<Text> singleWords() const;
+  Text storedLength();
+  Text movingPointer();
+  Text newList();
+  Text walkList(const Text &list);
+  Text setVector(const Text &name, bool isNew, View &items);
+  Text useVector(unsigned size);
+
   // statements.cpp
   Text statements(unsigned count, unsigned size);
   Text block(unsigned count, unsigned size);
   Text statement(unsigned size);
   Text declareValue(unsigned size);
   Text declareBuffer();
+  Text outliveBranch(const View &view);
   Text declareAlias();
   Text allocateOnHeap(const Text &name, const Length &length);
   Text declareCell();
   Text declareState();
   Text bindView(View view, const char *stem);
   Text assignment(unsigned size);
+  Text shuffleVariables();
   Text bulkOperation();
   Text branch(unsigned size);
   Text jump();
   Text loop(unsigned size);
+  Text whileLoop(const Index &index, unsigned size);
   Length loopBound();
   Text heapBlock(unsigned size);
   Text lendPointer(unsigned size);

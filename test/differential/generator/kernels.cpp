@@ -30,6 +30,7 @@ Text Generator::kernel() {
   if (random_.percent(30))
     kernel.type = random_.oneOf({"usize", "usize", "u64", "u16", "i32"});
   const Text shrinking = random_.percent(8) ? freshName("m") : "";
+  const Nested nested(*this);
   const Text loop = kernelLoop(kernel, shrinking.empty() ? kernel.limit() : shrinking);
   Text text = kernel.before + loop + kernel.after;
   if (!shrinking.empty())
@@ -80,9 +81,10 @@ Text Generator::recursiveKernel(const Function &function) {
   for (const Parameter &parameter : function.parameters)
     arguments.push_back(parameter.name == "at" ? "at + 1" : parameter.name);
   const Text again = form("$  $($)\n", {body, function.name, join(arguments)});
+  const Text last = random_.percent(70) ? "total" : form("total +% (at as $)", {main_});
   if (random_.percent(50))
-    return form("if $ then\n$else total end\n", {random_.oneOf({"at < n", "at != n"}), again});
-  return form("if $ then total else\n$end\n", {random_.oneOf({"at >= n", "at == n"}), again});
+    return form("if $ then\n$else $ end\n", {random_.oneOf({"at < n", "at != n"}), again, last});
+  return form("if $ then $ else\n$end\n", {random_.oneOf({"at >= n", "at == n"}), last, again});
 }
 
 /// The statements of one turn, which write `targets` and some more.
@@ -103,8 +105,9 @@ Text Generator::turn(Kernel &kernel, std::vector<Lane> targets) {
        count > 0; --count)
     std::ranges::copy(lanes(kernel, true), std::back_inserter(targets));
   if (!kernel.isRecursion && (targets.empty() || random_.percent(kernel.onlyCopies ? 0 : 20))) {
-    const Place total{localName("x"),
-                      random_.percent(onlyGathers ? 30 : 70) ? main_ : integerType()};
+    Place total{localName("x"), random_.percent(70) ? main_ : integerType()};
+    if (onlyGathers && random_.percent(60))
+      total.type = random_.oneOf({"u16", "u32", "u64"});
     kernel.before += form("let mutable $ = $ in\n", {total.text, leaf(total.type)});
     kernel.after += form("World.show($);\n", {digest(total.text, total.type)});
     targets.push_back(laneOf(total, true));
@@ -192,13 +195,46 @@ Text Generator::update(const Lane &target, const std::vector<Lane> &sources, boo
 }
 
 std::vector<Lane> Generator::lanes(Kernel &kernel, bool writable) {
+  if (!kernel.isRecursion && !kernel.onlyCopies && random_.percent(8))
+    return guardedLane(kernel, writable);
   std::vector<Lane> found =
       kernel.isMap || random_.percent(65) ? stream(kernel, writable) : std::vector<Lane>();
   return found.empty() ? cell(kernel, writable) : found;
 }
 
+/// An element that is there only if a test holds: its buffer may be null, or too short.
+std::vector<Lane> Generator::guardedLane(Kernel &kernel, bool writable) {
+  std::optional<View> view = findView("", {}, writable);
+  if (!view)
+    return {};
+  const Text name = freshName("k");
+  const Text length = view->length.text();
+  Text index = form("($ as u32)", {kernel.counter});
+  Text guard = form("$ < $", {index, length});
+  if (view->length.constant > 0 && random_.percent(40)) {
+    kernel.before +=
+        form("let $ = if (World.input() & 16) == 0 then $ else null end in\n", {name, view->text});
+    view->text = name;
+    index = view->length.covers(kernel.bound) && random_.percent(40) ? kernel.counter : "0";
+    guard = name + " != null";
+  } else if (random_.percent(65)) {
+    kernel.before +=
+        form("let $ = World.input() % $ in\n", {name, 2 * view->length.estimate() + 2});
+    index = name;
+    guard = form("$ < $", {index, length});
+  }
+  const Lane lane = elementLane(*view, index, writable);
+  Text otherwise = "()";
+  if (writable && random_.percent(40))
+    for (const Lane &other : cell(kernel, true))
+      otherwise = form(other.store, {literal(other.type)});
+  return {{form("(if $ then $ else $ end)", {guard, lane.load, literal(lane.type)}),
+           writable ? form("if $ then $ else $ end", {guard, lane.store, otherwise}) : "",
+           lane.type}};
+}
+
 Lane Generator::elementLane(const View &view, const Text &index, bool writable) {
-  if (view.element == main_ && !view.readOnlyType && random_.percent(10))
+  if (view.element == main_ && !view.readOnlyType && random_.percent(14))
     return {form("get($, ($) as u32)", {view.text, index}),
             writable ? form("put($, ($) as u32, $)", {view.text, index, "$"}) : "", main_};
   return laneOf(somePart({form("$[$]", {view.text, index}), view.element, {.writable = writable}}),
@@ -218,12 +254,11 @@ std::vector<Lane> Generator::cell(Kernel &kernel, bool writable) {
   if (!view)
     return {};
   const unsigned length = std::max(view->length.constant, 1U);
-  if (const unsigned period = random_.pick(std::vector<unsigned>{2, 3, 4, 4, 8, 16});
+  if (const unsigned period = random_.pick(std::vector<unsigned>{2, 3, 4, 4, 6, 7, 8, 16});
       period <= length && random_.percent(40))
     return {elementLane(*view,
-                        period == 3 || random_.percent(60)
-                            ? form("$ % $", {kernel.counter, period})
-                            : form("$ & $", {kernel.counter, period - 1}),
+                        random_.percent(60) ? form("$ % $", {kernel.counter, period})
+                                            : form("$ & $", {kernel.counter, period - 1}),
                         writable)};
   if (kernel.innerTurns > 0 && kernel.innerTurns <= length)
     return {elementLane(*view, kernel.inner, writable)};
@@ -238,6 +273,7 @@ std::vector<Lane> Generator::cell(Kernel &kernel, bool writable) {
 Text Generator::cursor(Kernel &kernel, unsigned step, unsigned first) {
   kernel.hasCursor = true;
   Text place = freshName("c");
+  Text moved;
   const auto isCount = [](const Place &other) {
     return other.where.writable && other.text.ends_with(">count");
   };
@@ -250,11 +286,18 @@ Text Generator::cursor(Kernel &kernel, unsigned step, unsigned first) {
     place += "[0]";
   } else {
     kernel.before += form("let mutable $ = $u32 in\n", {place, first});
+    if (random_.percent(25)) {
+      kernel.before += form("let $_at = &$ in\n", {place, place});
+      moved = form("*$_at", {place});
+    }
   }
-  const Text advance = form("$ <- $ + $", {place, place, step});
-  kernel.closing += random_.percent(15)
-                        ? form("if ($ & 1) == 0 then $ end;\n", {kernel.counter, advance})
-                        : advance + ";\n";
+  for (unsigned left = step, part = 0; left > 0; left -= part) {
+    part = random_.between(1, left);
+    const Text advance = form("$ <- $ + $", {moved.empty() ? place : moved, place, part});
+    kernel.closing += random_.percent(20)
+                          ? form("if ($ & 1) == 0 then $ end;\n", {kernel.counter, advance})
+                          : advance + ";\n";
+  }
   kernel.after += form("World.show($ as u64);\n", {place});
   return place;
 }
@@ -267,7 +310,7 @@ Text Generator::position(Kernel &kernel, int stride, unsigned slack) {
           ? 0
           : random_.between(1, random_.percent(70) ? std::min(slack, 3U) : slack);
   if (stride > 0 && !kernel.isRecursion && !kernel.hasCursor && kernel.inner.empty() &&
-      random_.percent(14))
+      random_.percent(step == 1 ? 14 : 30))
     return cursor(kernel, step, shift);
   Text text = stride < 0  ? form("$ - 1 - $", {kernel.limit(), kernel.counter})
               : step == 1 ? kernel.counter

@@ -44,14 +44,14 @@ Text indented(const Text &lines) {
   return text;
 }
 
-bool mentions(const Text &text, const Text &name) {
+size_t findWord(const Text &text, const Text &name, size_t from) {
   const auto isInWord = [&](size_t at) {
     return at < text.size() && (std::isalnum(text[at]) || text[at] == '_' || text[at] == '\'');
   };
-  for (size_t at = text.find(name); at != Text::npos; at = text.find(name, at + 1))
+  for (size_t at = text.find(name, from); at != Text::npos; at = text.find(name, at + 1))
     if (!isInWord(at - 1) && !isInWord(at + name.size()))
-      return true;
-  return false;
+      return at;
+  return Text::npos;
 }
 
 bool isIntegerType(const Text &type) {

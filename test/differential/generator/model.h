@@ -46,8 +46,11 @@ private:
 
 /// Indents each line by one level.
 Text indented(const Text &lines);
-/// Whether the name is one of the words of the text.
-bool mentions(const Text &text, const Text &name);
+/// The first place from `from` on where the name is a whole word, or npos.
+size_t findWord(const Text &text, const Text &name, size_t from = 0);
+inline bool mentions(const Text &text, const Text &name) {
+  return findWord(text, name) != Text::npos;
+}
 
 bool isIntegerType(const Text &type);
 inline bool isFloatType(const Text &type) { return type == "f32" || type == "f64"; }
@@ -140,6 +143,8 @@ struct DataType {
   Kind kind;
   Text name;
   std::vector<Case> cases;
+  /// A `@boxed` variant, whose cases after the first may hold the type itself.
+  bool isRecursive = false;
 
   /// Without its type arguments.
   Text stem() const { return name.substr(0, name.find('<')); }
@@ -162,7 +167,8 @@ struct Parameter {
     Callback,
     /// A `buf` of one pointer, which the function may use and replace.
     Slot,
-
+    /// A `buf<node>`, whose nodes may point anywhere.
+    List,
   };
   Kind kind;
   Text name;
@@ -242,6 +248,7 @@ struct Scope {
   std::vector<Cell> cells;
   std::vector<Index> indices;
   std::vector<Text> callbacks;
+  std::vector<Text> lists;
   unsigned depth = 0;
   /// How often the code here may run in one call.
   unsigned turns = 1;

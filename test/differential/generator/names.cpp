@@ -9,11 +9,12 @@ Text Generator::localName(const char *stem) {
   if (!random_.percent(12))
     return freshName(stem);
   const Text name = random_.oneOf(
-      {"int",    "char",   "new",    "class",  "this",  "register", "restrict", "inline",
-       "memcpy", "memset", "calloc", "size_t", "errno", "stdout",   "uint32_t", "linux",
-       "exit",   "whole",  "turn",   "count",  "first", "initial",  "period",   "phase",
-       "i",      "i0",     "_i",     "tmp",    "tmp0",  "ret",      "scrut",    "tag",
-       "x'",     "x_",     "x",      "x0",     "_Bool", "kc_abort", "result",   "buf0"});
+      {"int",    "char",    "new",    "class",  "this",  "register", "restrict", "inline",
+       "memcpy", "memset",  "calloc", "size_t", "errno", "stdout",   "uint32_t", "linux",
+       "exit",   "whole",   "turn",   "count",  "first", "initial",  "period",   "phase",
+       "i",      "i0",      "_i",     "tmp",    "tmp0",  "ret",      "scrut",    "tag",
+       "x'",     "x_",      "x",      "x0",     "_Bool", "kc_abort", "result",   "buf0",
+       "`a b`",  "`while`", "`é`"});
   if (std::ranges::count(awkwardNames_, name) > 0)
     return freshName(stem);
   return awkwardNames_.emplace_back(name);
@@ -25,7 +26,7 @@ Text Generator::shadowingName() {
     return localName("x");
   const Text text = random_.pick(scope_.places).text;
   Text name = text.substr(0, text.find_first_of(".["));
-  if (name[0] != 'x')
+  if (name[0] != 'x' || text.find("->") != Text::npos)
     return localName("x");
   const auto isHidden = [&](const auto &entry) { return mentions(entry.text, name); };
   std::erase_if(scope_.places, isHidden);

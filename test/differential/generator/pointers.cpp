@@ -19,6 +19,8 @@ Text Generator::indexInto(const View &view, unsigned size) {
     const unsigned slack = std::min(length - index.bound.constant, 3U);
     if (slack > 0 && random_.percent(25))
       return form("$ + $", {index.text, random_.between(1, slack)});
+    if (random_.percent(4))
+      return form("($ +% 0xffff_fffd) +% 3", {index.text});
     return random_.percent(7) ? form("$ - 1 - $", {index.bound.text(), index.text}) : index.text;
   }
   if (length == 0)
@@ -95,12 +97,14 @@ View Generator::detoured(View view) {
   if (view.readOnlyType)
     return view;
   const Text none = form("(null : buf<$>)", {view.element});
-  switch (random_.below(6)) {
+  switch (random_.below(8)) {
   case 0: view.text = form("or_else(Some($), $)", {view.text, none}); break;
   case 1: view.text = form("($, $).snd", {leaf("u32"), view.text}); break;
   case 2: view.text = form("choose(World.seven() == 7, $, $)", {view.text, none}); break;
   case 3: view.text = form("(duo { one = 1u8, two = [$, $] }).two[1]", {none, view.text}); break;
   case 4: view.text = form("(($ as buf<any>) as buf<$>)", {view.text, view.element}); break;
+  case 5: view.text = form("unconst($ as cbuf<$>)", {view.text, view.element}); break;
+  case 6: view.text = form("tagless($)", {view.text}); break;
   default:
     view.text = form(
         "(match (Right($) : either<u8, buf<$>>) with case Left(_) => $ case Right(q) => q end)",

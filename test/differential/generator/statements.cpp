@@ -25,7 +25,7 @@ Text Generator::statement(unsigned size) {
   }
   if (plantsFaults_ && random_.percent(4))
     return plantFault();
-  switch (random_.below(size == 0 ? 20 : 31)) {
+  switch (random_.below(size == 0 ? 20 : 36)) {
   case 0:
   case 1:
   case 2: return declareValue(random_.between(1, 3));
@@ -40,6 +40,8 @@ Text Generator::statement(unsigned size) {
   case 11:
   case 12: return callStatement();
   case 13: return observe();
+  case 14: return random_.percent(50) ? shuffleVariables() : assignment(2);
+  case 15: return storedLength();
   case 20:
   case 21: return branch(size - 1);
   case 22: return heapBlock(size - 1);
@@ -55,6 +57,14 @@ Text Generator::statement(unsigned size) {
   case 28:
   case 29:
   case 30: return loop(size - 1);
+  case 31: return checkedIndex(size - 1);
+  case 32: return movingPointer();
+  case 33: return useVector(size - 1);
+  case 34:
+  case 35:
+    if (!scope_.lists.empty())
+      return walkList(random_.pick(scope_.lists));
+    return current_.wild && random_.percent(40) ? walkList(newList()) : assignment(3);
   default: return assignment(random_.between(1, 3));
   }
 }
@@ -84,6 +94,25 @@ Text Generator::bindView(View view, const char *stem) {
   return text;
 }
 
+/// The view, or else as much memory that outlives the branch that makes it.
+Text Generator::outliveBranch(const View &view) {
+  const Nested nested(*this);
+  const Text test = condition(1);
+  const Text before = statement(0);
+  const Text name = freshName("b");
+  const Text &type = view.element;
+  Text made;
+  if (type == main_ && Length{8}.covers(view.length) && random_.percent(35))
+    made = form("(let mutable $_whole = start($) in ($_whole.words : buf<$>))",
+                {name, leaf(type), name, type});
+  else if (random_.percent(50))
+    made = form("create($, $ + World.input() % 3)", {leaf(type), view.length.text()});
+  else
+    made = newBuffer(type, view.length).text;
+  return form("(if $ then\n  $\n  let $ = $ in\n  $\n  $\nelse $ end)",
+              {test, before, name, made, statement(0), name, view.text});
+}
+
 Text Generator::declareBuffer() {
   const Text type = elementType();
   const auto anyLength = [&] {
@@ -98,16 +127,7 @@ Text Generator::declareBuffer() {
     view.readOnlyType = true;
     view.where.writable = false;
   } else if (random_.percent(30)) {
-    // A buffer that outlives the branch that makes it.
-    const Nested nested(*this);
-    const Text test = condition(1);
-    const Text before = statement(0);
-    const Text name = freshName("b");
-    const Text count = form("$ + World.input() % 3", {view.length.text()});
-    const Text made = random_.percent(50) ? form("create($, $)", {leaf(type), count})
-                                          : newBuffer(type, view.length).text;
-    view.text = form("(if $ then\n  $\n  let $ = $ in\n  $\n  $\nelse $ end)",
-                     {test, before, name, made, statement(0), name, view.text});
+    view.text = outliveBranch(view);
   }
   return bindView(view, "b");
 }
@@ -166,7 +186,13 @@ Text Generator::declareCell() {
   const Text name = freshName("c");
   const Text first = anyView(main_, {cellLength}, true).text;
   const Text second = anyView(main_, {cellLength}, true).text;
-  switch (random_.below(6)) {
+  switch (random_.below(7)) {
+  case 6:
+    addCell(name + "->data", scope_.depth);
+    addCell(name + "->next->next->data", scope_.depth);
+    return form("let $ = createL[node { data = $, next = null }] in $->next <- createL[node { data "
+                "= $, next = $ }];",
+                {name, first, name, second, name});
   case 4:
     addCell(name + ".rows[0]", scope_.depth);
     addCell(name + ".rows[1]", scope_.depth);
@@ -215,16 +241,45 @@ Text Generator::assignment(unsigned size) {
   return form("$ <- $;", {target->text, value(target->type, size)});
 }
 
+/// A few variables that are saved, changed and swapped among themselves, as in a cipher's round.
+Text Generator::shuffleVariables() {
+  std::vector<Place> variables(random_.between(1, 3));
+  Text text;
+  Text shown;
+  for (Place &variable : variables) {
+    variable = {freshName("r"), main_, newRegion()};
+    text += form("let mutable $ = $ in\n", {variable.text, leaf(main_)});
+    shown += form(" World.show($);", {digest(variable.text, main_)});
+  }
+  const Nested nested(*this);
+  scope_.places = variables;
+  scope_.views.clear();
+  for (unsigned count = random_.between(2, 6); count > 0; --count) {
+    const Text variable = random_.pick(variables).text;
+    if (random_.percent(65)) {
+      text += form("$ <- $;\n", {variable, value(main_, random_.below(3))});
+      continue;
+    }
+    scope_.places.push_back({freshName(random_.percent(60) ? "uu____" : "old"), main_});
+    text += form("let $ = $ in\n", {scope_.places.back().text, variable});
+  }
+  return text + shown.substr(1);
+}
+
 Text Generator::bulkOperation() {
   const Length length = random_.percent(40) ? loopBound() : Length{random_.below(5)};
   const Text type = elementType();
   const View target = anyView(type, length, true);
   const bool varies = length.symbol.empty() && random_.percent(30);
   const Text count = varies ? form("$ % $", {value("u32", 1), length.constant + 1}) : length.text();
+  const unsigned skipped =
+      random_.below(std::min(target.length.constant - length.constant, 2U) + 1);
+  const Length reached{length.constant + skipped, length.symbol, length.scale};
   for (unsigned attempt = 0; attempt < 3; ++attempt)
-    if (const View source = anyView(type, length, false);
-        areApart(source, length, target, length) && random_.percent(30))
-      return form("blit($, 0, $, 0, $);", {source.text, target.text, count});
+    if (const View source = anyView(type, reached, false);
+        areApart(source, reached, target, reached) && random_.percent(30))
+      return form("blit($, $, $, $, $);",
+                  {source.text, random_.below(skipped + 1), target.text, skipped, count});
   if (type == "u32" && random_.percent(40))
     return form("World.scramble($, $);", {target.text, count});
   if (isIntegerType(type) && random_.percent(25))
@@ -281,23 +336,46 @@ Text Generator::loop(unsigned size) {
       scope_.indices.push_back({form("($ * $ + $)", {outer.text, bound.constant, name}),
                                 {outer.bound.constant * bound.constant}});
   }
-  const Text limit = bound.text();
-  if (scope_.canContinue) {
-    scope_.indices.push_back({name, bound});
-    scope_.places.push_back({name, "u32"});
-    return form("for $ in $ .. $ do$done;", {name, random_.percent(85) ? 0U : random_.between(1, 3),
-                                             limit, block(random_.between(1, 3), size)});
-  }
-  scope_.canBreak = false;
-  const Text also = random_.percent(30) ? form(" && ($ || $ < 2)", {condition(2), name}) : "";
+  if (!scope_.canContinue)
+    return whileLoop({name, bound}, size);
   scope_.indices.push_back({name, bound});
   scope_.places.push_back({name, "u32"});
-  scope_.canBreak = true;
-  return form("let mutable $ = 0u32 in\nwhile $ < $$ do\n$  $ <- $ + 1\ndone;",
-              {name, name, limit, also, statements(random_.between(1, 3), size), name, name});
+  const unsigned first = random_.percent(85) ? 0 : random_.between(1, 3);
+  const Text invariant = random_.percent(15) ? form(" invariant $ >= $", {name, first}) : "";
+  return form("for $ in $ .. $$ do$done;",
+              {name, first, bound.text(), invariant, block(random_.between(1, 3), size)});
+}
+
+/// It counts up or down, and may end early.
+Text Generator::whileLoop(const Index &index, unsigned size) {
+  const Text &name = index.text;
+  const Text limit = index.bound.text();
+  const bool falls = random_.percent(25);
+  Text test = falls ? name + " > 0" : form("$ < $", {name, limit});
+  {
+    const Nested nested(*this);
+    scope_.canBreak = false;
+    scope_.indices.clear();
+    if (random_.percent(30))
+      test += form(" && ($ || $ < 2)", {condition(2), name});
+  }
+  if (random_.percent(20))
+    test += form(" invariant $ <= $ decreases $",
+                 {name, limit, falls ? name : form("$ - $", {limit, name})});
+  scope_.indices.push_back(index);
+  scope_.places.push_back({name, "u32"});
+  const Text body = statements(random_.between(1, 3), size);
+  if (falls)
+    return form("let mutable $ : u32 = $ in\nwhile $ do\n  $ <- $ - 1;\n$  ()\ndone;",
+                {name, limit, test, name, name, body});
+  return form("let mutable $ = 0u32 in\nwhile $ do\n$  $ <- $ + 1\ndone;",
+              {name, test, body, name, name});
 }
 
 Text Generator::allocateOnHeap(const Text &name, const Length &length) {
+  if (random_.percent(10))
+    return form("let $ : buf<$> = malloc_uninit($) in if $ != null then fill($, $, $) end;",
+                {name, main_, length.text(), name, name, leaf(main_), length.text()});
   if (random_.percent(60))
     return form("let $ = $($, $) in",
                 {name, random_.oneOf({"malloc", "obtain"}), leaf(main_), length.text()});
@@ -328,6 +406,7 @@ Text Generator::lendPointer(unsigned size) {
     return branch(size);
   const Nested nested(*this);
   scope_.canBreak = scope_.canReturn = false;
+  ++scope_.depth;
   const Text lent = anyView(main_, {cellLength}, true).text;
   if (random_.percent(40))
     return form("scope\n  World.keep($ as buf<u8>);\n$  World.keep(null)\nend;",
@@ -364,6 +443,10 @@ Text Generator::callStatement() {
 Text Generator::observe() {
   if (const std::optional<View> view = findView(main_, {1}, false); view && random_.percent(20))
     return form("assert valid($, $);", {view->text, view->length.text()});
+  if (!scope_.indices.empty() && random_.percent(25)) {
+    const Index index = random_.pick(scope_.indices);
+    return form("$ $ < $;", {random_.oneOf({"assert", "assume"}), index.text, index.bound.text()});
+  }
   if (random_.percent(5))
     return R"(comment "*/ ??/";)";
   const Text type = valueType();
