@@ -45,12 +45,16 @@ bool settleCycle(ProgramFacts &tables, const CallGraph &graph, llvm::ArrayRef<ui
     if (budget < graph.sizeOf(id))
       return false;
     budget -= graph.sizeOf(id);
-    summarySignature(tables.functions[id], before);
+    const FunctionFacts &summary = tables.functions[id];
+    const bool isFirst = !summary.function;
+    if (!isFirst)
+      summarySignature(summary, before);
     interpreter.analyse(*tables.program.functions[id], Recursion::BySummary);
-    summarySignature(tables.functions[id], after);
+    if (!isFirst)
+      summarySignature(summary, after);
     Member &member = byId[id];
     member.isPending = false;
-    if (before != after)
+    if (isFirst || before != after)
       for (const uint32_t caller : member.callers)
         if (!std::exchange(byId[caller].isPending, true))
           pending.push_back(caller);
@@ -90,18 +94,14 @@ void summariseFunctions(ProgramFacts &tables, const CallGraph &graph) {
 void confirmSuspicions(ProgramFacts &tables) {
   for (FunctionFacts &facts : tables.functions)
     for (Suspicion &suspicion : std::exchange(facts.suspicions, {})) {
-      const auto confirms = [&](const Source *way) {
-        const Use use = way->visibleChange(*suspicion.callee);
-        return way->isPointerParameter() && way->parameter == suspicion.parameter &&
-               (suspicion.frees ? use.frees : use.writes);
-      };
-      if (llvm::any_of(tables.functions[suspicion.callee->id].ways, confirms))
+      const Source *way = tables.functions[suspicion.callee->id].wayOf(suspicion.parameter);
+      const Use use = way ? way->visibleChange(*suspicion.callee) : Use();
+      if (suspicion.frees ? use.frees : use.writes)
         facts.diagnostics.push_back(std::move(suspicion.diagnostic));
     }
 }
 
 void findUnknownCallers(ProgramFacts &tables) {
-
   for (const auto &function : tables.program.functions)
     tables.unknownCallers.push_back(function->isExported() || function->addressTaken ||
                                     function->kind != FunctionKind::Defined ||
@@ -151,16 +151,15 @@ namespace kc {
 
 Facts analysePointers(core::Program &program, Context &context, const FactsOptions &options) {
   const auto tables = std::make_shared<facts::ProgramFacts>(program, options);
-  tables->anything.use = {true, true, true, true};
-  const facts::CallGraph graph(program);
+  Arena &arena = program.arenas.add();
+  facts::findUnknownCallers(*tables);
+  const facts::CallGraph graph(*tables, arena);
   tables->component = graph.componentOf();
   tables->stringsAliasBuffers = graph.castsPointersToStrings();
-  facts::findUnknownCallers(*tables);
   facts::summariseFunctions(*tables, graph);
   facts::confirmSuspicions(*tables);
   facts::inheritApartness(*tables, graph);
 
-  Arena &arena = program.arenas.add();
   facts::inferStoredExtents(*tables, facts::evidenceOfConstants(*tables, arena), arena);
   if (options.localExtents) {
     facts::inheritExtents(*tables, graph, arena);

@@ -71,7 +71,6 @@ Overlap overlapAt(const ProgramFacts &tables, const CallSite &site, const Source
 namespace {
 
 void findGlobalFacts(ProgramFacts &tables) {
-
   for (const auto &global : tables.program.globals) {
     tables.globals[global->id].escapes |= tables.isNamedByC(*global);
     const Type &type = *global->variable.type;

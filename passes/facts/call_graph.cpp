@@ -3,6 +3,7 @@
 #include "ast/core/walk.h"
 #include "ast/support/components.h"
 #include "ast/support/parallel.h"
+#include "passes/facts/callbacks.h"
 
 namespace kc::facts {
 
@@ -12,6 +13,8 @@ void CallGraph::Node::add(const Expr &expr) {
   size += expr.operandCount;
   if (expr.kind == ExprKind::Call)
     callees.push_back(expr.function->id);
+  else if (expr.kind == ExprKind::CallIndirect)
+    indirectCalls.push_back(&expr);
   else if (expr.kind == ExprKind::Cast && expr.type->kind == TypeKind::String)
     castsPointerToString = true;
   for (const Expr *operand : expr.operands())
@@ -19,10 +22,10 @@ void CallGraph::Node::add(const Expr &expr) {
       add(*operand);
 }
 
-CallGraph::CallGraph(Program &program) : nodes_(program.functions.size()) {
+CallGraph::CallGraph(ProgramFacts &tables, Arena &arena) : nodes_(tables.program.functions.size()) {
   constexpr size_t worthThreads = 2000;
   forEachInParallel(nodes_.size(), worthThreads, [&](size_t id, unsigned) {
-    const Function &function = *program.functions[id];
+    const Function &function = *tables.program.functions[id];
     Node &node = nodes_[id];
     if (function.kind == FunctionKind::Spec)
       return;
@@ -32,6 +35,12 @@ CallGraph::CallGraph(Program &program) : nodes_(program.functions.size()) {
     llvm::sort(node.callees);
     node.callees.erase(std::unique(node.callees.begin(), node.callees.end()), node.callees.end());
   });
+  if (llvm::any_of(nodes_, [](const Node &node) { return !node.indirectCalls.empty(); }))
+    findKnownCallbacks(tables, arena);
+  for (Node &node : nodes_)
+    for (const Expr *call : node.indirectCalls)
+      if (const Expr *direct = tables.directCalls.lookup(call))
+        node.callees.push_back(direct->function->id);
   findComponents();
 }
 

@@ -1,13 +1,14 @@
 // Who calls whom, and the order in which summaries can be made.
 #pragma once
 
-#include "ast/core/program.h"
+#include "passes/facts/model/tables.h"
 
 namespace kc::facts {
 
 class CallGraph {
 public:
-  explicit CallGraph(core::Program &program);
+  /// Also finds the known callbacks, which count as callees.
+  CallGraph(ProgramFacts &tables, Arena &arena);
 
   /// Functions that call each other. Within one, callees mostly come first.
   struct Component {
@@ -28,6 +29,7 @@ public:
 private:
   struct Node {
     llvm::SmallVector<uint32_t, 2> callees;
+    llvm::SmallVector<const core::Expr *, 0> indirectCalls;
     size_t size = 1;
     bool castsPointerToString = false;
 

@@ -16,8 +16,6 @@ using facts::sourceOf;
 
 namespace {
 
-constexpr Use anyUse{true, true, true, true};
-
 std::string describeSize(const Function &function, const Extent &extent) {
   if (extent.kind == Extent::Kind::Single)
     return "one element";
@@ -83,17 +81,15 @@ std::string Facts::textOf(const Function &function, const Expr *formula,
 Use Facts::useOf(const Function &function, LocalId parameter) const {
   const FunctionFacts *facts = tables->find(function);
   if (!facts)
-    return anyUse;
-  for (const Source *way : facts->ways)
-    if (way->kind == Origin::Kind::Parameter && way->parameter == parameter && !way->isRecord)
-      return facts->fullUse(*way);
-  return {};
+    return facts::anyUse;
+  const Source *way = facts->wayOf(parameter);
+  return way ? facts->fullUse(*way) : Use();
 }
 
 Use Facts::indirectUseOf(const Function &function, LocalId parameter) const {
   const FunctionFacts *facts = tables->find(function);
   if (!facts)
-    return anyUse;
+    return facts::anyUse;
   Use use;
   for (const Source *way : facts->ways) {
     if (!way->isArgument() || way->parameter != parameter)
@@ -179,22 +175,20 @@ Reason Facts::explainExtent(const Function &function, LocalId variable) const {
   if (variable == function.resultId())
     return {"the lengths of what it returns are not known, or do not agree", function.nameRange,
             "ensures valid(result, ...)"};
-  for (const Origin *origin : waysOf(function)) {
-    const Source &way = sourceOf(origin);
-    if (way.kind != Origin::Kind::Parameter || way.parameter != variable)
-      continue;
-    const std::string remedy = fmt::format("requires valid({}, ...)", nameOf(function, origin));
-    if (!function.hasBody())
-      return {"the function is written in C, and its contract states none", way.range, remedy};
-    if (way.exposure == facts::Exposure::Lent)
-      return {"it is passed to code that states no extent for it", way.changedAt, remedy};
-    if (way.use.keeps)
-      return {"it is stored or returned, so its uses are not all here", way.range, remedy};
-    if (!way.footprint)
-      return {"nothing is accessed through it", way.range, remedy};
-    return {"the parameters give this access no bound", way.footprint->reason(), remedy};
-  }
-  return {"nothing is known of its length", function[variable].range, {}};
+  const FunctionFacts *facts = tables->find(function);
+  const Source *way = facts ? facts->wayOf(variable) : nullptr;
+  if (!way)
+    return {"nothing is known of its length", function[variable].range, {}};
+  const std::string remedy = fmt::format("requires valid({}, ...)", nameOf(function, way));
+  if (!function.hasBody())
+    return {"the function is written in C, and its contract states none", way->range, remedy};
+  if (way->exposure == facts::Exposure::Lent)
+    return {"it is passed to code that states no extent for it", way->changedAt, remedy};
+  if (way->use.keeps)
+    return {"it is stored or returned, so its uses are not all here", way->range, remedy};
+  if (!way->footprint)
+    return {"nothing is accessed through it", way->range, remedy};
+  return {"the parameters give this access no bound", way->footprint->reason(), remedy};
 }
 
 llvm::ArrayRef<BufferState> Facts::buffers(const Function &function) const {

@@ -213,7 +213,7 @@ void inferRestrict(Program &program, Facts &facts) {
     if (!summary)
       return;
     Decider decider(function, facts, *summary);
-    for (const Source *way : summary->ways.take_front(64))
+    for (const Source *way : summary->ways.take_front(facts::waysWithBits))
       if (way->isPointerParameter())
         function[way->parameter].restricted = decider.decide(*way).verdict == Verdict::Given;
   });
@@ -221,14 +221,10 @@ void inferRestrict(Program &program, Facts &facts) {
 
 Reason explainRestrict(const Function &function, LocalId parameter, const Facts &facts) {
   const FunctionFacts *summary = facts.tables->find(function);
-  const llvm::ArrayRef<Source *> ways =
-      summary ? summary->ways.take_front(64) : llvm::ArrayRef<Source *>();
-  const auto *found = llvm::find_if(ways, [&](const Source *way) {
-    return way->isPointerParameter() && way->parameter == parameter;
-  });
-  if (found == ways.end())
+  const Source *found = summary ? summary->wayOf(parameter) : nullptr;
+  if (!found || found->bit() == 0)
     return {"it is beyond what the analysis follows", function[parameter].range, {}};
-  const Source &pointer = **found;
+  const Source &pointer = *found;
   const Decision decision = Decider(function, facts, *summary).decide(pointer);
   switch (decision.verdict) {
   case Verdict::Given: return explainGiven(function, facts, pointer, *decision.other);

@@ -57,6 +57,7 @@ class Writer:
         self.declarations = [f"module P{seed}", HEAD]
         self.functions = []
         self.names = 0
+        self.relays = {}
         # One lost pointer makes all answers cautious, so each program keeps to a few ways of moving them.
         self.types = [P, self.random.choice([HELD, HELD, ROWS, NODE, SPAN, CHOICE])]
         self.types += [type_ for type_ in EXPRESSIONS if self.random.random() < 0.15]
@@ -80,8 +81,22 @@ class Writer:
         return re.sub(r"\{(\w)\}", lambda hole: self.expression(NAMES[hole[1]], scope, depth - 1), template)
 
     def call(self, function, scope, depth):
-        name, parameters, _ = function
-        return f"{name}({', '.join(self.expression(type_, scope, depth - 1) for type_ in parameters)})"
+        name, parameters, result = function
+        arguments = [self.expression(type_, scope, depth - 1) for type_ in parameters]
+        if self.random.random() < 0.15:
+            name, arguments = self.relay(parameters, result or "unit"), [name, *arguments]
+        return f"{name}({', '.join(arguments)})"
+
+    def relay(self, parameters, result):
+        """A function that calls its first argument with the others. Some serve several callbacks."""
+        callback = f"fn({', '.join(parameters)}) -> {result}"
+        if callback not in self.relays or self.random.random() < 0.7:
+            self.relays[callback] = self.name("relay")
+            names = [self.name("a") for _ in parameters]
+            listed = ", ".join(f"{name}: {type_}" for name, type_ in zip(names, parameters))
+            self.declarations.append(f"@noinline private fn {self.relays[callback]}(f: {callback}, {listed}): "
+                                     f"{result} = f({', '.join(names)})")
+        return self.relays[callback]
 
     def expression(self, type_, scope, depth):
         locals_ = [name for name, has, _ in scope if has == type_]

@@ -7,6 +7,8 @@
 #include "passes/facts/model/raw_c.h"
 #include "passes/facts/model/value.h"
 
+#include <llvm/ADT/DenseMap.h>
+
 namespace kc::facts {
 
 /// A location of a contract, or all that the function reaches through the source if `whole`.
@@ -140,6 +142,13 @@ struct FunctionFacts {
   std::vector<Diagnostic> diagnostics;
   std::vector<Suspicion> suspicions;
 
+  /// Null unless the parameter is a pointer.
+  const Source *wayOf(core::LocalId parameter) const {
+    for (const Source *way : ways)
+      if (way->isPointerParameter() && way->parameter == parameter)
+        return way;
+    return nullptr;
+  }
   /// What is done through the way, and through the Unknown pointers that may have come from it.
   Use fullUse(const Source &way) const {
     Use use = way.use;
@@ -171,7 +180,9 @@ struct GlobalFacts {
 struct ProgramFacts {
   ProgramFacts(core::Program &program, const FactsOptions &options)
       : program(program), options(options), layouts(program), rawC(program),
-        functions(program.functions.size()), globals(program.globals.size()) {}
+        functions(program.functions.size()), globals(program.globals.size()) {
+    anything.use = anyUse;
+  }
 
   core::Program &program;
   FactsOptions options;
@@ -181,6 +192,8 @@ struct ProgramFacts {
   std::vector<FunctionFacts> functions;
   std::vector<GlobalFacts> globals;
   std::vector<uint8_t> unknownCallers;
+  /// For a call through a pointer that can reach only one function, the same call of that function.
+  llvm::DenseMap<const core::Expr *, const core::Expr *> directCalls;
   /// Functions that call each other share one.
   std::vector<uint32_t> component;
   /// Some pointer is cast to a string, so reading a string may read a buffer.

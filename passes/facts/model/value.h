@@ -111,6 +111,9 @@ enum class Exposure : uint8_t {
   Kept,
 };
 
+/// Sets of ways are words.
+constexpr uint32_t waysWithBits = 64;
+
 /// An Origin, with all that the function does to it. Nothing here depends on the point in the
 /// function, and for an argument or global it is the summary that callers read.
 struct Source : Origin {
@@ -180,8 +183,8 @@ struct Source : Origin {
     return {.frees = listedInFrees || (!hasClause && freedAt.known())};
   }
   bool isPointerParameter() const { return kind == Kind::Parameter && !isRecord; }
-  /// Ways beyond the first 64 have none, and so are never known to be apart.
-  uint64_t bit() const { return way < 64 ? uint64_t{1} << way : 0; }
+  /// The later ways have none, and so are never known to be apart.
+  uint64_t bit() const { return way < waysWithBits ? uint64_t{1} << way : 0; }
   /// A pointer of Unknown origin may point to it because of something that the function does.
   bool isExposed() const { return exposure != Exposure::None || (parent && parent->isExposed()); }
 };
@@ -200,5 +203,6 @@ constexpr Use reading{.reads = true};
 constexpr Use writing{.writes = true};
 constexpr Use freeing{.frees = true};
 constexpr Use anyAccess{.reads = true, .writes = true, .frees = true};
+constexpr Use anyUse{.reads = true, .writes = true, .frees = true, .keeps = true};
 
 } // namespace kc::facts

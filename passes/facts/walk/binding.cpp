@@ -189,8 +189,6 @@ uint64_t packed(std::initializer_list<bool> flags) {
 void summarySignature(const FunctionFacts &summary, llvm::SmallVectorImpl<uint64_t> &signature) {
   constexpr uint64_t separator = UINT64_MAX;
   signature.clear();
-  if (!summary.function)
-    return;
   signature.push_back(
       packed({summary.effects.allocates, summary.effects.external, summary.mayAbort}));
   addSources(summary.result, signature);

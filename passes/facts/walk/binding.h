@@ -27,7 +27,6 @@ private:
   Value bind(const Source &way);
   Value valueIn(const Source &holder, int64_t position, const core::Type &type);
   Term atom(const Atom &atom);
-
   Source &fresh(const Source &source);
   Window *windowAt(Term base, const Window &window);
   Value pointerInto(const Source &source, const Value &value);

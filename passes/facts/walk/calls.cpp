@@ -36,6 +36,10 @@ Value Interpreter::call(const Expr *expr) {
 Value Interpreter::callIndirect(const Expr *expr) {
   if (inFormula_)
     return pointsTo.unknownValue(*expr->type);
+  if (const Expr *direct = tables.directCalls.lookup(expr)) {
+    evaluate(expr->operand(0));
+    return call(direct);
+  }
   llvm::SmallVector<Value, 6> arguments;
   for (const Expr *operand : expr->operands())
     arguments.push_back(evaluate(operand));
@@ -76,10 +80,11 @@ Value Interpreter::callSummarised(const Expr &call, const FunctionFacts &callee,
     settleFields();
 
   Binding binding(*this, call, callee, arguments, isRecursive);
-  llvm::SmallVector<Reach, 4> reaches;
+  llvm::SmallVector<Reach, 4> reaches(callee.ways.size());
   for (const Source *way : callee.ways) {
-    reaches.push_back(reachOf(*way, callee, binding, isRecursive));
-    reaches.back().isDeferred =
+    Reach &reach = reaches[way->way];
+    findReach(*way, callee, binding, isRecursive, reach);
+    reach.isDeferred =
         call.function == function && way->footprint &&
         recursiveFootprints_.defer(*way, binding.pointer(*way), arguments, call.range);
   }
@@ -121,9 +126,8 @@ Value Interpreter::callSummarised(const Expr &call, const FunctionFacts &callee,
   return result;
 }
 
-Interpreter::Reach Interpreter::reachOf(const Source &way, const FunctionFacts &callee,
-                                        Binding &binding, bool isRecursive) {
-  Reach reach;
+void Interpreter::findReach(const Source &way, const FunctionFacts &callee, Binding &binding,
+                            bool isRecursive, Reach &reach) {
   const Term base = binding.pointer(way).number;
   reach.stored = binding.sources(way.contents);
   if (way.footprint && isRecursive) {
@@ -141,7 +145,6 @@ Interpreter::Reach Interpreter::reachOf(const Source &way, const FunctionFacts &
     reach.demanded = binding.term(way.window->span.end);
   else if (!callee.mayAbort && way.atExit.reached.atEntry())
     reach.demanded = binding.term(way.atExit.reached);
-  return reach;
 }
 
 void Interpreter::checkWay(const Expr &call, const Source &way, const Value &pointer,
@@ -226,7 +229,7 @@ void Interpreter::recordCallSite(const Expr &call, const FunctionFacts &callee,
                         llvm::any_of(callee.ways, [](const Source *way) { return way->global; });
   if (!inherits || !call.function->hasBody() || !callee.effects.writes)
     return;
-  const llvm::ArrayRef<Source *> ways = callee.ways.take_front(64);
+  const llvm::ArrayRef<Source *> ways = callee.ways.take_front(waysWithBits);
   const auto passed = arena.array<Passed>(ways.size());
   for (size_t i = 0; i < ways.size(); ++i) {
     if (ways[i]->isRecord)

@@ -4,6 +4,9 @@ namespace kc::facts {
 
 using namespace core;
 
+/// As CountEvidence::constant has it.
+static int64_t constantOf(Term count) { return count.isConstant() ? count.constant() : 0; }
+
 FieldWatcher::FieldPlace FieldWatcher::placeOf(const Source &pointer) const {
   FieldPlace place;
   if (pointer.kind != Origin::Kind::Loaded || pointer.isMany || pointer.parent->punned)
@@ -16,6 +19,13 @@ FieldWatcher::FieldPlace FieldWatcher::placeOf(const Source &pointer) const {
     type = type->data->fields[place.field].type;
   }
   return type->isPointer() ? place : FieldPlace();
+}
+
+/// Null unless the pointer is what that field of some record held at entry. By induction, it then
+/// has that record's count.
+const Source *FieldWatcher::sourceInField(const Value &pointer, FieldPlace place) const {
+  const Source *source = pointer.number.is(0) ? pointer.definite() : nullptr;
+  return source && placeOf(*source) == place ? source : nullptr;
 }
 
 Term FieldWatcher::siblingAtEntry(const Source &pointer, FieldPlace place, uint32_t sibling) {
@@ -42,21 +52,19 @@ void FieldWatcher::noteRecord(DataType &type, const Value &record, uint64_t chan
     if (!type.fields[field].type->isPointer() || pointer.sources.empty())
       continue;
     const Term count = countOf(pointer, type.fields[field]);
-    // By induction, a pointer from the same field of another record has that record's count.
-    const Source *source = pointer.number.is(0) ? pointer.definite() : nullptr;
-    const FieldPlace from = source ? placeOf(*source) : FieldPlace();
-    const bool isInherited = from.record == &type && from.field == field;
+    const FieldPlace place{&type, field};
+    const Source *source = sourceInField(pointer, place);
     const bool pointerChanged = (changed & bitOf(field)) != 0;
 
     CountEvidence found{&type.fields[field], &type, range};
-    if (pointerChanged && !isInherited)
-      found.constant = count.isConstant() ? count.constant() : 0;
+    if (pointerChanged && !source)
+      found.constant = constantOf(count);
     for (uint32_t sibling = 0; sibling < fields.size(); ++sibling) {
       if (!type.fields[sibling].type->isInteger() ||
           (!pointerChanged && !(changed & bitOf(sibling))))
         continue;
       const Term value = fields[sibling].number;
-      const Term inherited = isInherited ? siblingAtEntry(*source, from, sibling) : Term();
+      const Term inherited = source ? siblingAtEntry(*source, place, sibling) : Term();
       if (value.sameAs(count))
         found.suggested |= bitOf(sibling);
       else if (!value.sameAs(inherited))
@@ -78,8 +86,12 @@ void FieldWatcher::noteRead(DataType &type, uint32_t field, const Value &pointer
   for (uint32_t i = 0; count.known() && i < type.fields.size(); ++i)
     if (type.fields[i].type->isInteger() && sibling(i).sameAs(count))
       found.exactWhenRead |= bitOf(i);
-  if (isChanging)
+  // The record may be changed again before it is judged, so this value is judged here.
+  if (isChanging) {
     found.exactWhenSet = found.exactWhenRead;
+    if (!sourceInField(pointer, {&type, field}))
+      found.constant = constantOf(count);
+  }
   evidence.push_back(found);
 }
 
@@ -89,9 +101,7 @@ void FieldWatcher::noteContract(const Source &pointer) {
     return;
   Variable &field = place.record->fields[place.field];
   const Term count = countOf(walk_.memory.pointerTo(*pointer.self), field);
-  CountEvidence found{
-      &field, place.record, pointer.window->range, count.isConstant() ? count.constant() : 0, true,
-      0};
+  CountEvidence found{&field, place.record, pointer.window->range, constantOf(count), true, 0};
   for (uint32_t sibling = 0; sibling < place.record->fields.size(); ++sibling) {
     if (!place.record->fields[sibling].type->isInteger())
       continue;
@@ -122,7 +132,7 @@ void FieldWatcher::noteGlobal(Global &global, const Value &pointer, Range range)
   if (!walk_.flow.reachable || pointer.sources.empty())
     return;
   const Term count = countOf(pointer, global.variable);
-  evidence.push_back({&global.variable, nullptr, range, count.isConstant() ? count.constant() : 0});
+  evidence.push_back({&global.variable, nullptr, range, constantOf(count)});
 }
 
 } // namespace kc::facts

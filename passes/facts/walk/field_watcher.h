@@ -30,9 +30,11 @@ private:
   struct FieldPlace {
     core::DataType *record = nullptr;
     uint32_t field = 0;
+    bool operator==(const FieldPlace &) const = default;
   };
   Term countOf(const Value &pointer, const core::Variable &variable);
   FieldPlace placeOf(const Source &pointer) const;
+  const Source *sourceInField(const Value &pointer, FieldPlace place) const;
   Term siblingAtEntry(const Source &pointer, FieldPlace place, uint32_t sibling);
 
   Walk &walk_;

@@ -47,11 +47,13 @@ void Flow::assume(const Test *test, bool holds, unsigned depth) {
   case Test::Kind::NonNegative:
     return assumeNonNegative(holds ? test->term : algebra_.subtract(-1, test->term));
   case Test::Kind::Zero:
-    for (const Term side : {test->term, algebra_.scale(test->term, -1)})
+    for (const int sign : {1, -1}) {
+      const Term side = algebra_.scale(test->term, sign);
       if (holds)
         assumeNonNegative(side);
       else if (atMost(0, side))
         return assumeNonNegative(algebra_.add(side, -1));
+    }
     return;
   case Test::Kind::Null: return assumeNull(*test->source, holds);
   case Test::Kind::Not: return assume(test->left, !holds, depth);

@@ -35,7 +35,7 @@ void Interpreter::walk(Function &walked) {
   function = &walked;
   algebra.beginFunction();
   pointsTo.beginFunction();
-  memory.beginFunction();
+  memory.beginFunction(walked);
   carriedValues_.clear();
   for (unsigned walks = 0;; ++walks) {
     pointsTo.unsettled = false;
@@ -90,9 +90,11 @@ void Interpreter::enter() {
   for (uint32_t i = 0; i < function->parameterCount; ++i)
     flow[LocalId{i}] = memory.argument(*function, LocalId{i});
   readContract();
+  const bool isChanged = !function->contract.preconditions.empty();
   for (uint32_t i = 0; i < function->parameterCount; ++i)
-    if (layouts.carriesPointers(*function->locals[i].type) || function->locals[i].addressTaken)
-      declare(LocalId{i}, memory.argument(*function, LocalId{i}));
+    if (const LocalId id{i};
+        layouts.carriesPointers(*(*function)[id].type) || (*function)[id].addressTaken)
+      declare(id, isChanged ? memory.argument(*function, id) : Value(flow[id]));
 }
 
 void Interpreter::leave(const Value &result, Range range) {
@@ -101,7 +103,7 @@ void Interpreter::leave(const Value &result, Range range) {
     return;
   findings_.checkEscape(result, true, range);
   keepCommonStores(result);
-  for (Source *way : pointsTo.ways().take_front(64)) {
+  for (Source *way : pointsTo.ways().take_front(waysWithBits)) {
     const Status now = flow.status(*way);
     way->atExit = exits_ == 0 ? now : flow.join({way->atExit, exitPath_}, {now, flow.path});
   }
@@ -128,7 +130,7 @@ llvm::SmallVector<Source *, 4> Interpreter::reachedFrom(const Value &value) {
 /// What is in memory at one return counts only if it is there at each where the caller can see it.
 void Interpreter::keepCommonStores(const Value &result) {
   llvm::SmallVector<Stored, 4> now;
-  for (Source *way : pointsTo.ways().take_front(64))
+  for (Source *way : pointsTo.ways().take_front(waysWithBits))
     memory.collectStored(*way, now);
   const llvm::SmallVector<Source *, 4> reached = reachedFrom(result);
   for (Source *source : reached)
@@ -162,7 +164,6 @@ void Interpreter::keepCommonStores(const Value &result) {
 /// A caller follows a small structure that it gets back. Inside any other it sees only Unknown.
 void Interpreter::handOverResult() {
   const llvm::SmallVector<Source *, 4> reached = reachedFrom(result_);
-
   const bool isFollowed = reached.size() <= mostReturnedSources && recursion_ == Recursion::None;
   for (Source *source : reached) {
     source->use.keeps = true;

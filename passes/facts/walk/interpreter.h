@@ -171,7 +171,8 @@ private:
                     Range range);
   Value callSummarised(const Expr &call, const FunctionFacts &callee,
                        llvm::ArrayRef<Value> arguments);
-  Reach reachOf(const Source &way, const FunctionFacts &callee, Binding &binding, bool isRecursive);
+  void findReach(const Source &way, const FunctionFacts &callee, Binding &binding, bool isRecursive,
+                 Reach &reach);
   void checkWay(const Expr &call, const Source &way, const Value &pointer, const Reach &reach,
                 bool isRecursive);
   void checkPromises(const Expr &call, const FunctionFacts &callee, Binding &binding);

@@ -205,7 +205,7 @@ void Interpreter::runAside(const Value &condition, Body &&body) {
 
 /// What some turn reaches, the loop as a whole has reached.
 void Interpreter::advanceToLastTurn(const Sweep &all, const Loop &loop) {
-  for (const Source *way : pointsTo.ways().take_front(64)) {
+  for (const Source *way : pointsTo.ways().take_front(waysWithBits)) {
     Status status = flow.status(*way);
     if (status.reached.isConstant() || &status.reached.newest() != all.index)
       continue;

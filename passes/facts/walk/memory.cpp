@@ -32,7 +32,8 @@ void Memory::Times::raise(uint32_t time, bool changesPointers) {
     pointers = std::max(pointers, time);
 }
 
-void Memory::beginFunction() {
+void Memory::beginFunction(const Function &function) {
+  integerParameters_.assign(function.parameterCount, Term());
   distrusted_.clear();
   entryIntegers_.clear();
 }
@@ -219,7 +220,7 @@ Value Memory::recordOf(const DataType &record, Field &&field) {
 Value Memory::argument(const Function &function, LocalId id) {
   const Type &type = *function[id].type;
   if (type.isInteger()) {
-    Term &known = entryIntegers_[{nullptr, indexOf(id)}];
+    Term &known = integerParameters_[indexOf(id)];
     if (!known.known())
       known = algebra_.entry({id, nullptr, 0, &type});
     return known;

@@ -15,7 +15,7 @@ class Memory {
 public:
   Memory(const Layouts &layouts, Algebra &algebra, PointsTo &pointsTo, Arena &arena)
       : layouts_(layouts), algebra_(algebra), pointsTo_(pointsTo), arena_(arena) {}
-  void beginFunction();
+  void beginFunction(const core::Function &function);
   void beginWalk();
 
   /// To where the source points.
@@ -118,6 +118,8 @@ private:
   std::vector<Log> logs_;
   size_t logCount_ = 0;
   std::vector<SharedWrite> sharedWrites_;
+  /// The atoms of the integers at entry: parameters, and places in the arguments.
+  std::vector<Term> integerParameters_;
   llvm::DenseMap<std::pair<const Source *, int64_t>, Term> entryIntegers_;
 
   /// A region owns itself while it is open.
