@@ -260,6 +260,10 @@ void Plan::findCallers(const Program &program, const Callees &callees) {
   for (const auto &function : program.functions) {
     FunctionPlan &plan = functions_[function->id];
     plan.isCalled |= function->addressTaken;
+    lendsPointers_ |= plan.isCalled && !function->hasBody() && !isBuiltIn(function->range) &&
+                      llvm::any_of(function->parameters(), [](const Variable &parameter) {
+                        return parameter.type->isPointer() || parameter.type->data;
+                      });
     plan.runsFirst = startUp_ ? isStartUp(*function) : isMain(*function) && !plan.isCalled;
   }
 }

@@ -62,6 +62,11 @@ public:
   bool dropsConst() const { return dropsConst_; }
   /// The arrays that no code writes and no C code can reach, although their type allows both.
   const llvm::DenseSet<const core::Global *> &privateTables() const { return privateTables_; }
+  /// Whether its arguments may lead to one: the program calls it, or lends pointers to C code that
+  /// might.
+  bool mayBeGivenTables(const core::Function &function) const {
+    return (*this)[function].isCalled || lendsPointers_;
+  }
   bool describesPointers(const core::Expr *formula) const;
   bool isStartUp(const core::Function &function) const { return &function == startUp_; }
 
@@ -94,6 +99,7 @@ private:
   bool makesNullFunctions_ = false;
   bool exposesFixedFields_ = false;
   bool hidesPointers_ = false;
+  bool lendsPointers_ = false;
   bool dropsConst_ = false;
 };
 

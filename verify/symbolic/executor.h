@@ -232,6 +232,7 @@ private:
   Value evaluateSpec(Frame &&frame);
   Term evaluateSpec(const core::Function &spec, llvm::ArrayRef<Term> leaves, Recursion &recursion);
   Term applyRecursive(const core::Function &spec, llvm::ArrayRef<Term> leaves);
+  Term anyResult(const core::Function &spec, llvm::ArrayRef<Term> leaves);
   const SpecShape &shapeOf(const core::Function &spec);
   const Memory *memoryUnder(const core::Function &spec, llvm::ArrayRef<Term> leaves);
   void define(Unknown &function, const core::Function &spec, llvm::ArrayRef<Term> parameters);

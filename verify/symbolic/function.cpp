@@ -129,12 +129,12 @@ void Executor::assumeWholeElements() {
 }
 
 /// A pointer that the function writes through is never given a private table, or the pointer
-/// analysis would count that as written. Nor is any argument of a function that only C code calls.
+/// analysis would count that as written.  And C code has no pointer to one of its own.
 void Executor::assumeApartFromTables() {
   if (plan_.privateTables().empty())
     return;
   for (const NamedPointer &named : interface_.pointers)
-    if (named.isWrittenByBody || (named.isArgument() && !plan_[function_].isCalled))
+    if (named.isWrittenByBody || (named.isArgument() && !plan_.mayBeGivenTables(function_)))
       path_.assume(terms_.negation(blocks_.isPrivateTable(named.value.block)));
 }
 
@@ -177,7 +177,8 @@ void Executor::spend() {
     throw GiveUp{"the run was cancelled"};
   terms_.countStep();
   const auto stop = [&](std::string_view advice) {
-    throw GiveUp{fmt::format("its proof reached the limit for one function here; {}", advice), statement_};
+    throw GiveUp{fmt::format("its proof reached the limit for one function here; {}", advice),
+                 statement_};
   };
   if (terms_.size() > mostTerms)
     stop("split it, or give contracts to the functions that it calls");

@@ -90,6 +90,11 @@ Value Executor::callSpec(const Expr &expr) {
   return single(recursion_->recur(leaves));
 }
 
+/// Not one unknown value, which under a quantifier would be the same for all its instances.
+Term Executor::anyResult(const Function &spec, llvm::ArrayRef<Term> leaves) {
+  return terms_.apply(memories_.declare({spec.result().type}, {}), leaves);
+}
+
 const Executor::SpecShape &Executor::shapeOf(const Function &spec) {
   if (const auto found = specShapes_.find(&spec); found != specShapes_.end())
     return found->second;
@@ -136,7 +141,7 @@ const Executor::SpecShape &Executor::shapeOf(const Function &spec) {
       return !(isEasy ? path_.proves(descends(measure)) : establishes(descends(measure)));
     });
     shape.isMonotone &= reading_.polarity == 1;
-    return memories_.anyValue(*spec.result().type, {})[0];
+    return anyResult(spec, leaves);
   };
   // What is found must hold in every state, so it is found in one of which nothing is known.
   const llvm::SaveAndRestore anywhere(path_, Path(terms_));
@@ -173,10 +178,8 @@ const Memory *Executor::memoryUnder(const Function &spec, llvm::ArrayRef<Term> l
   }
   const Memory *youngest = memories_.initial();
   const llvm::SaveAndRestore observed(youngestRead_, &youngest);
-  const auto anyResult = [&](llvm::ArrayRef<Term>) {
-    return memories_.anyValue(*spec.result().type, {})[0];
-  };
-  Recursion recursion{spec, anyResult, reading_.present};
+  const auto recur = [&](llvm::ArrayRef<Term> next) { return anyResult(spec, next); };
+  Recursion recursion{spec, recur, reading_.present};
   evaluateSpec(spec, reached, recursion);
   return youngest;
 }
