@@ -203,18 +203,30 @@ Expr *ConstantWriter::asIndex(uint32_t count) {
 Expr *ConstantWriter::offsetBy(Expr *pointer, uint32_t count) {
   if (count == 0)
     return pointer;
+  if (pointer->kind == ExprKind::Offset)
+    return offsetBy(pointer->operand(0),
+                    static_cast<uint32_t>(pointer->operand(1)->bits()) + count);
   return builder_.expr(ExprKind::Offset, pointer->type, range_, {pointer, asIndex(count)});
 }
 
 Expr *ConstantWriter::address(Pointer pointer, const Type &type) {
   Expr *base = builder_.global(globalOf(pointer), range_);
   const Allocation &allocation = *evaluator_.memory().find(pointer);
+  Layout &layout = evaluator_.layout();
+  // The end of a part must be named by that part: from the next one, C allows no step back.
+  if (const uint32_t step = layout.sizeOf(*type.element);
+      pointer.offset == pointer.end && pointer.end - pointer.begin >= step &&
+      !sameRepresentation(*allocation.element, *type.element) &&
+      layout.hasElementsAt(*allocation.element, pointer.offset - step, step, *type.element)) {
+    pointer.offset -= step;
+    return offsetBy(address(pointer, type), 1);
+  }
   if (allocation.isVariable) {
     if (Expr *found = addressWithin(base, pointer.offset, type))
       return found;
     refuse("it casts the address of a global");
   }
-  const uint32_t stride = evaluator_.layout().sizeOf(*allocation.element);
+  const uint32_t stride = layout.sizeOf(*allocation.element);
   const bool atElement = pointer.offset % stride == 0;
   const bool sameElement = sameRepresentation(*allocation.element, *type.element);
   if (!atElement || !sameElement) {

@@ -99,7 +99,7 @@ public:
     for (const auto &[name, number] : counts_)
       fmt::print("{:>10} {}\n", number, name);
     if (flags_.batch > 0)
- fmt::print("{:>10} warnings from the C compilers\n", warnings_);
+      fmt::print("{:>10} warnings from the C compilers\n", warnings_);
     fmt::print("{:>10} failures\n", failures_);
     // If many are rejected, then kc or the generator is broken, and little is being tested.
     const bool testsEnough = counts_["programs rejected"] * 10 <= count;
@@ -112,8 +112,8 @@ private:
       return generateProgram(seed);
     const auto contents = llvm::MemoryBuffer::getFile(flags_.file);
     if (!contents)
- llvm::report_fatal_error("cannot read " + llvm::Twine(flags_.file), false);
- return (*contents)->getBuffer().str();
+      llvm::report_fatal_error("cannot read " + llvm::Twine(flags_.file), false);
+    return (*contents)->getBuffer().str();
   }
 
   Settings settingsOf(uint64_t seed) const {

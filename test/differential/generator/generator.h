@@ -147,7 +147,7 @@ private:
   std::optional<Text> indirectCall();
 
   // traversals.cpp
-  Text blockOn(const View &view, unsigned size);
+  Text scopeOn(const View &view, unsigned size);
   Text checkedIndex(unsigned size);
   std::vector<Text> singleWords() const;
   Text storedLength();

@@ -4,12 +4,12 @@
 
 namespace kc::differential {
 
-/// A block that mostly uses this view.
-Text Generator::blockOn(const View &view, unsigned size) {
+/// A `scope` that mostly uses this view.
+Text Generator::scopeOn(const View &view, unsigned size) {
   const Nested nested(*this);
   ++scope_.depth;
   scope_.views.insert(scope_.views.end(), 3, view);
-  return block(random_.between(1, 2), size);
+  return form("scope$end;\n", {block(random_.between(1, 2), size)});
 }
 
 Text Generator::checkedIndex(unsigned size) {
@@ -59,7 +59,8 @@ Text Generator::storedLength() {
   case 2: text += callStatement(); break;
   default: text += form("$ <- $;", {random_.pick(words), random_.below(3)});
   }
-  const View made{form("create($, 1 + ($ as u32) % 16)", {literal(main_), place}), main_, {1}, newRegion()};
+  const View made{
+      form("create($, 1 + ($ as u32) % 16)", {literal(main_), place}), main_, {1}, newRegion()};
   return form("$\n$", {text, bindView(made, "b")});
 }
 
@@ -78,9 +79,9 @@ Text Generator::movingPointer() {
   Text move = form("$ <- offset($, $)", {name, name, step});
   if (random_.percent(25))
     move = form("if $ then $ end", {condition(0), move});
-  const Text body = blockOn({name, whole->element, {step}, whole->where, whole->readOnlyType}, 0);
-  return form("let mutable $ = $ in\nfor $ in 0 .. $ do\n  scope$  end;\n  $\ndone;",
-              {name, whole->text, counter, turns.text(), indented(body).substr(2), move});
+  const Text body = scopeOn({name, whole->element, {step}, whole->where, whole->readOnlyType}, 0);
+  return form("let mutable $ = $ in\nfor $ in 0 .. $ do\n$  $\ndone;",
+              {name, whole->text, counter, turns.text(), indented(body), move});
 }
 
 /// A `buf<node>` of one to three nodes.
@@ -100,8 +101,8 @@ Text Generator::walkList(const Text &list) {
   scope_.canBreak = scope_.canContinue = false;
   const View data{
       at + "->data", main_, {cellLength}, {.depth = scope_.depth + 1, .writable = true}};
-  return form("let mutable $ = $ in\nwhile $ != null do\n  scope$  end;\n  $ <- $->next\ndone;",
-              {at, list, at, indented(blockOn(data, 0)).substr(2), at, at});
+  return form("let mutable $ = $ in\nwhile $ != null do\n$  $ <- $->next\ndone;",
+              {at, list, at, indented(scopeOn(data, 0)), at, at});
 }
 
 /// Makes or changes a `vec`, whose `size` is usually just the length of its `items`. Sets `items`.
@@ -133,12 +134,12 @@ Text Generator::useVector(unsigned size) {
   View items;
   Text text;
   for (unsigned count = random_.between(1, 3); count > 0; --count) {
-    text += setVector(name, text.empty(), items);
+    text += setVector(name, text.empty(), items) + "\n";
     text += random_.percent(40)
-                ? form("\nWorld.show($);", {digest(form("sum_of(&$)", {name}), main_)})
-                : form("\nscope$end;", {blockOn(items, size)});
-    text += count > 1 ? "\n" : "";
+                ? form("World.show($);\n", {digest(form("sum_of(&$)", {name}), main_)})
+                : scopeOn(items, size);
   }
+  text.pop_back();
   return text;
 }
 
