@@ -76,7 +76,7 @@ void Compilation::analyse() {
   timed("fold globals", [&] { foldGlobals(core, context); });
   if (options.traceCalls)
     traceCalls(core, context);
-  timed("place", [&] { placeDeclarations(core, context); });
+  timed("place", [&] { placeDeclarations(core); });
   facts = timed("analyse pointers", [&] { return analysePointers(core, context, options.facts); });
   checkFormulasArePure(core, context);
 }
@@ -107,7 +107,7 @@ void Compilation::finish() {
   timed("tidy", [&] { tidy(core); });
   if (options.optimise)
     timed("optimise", [&] { optimise(core, facts, context, options.inferRestrict); });
-  timed("place", [&] { placeDeclarations(core, context); });
+  timed("place", [&] { placeDeclarations(core); });
   timed("place const", [&] { placeConst(core, options.inferConst); });
 }
 

@@ -92,7 +92,7 @@ struct Global : Declaration {
   /// The preprocessor decides it, so both sides of a test of it must stay.
   bool isIfDef() const { return attributes.has(AttributeKind::IfDef); }
 
-  /// Set by lowering, and cleared when globals are folded.
+  /// Set by lowering unless the value is a literal, and cleared when globals are folded.
   Function *initializer = nullptr;
   /// After folding, a constant: literals, Construct, array values, FunctionAddress, and array
   /// Globals with or without an Offset. Null where the start-up function assigns the global
@@ -119,6 +119,13 @@ struct Program {
   std::vector<std::unique_ptr<Global>> globals;
   std::vector<std::unique_ptr<Function>> functions;
 
+  /// Cleared where a cast or a union could let other memory pass for an `ibuf`.
+  bool immutableTypesHold = true;
+
+  /// Whether its type alone shows that nobody writes what a pointer of unknown origin reaches.
+  bool isImmutable(const Type &pointer) const {
+    return immutableTypesHold && pointer.pointer == PointerKind::Immutable;
+  }
   Function &addFunction() { return addTo(functions); }
   Global &addGlobal() { return addTo(globals); }
   void clear() {

@@ -1,7 +1,10 @@
 #include "ast/core/type.h"
 
+#include "ast/support/limits.h"
+
 #include <fmt/format.h>
 #include <llvm/ADT/Hashing.h>
+#include <llvm/ADT/STLExtras.h>
 
 #include <algorithm>
 
@@ -23,6 +26,7 @@ TypeTable::TypeTable()
     for (unsigned i = 0; i < scalarCount; ++i)
       scalarPointers_[kind][i] = {.kind = TypeKind::Pointer,
                                   .pointer = static_cast<PointerKind>(kind),
+                                  .parts = 2,
                                   .element = &scalars_[i]};
 }
 
@@ -45,6 +49,12 @@ const Type *TypeTable::intern(const Type &type) {
     return *found;
   Type *stored = arena_.make<Type>(type);
   stored->parameters = arena_.copy(type.parameters);
+  const auto count = [&](const Type *part) {
+    stored->parts = std::min(stored->parts + part->parts, limits::typeSize + 1);
+  };
+  llvm::for_each(type.data ? type.data->typeArguments : type.parameters, count);
+  if (type.element)
+    count(type.element);
   interned_.insert(stored);
   return stored;
 }

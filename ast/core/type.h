@@ -34,6 +34,8 @@ struct Type {
   TypeKind kind = TypeKind::Unit;
   Scalar scalar = Scalar::U32;
   PointerKind pointer = PointerKind::Buffer;
+  /// Its nodes, with those of a data type's arguments. Past limits::typeSize, it stops counting.
+  uint32_t parts = 1;
   /// An array's elements.
   uint64_t length = 0;
   /// The element of a pointer or array; the result of a function.
@@ -108,6 +110,7 @@ public:
   const Type *pointer(PointerKind kind, const Type *element);
   const Type *array(const Type *element, uint64_t length);
   const Type *function(llvm::ArrayRef<const Type *> parameters, const Type *result);
+  /// Its type arguments must be set.
   const Type *data(DataType &data);
 
 private:

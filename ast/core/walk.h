@@ -132,6 +132,12 @@ inline Expr *rootOfPlace(Expr *place) {
   return place;
 }
 
+/// Whether it is a variable, an element, or a field of one.
+inline bool isPlace(Expr *expr) {
+  const ExprKind root = rootOfPlace(expr)->kind;
+  return root == ExprKind::Local || root == ExprKind::Global || root == ExprKind::Index;
+}
+
 /// The local that the statement declares, if any.
 std::optional<LocalId> declaredLocal(const Stmt &stmt);
 

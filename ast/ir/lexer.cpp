@@ -202,7 +202,7 @@ private:
 } // namespace
 
 Range contentsOf(const SourceFile &file) {
-  const uint32_t mark = startsWith(file.text(), "\xef\xbb\xbf") ? 3 : 0;
+  const uint32_t mark = startsWith(file.text(), byteOrderMark) ? byteOrderMark.size() : 0;
   return {file.base() + mark, file.base() + static_cast<uint32_t>(file.text().size())};
 }
 

@@ -5,6 +5,7 @@
 #include "ast/ir/grammar.h"
 #include "ast/ir/syntax_error.h"
 #include "ast/support/parallel.h"
+#include "ast/support/text.h"
 
 #include <atomic>
 
@@ -23,17 +24,27 @@ bool startsWithAny(std::string_view text, const Prefixes &...prefixes) {
   return (text.starts_with(prefixes) || ...);
 }
 
-/// The start of a line after `from` at which a function, with its comment and marks, seems to
+/// Whether the line at the start of `text` seems to hold all of a global, and not a local `let`.
+bool isLoneGlobal(llvm::StringRef text) {
+  const llvm::StringRef line = text.substr(0, text.find('\n'));
+  return startsWith(line, "let ") && !line.contains(" in") && !line.contains(';');
+}
+
+/// The start of a line after `from` at which a declaration, with its comment and marks, seems to
 /// begin; else the end of the text.
 size_t likelyBoundary(llvm::StringRef text, size_t from) {
   size_t afterCode = llvm::StringRef::npos;
+  bool followsGlobal = false;
   for (size_t line = text.find('\n', from) + 1; line != 0;) {
     const llvm::StringRef rest = text.substr(line);
-    if (afterCode != llvm::StringRef::npos && startsWithAny(rest, "fn ", "private fn ", "@"))
+    if (afterCode != llvm::StringRef::npos &&
+        (startsWithAny(rest, "fn ", "private fn ", "@") || (followsGlobal && isLoneGlobal(rest))))
       return afterCode;
     line = text.find('\n', line) + 1;
-    if (!startsWithAny(rest, "//", "\n", "\r"))
+    if (!startsWithAny(rest, "//", "\n", "\r")) {
       afterCode = startsWithAny(rest, "@", "private") ? llvm::StringRef::npos : line;
+      followsGlobal = isLoneGlobal(rest);
+    }
   }
   return text.size();
 }

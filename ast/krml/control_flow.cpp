@@ -17,11 +17,20 @@ struct Translator::Conditional {
 namespace {
 
 /// The part of a block from its first push of a frame. A variable that is bound there may be used
-/// after the pop, so the Scope runs to the block's end: memory may outlive its frame unseen.
+/// after the pop, so the Scope runs to the block's end: memory may outlive its frame unseen. There
+/// is no Scope where it would cut short the life of other memory.
 struct Frame {
   size_t firstItem;
   unsigned framesBefore;
-  unsigned allocationsBefore;
+  Translator::Counts before;
+  /// As they were when no frame of this block was last open.
+  Translator::Counts atPop;
+  bool holdsOuterMemory = false;
+
+  /// A call may be substituted, and then allocates in its caller's frame.
+  void leaveGap(const Translator::Counts &now) {
+    holdsOuterMemory |= now.stackAllocations != atPop.stackAllocations || now.calls != atPop.calls;
+  }
 };
 
 } // namespace
@@ -32,12 +41,14 @@ const surface::Expr *Translator::block(Value rest, bool needsScope) {
   std::optional<Frame> frame;
   const auto addMarker = [&](ExprTag tag) {
     if (tag == ExprTag::PushFrame && !frame)
-      frame = {items_.size(), openFrames_, stackAllocations_};
-    if (tag == ExprTag::PushFrame)
-      ++openFrames_;
+      frame = {items_.size(), openFrames_, counts_, counts_};
+    if (tag == ExprTag::PushFrame && openFrames_++ == frame->framesBefore)
+      frame->leaveGap(counts_);
     // The pop of an outer block's frame may be on one path only, so it does not count.
-    else if (tag == ExprTag::PopFrame && frame && openFrames_ > frame->framesBefore)
+    if (tag == ExprTag::PopFrame && frame && openFrames_ > frame->framesBefore) {
       --openFrames_;
+      frame->atPop = counts_;
+    }
     return tag == ExprTag::PushFrame || tag == ExprTag::PopFrame;
   };
 
@@ -61,8 +72,11 @@ const surface::Expr *Translator::block(Value rest, bool needsScope) {
   }
   binders_.popTo(outerBinders);
 
-  if (needsScope && frame && openFrames_ == frame->framesBefore &&
-      stackAllocations_ != frame->allocationsBefore)
+  if (frame)
+    frame->leaveGap(counts_);
+  if (needsScope && frame && openFrames_ == frame->framesBefore && !frame->holdsOuterMemory &&
+      counts_.stackAllocations != frame->before.stackAllocations &&
+      counts_.staticAllocations == frame->before.staticAllocations)
     addItem(make<surface::Scope>(takeItems(frame->firstItem)));
   return takeItems(first);
 }

@@ -2,6 +2,7 @@
 #include "ast/krml/translator.h"
 
 #include <fmt/format.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 namespace kc::krml {
 
@@ -84,6 +85,7 @@ const surface::Expr *Translator::expr(Value value) {
   case ExprTag::IfThenElse:
   case ExprTag::Match: return block(value);
   case ExprTag::While: {
+    const llvm::SaveAndRestore runsOnce(inInitializer_, false);
     const Expr *condition = expr(parts[0]);
     return make<surface::While>(condition, llvm::ArrayRef<surface::Clause>(), expr(parts[1]));
   }
@@ -188,6 +190,7 @@ const surface::Expr *Translator::application(Tagged<ExprTag> head) {
   const auto translated = arena_.array<const Expr *>(arguments.size());
   for (size_t i = 0; i < arguments.size(); ++i)
     translated[i] = expr(arguments[i]);
+  ++counts_.calls;
   return make<surface::Call>(function, translated);
 }
 
@@ -266,10 +269,10 @@ const surface::Expr *Translator::construct(Value value) {
 const surface::Expr *Translator::lambda(Value value) {
   const auto [binders, body, result] = value.tuple<3>();
   const size_t outer = binders_.depth();
-  const bool wasInInitializer = std::exchange(inInitializer_, false);
+  const llvm::SaveAndRestore runsOnce(inInitializer_, false);
   const auto bound = parameters(binders);
   const Expr *translated = expr(body);
-  inInitializer_ = wasInInitializer;
+
   binders_.popTo(outer);
   return make<surface::Lambda>(bound, type(result, Unknown::IsInferred), translated);
 }
@@ -283,10 +286,11 @@ const surface::Expr *Translator::element(Value pointer, Value index) {
   return make<surface::Index>(base, expr(index));
 }
 
-/// Eternal memory is static where a global's initialiser makes it, and else is never freed.
+/// Eternal memory is static where a global's initialiser makes it once, and else is never freed.
 bool Translator::allocatesOnHeap(Value lifetime) {
   const Lifetime tag = lifetime.as<Lifetime>().tag;
-  stackAllocations_ += tag == Lifetime::Stack ? 1 : 0;
+  counts_.stackAllocations += tag == Lifetime::Stack ? 1 : 0;
+  counts_.staticAllocations += tag == Lifetime::Eternal && inInitializer_ ? 1 : 0;
   return tag == Lifetime::Heap || (tag == Lifetime::Eternal && !inInitializer_);
 }
 

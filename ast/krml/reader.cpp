@@ -1,6 +1,7 @@
 #include "ast/krml/reader.h"
 
 #include "ast/krml/translator.h"
+#include "ast/support/text.h"
 
 #include <fmt/format.h>
 #include <llvm/Support/Path.h>
@@ -19,8 +20,9 @@ Document decode(llvm::StringRef bytes) {
         DiagnosticKind::Limit,
         fmt::format("a .krml file may have at most {} MiB; extract each module to its own",
                     Document::largestFile >> 20)};
-  const llvm::StringRef start = bytes.ltrim();
-  return !start.empty() && start.front() == '[' ? decodeJson(bytes) : decodeMarshal(bytes);
+  llvm::StringRef text = bytes;
+  text.consume_front(byteOrderMark);
+  return startsWith(text.ltrim(), "[") ? decodeJson(text) : decodeMarshal(bytes);
 }
 
 void checkVersion(unsigned version) {

@@ -13,6 +13,13 @@ namespace kc::krml {
 
 class Translator {
 public:
+  /// Of what has been translated so far.
+  struct Counts {
+    unsigned stackAllocations = 0;
+    unsigned staticAllocations = 0;
+    unsigned calls = 0;
+  };
+
   Translator(SourceFile &file, Context &context, Arena &arena);
 
   /// Adds the modules of one `file` of the format.
@@ -148,7 +155,7 @@ private:
   unsigned depth_ = 0;
   /// Never fewer than the frames that are pushed and not yet popped.
   unsigned openFrames_ = 0;
-  unsigned stackAllocations_ = 0;
+  Counts counts_;
   /// The items of all the blocks that are being translated, innermost last.
   std::vector<const Expr *> items_;
 };

@@ -22,6 +22,9 @@ constexpr unsigned substitutions = 200'000;
 /// Elements in an `array` type or a static buffer.
 constexpr uint64_t arrayLength = uint64_t{1} << 28;
 
+/// Elements in an array that is copied by naming each of them.
+constexpr uint64_t listedElements = uint64_t{1} << 16;
+
 /// The text of one initialiser that repeats a value.
 constexpr size_t initializerBytes = size_t{1} << 28;
 

@@ -20,7 +20,7 @@ Range SourceFile::addPlace(std::string description) {
 const std::vector<uint32_t> &SourceFile::lineStarts() const {
   std::call_once(linesFound_, [this] {
     const llvm::StringRef all = text();
-    lineStarts_.push_back(startsWith(all, "\xef\xbb\xbf") ? 3 : 0);
+    lineStarts_.push_back(startsWith(all, byteOrderMark) ? byteOrderMark.size() : 0);
     // The NUL after the text may be read.
     for (const char &letter : all)
       if (letter == '\n' || (letter == '\r' && (&letter)[1] != '\n'))

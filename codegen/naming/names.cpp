@@ -87,7 +87,8 @@ private:
     if (declaration.attributes.has(AttributeKind::Name) || isDeclaredElsewhere(declaration) ||
         (definedInC && declaration.placement.prefix.empty()))
       return Turn::Chosen;
-    return declaration.placement.visibility == Visibility::Private ? Turn::Private : Turn::Exported;
+    return declaration.placement.visibility == Visibility::Private && !definedInC ? Turn::Private
+                                                                                  : Turn::Exported;
   }
 
   void nameFiles() {

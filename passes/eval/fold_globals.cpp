@@ -105,9 +105,10 @@ private:
     if (states_[global.id] != State::Waiting)
       return;
     states_[global.id] = State::Running;
-    const bool known = global.initializer && (takeLiteral(global) || runInitializer(global));
+    const bool known =
+        global.value || (global.initializer && (takeLiteral(global) || runInitializer(global)));
     states_[global.id] = known ? State::Known : State::Unknown;
-    if (known)
+    if (known && global.initializer)
       dropInitializer(global);
   }
 
@@ -116,11 +117,10 @@ private:
     global.isExternal = !global.value && !global.variable.type->isUnit();
   }
 
-  /// Most globals are written as their value already, and some are very long.
+  /// Most buffers are written as their value already, and some are very long.
   bool takeLiteral(Global &global) {
     const Function &initializer = *global.initializer;
-    if (Expr *result = soleResult(initializer); result && isLiteral(result))
-      global.value = result;
+
     Allocate *buffer = initializer.body.size() == 2 ? resultBuffer(initializer) : nullptr;
     if (buffer && buffer->fill)
       foldCount(*buffer, constantsOf(initializer, global).findCheaply(buffer->count));

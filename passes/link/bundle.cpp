@@ -30,35 +30,38 @@ bool anyMatchesFile(const Patterns &patterns, llvm::StringRef file) {
 }
 
 /// The number of elements where the initialiser plainly makes one buffer of a constant length, and
-/// 0 where it plainly gives a pointer to other memory.
-std::optional<uint64_t> plainLength(const surface::Expr &initializer) {
+/// 0 where it plainly gives a pointer to other memory. Where it does neither, `computed`.
+std::optional<uint64_t> plainLength(const surface::Expr &initializer,
+                                    std::optional<uint64_t> computed) {
   using namespace surface;
-  if (initializer.kind == ExprKind::Null || initializer.kind == ExprKind::Name)
+  if (initializer.kind == ExprKind::Null || initializer.kind == ExprKind::Name ||
+      initializer.kind == ExprKind::AddressOf)
     return 0;
   if (const auto *cast = initializer.dynCast<Cast>())
-    return plainLength(*cast->operand);
+    return plainLength(*cast->operand, computed);
   if (const auto *typed = initializer.dynCast<Ascribe>())
-    return plainLength(*typed->operand);
+    return plainLength(*typed->operand, computed);
   if (const auto *list = initializer.dynCast<List>())
     return list->listKind == ListKind::Heap ? 0 : list->elements.size();
   if (const auto *block = initializer.dynCast<Block>(); block && block->items.size() == 2) {
     const auto *let = block->items[0]->dynCast<Let>();
     const auto *result = block->items[1]->dynCast<Name>();
     const bool givesIt = let && result && let->pattern->name == result->name;
-    return givesIt ? plainLength(*let->value) : std::nullopt;
+    return givesIt ? plainLength(*let->value, computed) : computed;
   }
   const auto *call = initializer.dynCast<Call>();
   const auto *callee = call && !call->arguments.empty() ? call->callee->dynCast<Name>() : nullptr;
   if (!callee || !(callee->name.module.empty() || callee->name.module.view() == builtinModule))
-    return std::nullopt;
+    return computed;
   const std::optional<Builtin> builtin = builtinNames.find(callee->name.name.view());
   if (builtin == Builtin::Malloc || builtin == Builtin::MallocUninit)
     return 0;
   if (builtin == Builtin::Offset || builtin == Builtin::Sub)
-    return call->arguments[0]->kind == ExprKind::Name ? std::optional<uint64_t>(0) : std::nullopt;
+    return call->arguments[0]->kind == ExprKind::Name ? 0 : computed;
+  if (builtin != Builtin::Create && builtin != Builtin::CreateUninit)
+    return computed;
   const auto *count = call->arguments.back()->dynCast<Integer>();
-  const bool creates = builtin == Builtin::Create || builtin == Builtin::CreateUninit;
-  return creates && count ? std::optional(count->low) : std::nullopt;
+  return count ? std::optional(count->low) : std::nullopt;
 }
 
 /// The declarations of one module that some patterns match by their path.
@@ -257,7 +260,9 @@ private:
     else if (!surface::isType(decl.kind))
       hide(decl);
     if (decl.placement.library && decl.kind == DeclKind::Global && decl.body && !decl.isMutable)
-      decl.externalLength = plainLength(*decl.body);
+      decl.externalLength =
+          plainLength(*decl.body, options_.computedBuffersArePointers ? std::optional<uint64_t>(0)
+                                                                      : std::nullopt);
   }
 
   /// KaRaMeL drops declarations after it has substituted them.

@@ -20,6 +20,9 @@ struct LinkOptions {
   bool defaultBundles = true;
   /// An extracted `M.main` is C's `main` only by -no-prefix, as in KaRaMeL.
   bool prefixMain = false;
+  /// The user vouches that a library defines each buffer that it computes as a pointer, as KaRaMeL
+  /// does. kc would define an array.
+  bool computedBuffersArePointers = false;
 };
 
 /// What is wrong with the argument of -bundle, if anything.

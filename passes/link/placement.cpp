@@ -1,5 +1,6 @@
 #include "passes/link/placement.h"
 
+#include "passes/link/header_globals.h"
 #include "passes/link/placement_graph.h"
 
 #include <algorithm>
@@ -134,7 +135,7 @@ private:
       if (!placement.needed)
         continue;
       const bool definedInC = isExternal(nodes_[id]);
-      if (definedInC)
+      if (definedInC && !mayStayInSource(nodes_[id]))
         placement.visibility = std::max(placement.visibility, Visibility::Internal);
       if (!definedInC && !hasFile(nodes_[id]))
         continue;
@@ -149,6 +150,12 @@ private:
       for (const NodeId next : node.used)
         useFrom({site.file, site.shared || isBodyInHeader(node)}, next);
     });
+  }
+
+  /// As KaRaMeL does, so that a header which only the .c includes may define the function.
+  static bool mayStayInSource(const Node &external) {
+    return external.function && hasFile(external) &&
+           external.function->attributes.has(AttributeKind::OnDemand);
   }
 
   static bool isBodyInHeader(const Node &node) {
@@ -181,8 +188,12 @@ private:
       pending_.push_back(id);
     };
     for (NodeId id = 0; id < nodes_.size(); ++id)
-      if (placementOf(nodes_[id]).needed)
+      if (placementOf(nodes_[id]).needed) {
         show(id, placementOf(nodes_[id]).visibility);
+        if (isExternal(nodes_[id]))
+          for (const NodeId type : nodes_[id].shown)
+            show(type, Visibility::Internal);
+      }
     drain([&](NodeId id) {
       const Node &node = nodes_[id];
       const bool hides = node.data && node.data->attributes.has(AttributeKind::Abstract);
@@ -216,6 +227,9 @@ private:
 
 } // namespace
 
-void placeDeclarations(core::Program &program, Context &) { Placer(program).run(); }
+void placeDeclarations(core::Program &program) {
+  placement::keepOnlyConstantsInHeaders(program);
+  Placer(program).run();
+}
 
 } // namespace kc

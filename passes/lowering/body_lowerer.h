@@ -17,6 +17,7 @@ struct Binding {
   core::LocalId local{};
   /// The function that has the local.
   const core::Function *owner = nullptr;
+  /// For a Closure, its address once it has been lifted.
   const core::Expr *constant = nullptr;
   /// A `fun` that is applied where it is called, and the frame that it was written in.
   const surface::Lambda *lambda = nullptr;
@@ -53,8 +54,7 @@ class BodyLowerer {
 public:
   BodyLowerer(Catalogue &catalogue, Worker &worker, core::Function &function)
       : catalogue_(catalogue), worker_(worker), builder_(worker.builder), function_(function),
-        emitter_(function, worker.builder) {}
-  ~BodyLowerer();
+        emitter_(function, worker.builder, worker.addressedGlobals), outermost_(*this) {}
 
   /// After an error, the function is left as an External with no contract.
   void lower(const Instance &instance);
@@ -90,8 +90,14 @@ private:
   struct Inlinee {
     Frame frame;
     const Source *body = nullptr;
-    typing::Term *type = nullptr;
+    typing::Term *result = nullptr;
   };
+
+  /// For a function that is lifted out of the one that `outer` lowers.
+  BodyLowerer(BodyLowerer &outer, core::Function &helper)
+      : catalogue_(outer.catalogue_), worker_(outer.worker_), builder_(outer.builder_),
+        function_(helper), emitter_(helper, builder_, worker_.addressedGlobals),
+        outermost_(outer.outermost_), frame_(outer.frame_), depth_(outer.depth_) {}
 
   // lower_function.cpp
   void lowerDeclared(const Instance &instance);
@@ -104,7 +110,11 @@ private:
   Binding bound(core::LocalId local) const { return {Binding::Kind::Local, local, &function_}; }
   Expr *read(uint32_t local, Range range);
   Expr *lift(const surface::Lambda &lambda, Frame &enclosing);
-  Expr *hoistTable(const surface::List &list, const Type *type);
+  Expr *lowerTable(const surface::List &list, const Type *type);
+  core::Function &addHelper(std::unique_ptr<core::Function> helper, std::string_view stem,
+                            Range range);
+
+  void countSubstitutions(unsigned count, Range range, std::string_view what);
 
   const Type *lowerType(typing::Term *term, Range range);
   const Type *typeAt(uint32_t slot, Range range);
@@ -119,9 +129,12 @@ private:
   Range at(Range range) const {
     return frame_ && frame_->borrowedRange.known() ? frame_->borrowedRange : range;
   }
+  bool inExtractedCode() const { return frame_->entity->module->extracted; }
   [[noreturn]] void fail(DiagnosticKind kind, Range range, std::string message);
 
   // lower_expr.cpp
+  /// Adds one to `depth_`, within its limit.
+  void descend(const Source &source);
   Expr *value(const Source &source);
   Expr *valueOfKind(const Source &source, Range range);
   Expr *valueAs(const Source &source, const Type *type) {
@@ -139,15 +152,22 @@ private:
   void discard(Expr *value);
   Expr *lowerFloat(const surface::Float &literal, Range range);
   Expr *lowerName(const surface::Name &name, Range range);
+  Expr *lowerAddressOf(const surface::AddressOf &address, Range range);
   Expr *lowerUnary(const surface::Unary &unary, Range range);
   Expr *lowerBinary(const surface::Binary &binary, Range range);
   Expr *lowerShortCircuit(const surface::Binary &binary, Range range);
   Expr *lowerIndex(const Source &base, const Source *index, Range range);
+  [[noreturn]] void refuseErasedComparison(Range range);
   void lowerAssign(const surface::Assign &assign, Range range);
 
   // lower_conversion.cpp
   Expr *convert(Expr *value, const Type *type, Range range);
   Expr *convertOpaque(Expr *value, const Type *type, Range range);
+  /// Refuses or notes a conversion that reads memory as another type; see reinterpretation.h.
+  void checkReinterpretation(const Type *from, const Type *to, Range range);
+  Expr *pointerToArray(Expr *elements, const Type *array);
+  /// For the result of what is no place in the source: a write to an array in it goes to a copy.
+  Expr *asValue(Expr *value);
   Expr *undefined(const Type *type, Range range);
   Expr *writable(Expr *pointer);
   Expr *lowerCast(const surface::Cast &cast, Range range);
@@ -194,6 +214,7 @@ private:
   Expr *construct(const Type *type, uint32_t caseIndex, llvm::MutableArrayRef<Expr *> fields,
                   Range range);
   Expr *lowerArray(const Source &source, Range range);
+  static bool isListable(const Type *array);
   Expr *arrayOperand(Expr *value);
 
   // lower_equality.cpp
@@ -202,6 +223,9 @@ private:
   const Instance &equalityOf(const Type *type, Range range);
   Expr *equalInFormula(Expr *a, Expr *b, Range range);
   void lowerEquality(const Instance &instance);
+  Built returning(Expr *value, Range range);
+  void compareElements(Expr *a, Expr *b, uint64_t length, Range range);
+  void compareCases(const Expr *a, const Expr *b, Range range);
 
   // lower_call.cpp
   Expr *lowerCall(const surface::Call &call, Range range);
@@ -215,6 +239,7 @@ private:
   std::optional<Inlinee> inlineeOf(const surface::Call &call, bool inTailPosition);
   void expand(Inlinee &inlinee, surface::Exprs arguments, Range range,
               llvm::function_ref<void()> lowerBody);
+  Expr *expandToValue(Inlinee &inlinee, surface::Exprs arguments, Range range);
   void bindArgument(Inlinee &inlinee, uint32_t position, const Source &argument);
 
   // lower_buffer.cpp
@@ -223,6 +248,7 @@ private:
   Expr *lowerList(const surface::List &list, Range range);
   Expr *allocate(const Type *type, core::Storage storage, Expr *fill,
                  llvm::MutableArrayRef<Expr *> elements, Expr *count, Range range);
+  void requireBufferElement(const Type *element, Range range);
   core::Storage stackStorage() const;
   /// One letter for each argument: `p`ointer, `w`ritten pointer, `i`nteger, or `e`lement of the
   /// first pointer. Empty if the pointers are erased.
@@ -242,6 +268,8 @@ private:
   core::Builder &builder_;
   core::Function &function_;
   Emitter emitter_;
+  /// The lowerer of the declared function, which keeps the counts for those lifted out of it.
+  BodyLowerer &outermost_;
 
   Frame *frame_ = nullptr;
   bool inFormula_ = false;

@@ -9,6 +9,12 @@ using core::Type;
 using surface::DeclKind;
 using typing::Entity;
 
+static bool hasImmutableContract(const Entity &global) {
+  return llvm::any_of(global.contracts, [](const Entity *contract) {
+    return contract->is(DeclKind::ImmutableContract);
+  });
+}
+
 Catalogue::Catalogue(typing::Environment &environment, core::Program &program,
                      const std::vector<bool> &roots)
     : environment(environment), types(environment, program), program_(program), roots_(roots),
@@ -37,8 +43,9 @@ const Instance &Catalogue::open(Entry &entry, bool queued, llvm::function_ref<vo
 
 Catalogue::Entry &Catalogue::entryFor(const Entity *entity, Types arguments, Range range) {
   const std::lock_guard lock(mutex_);
-  if (generic_.size() < limits::instances)
-    return generic_[{entity, arguments.vec()}];
+  if (const auto entry = generic_.try_emplace({entity, arguments.vec()});
+      !entry.second || generic_.size() <= limits::instances)
+    return entry.first->second;
   types.failAsEndless(range, fmt::format("the program needs more than {} instances of generics",
                                          limits::instances));
 }
@@ -132,10 +139,8 @@ void Catalogue::describeGlobal(Entry &entry, Worker &worker) {
                      .isMutable = (entity.decl->isMutable || entity.is(DeclKind::ExternalValue)) &&
                                   !instance.result->isArray()};
   global.isExternal = !entity.isDefinedHere();
-  global.immutableElements = (type->isPointer() && type->pointer == PointerKind::Immutable) ||
-                             llvm::any_of(entity.contracts, [](const Entity *c) {
-                               return c->is(DeclKind::ImmutableContract);
-                             });
+  global.immutableElements =
+      type->pointer == PointerKind::Immutable || hasImmutableContract(entity);
   if (global.isExternal) {
     const std::optional<uint64_t> length =
         instance.result->isArray() ? instance.result->length : entity.decl->externalLength;
@@ -182,8 +187,8 @@ const Instance &Catalogue::equality(const Type *type, Worker &worker) {
   });
 }
 
-core::Function &Catalogue::addFunction(const core::Function &owner, llvm::StringRef suffix) {
-  auto function = std::make_unique<core::Function>();
+core::Function &Catalogue::addHelper(std::unique_ptr<core::Function> function,
+                                     const core::Function &owner, llvm::StringRef suffix) {
   function->name = {owner.name.module,
                     environment.context.symbols.intern((owner.name.name.str() + suffix).str())};
   function->placement = {.file = owner.placement.file,
@@ -203,6 +208,27 @@ core::Global &Catalogue::addGlobal(const core::Function &initializer) {
   global->typeArguments = initializer.typeArguments;
   const std::lock_guard lock(mutex_);
   return *extraGlobals_.emplace_back(std::move(global));
+}
+
+void Catalogue::dropInitializer(const Instance &global) {
+  global.global->initializer = nullptr;
+  const bool isPlain = &plain_[global.entity->ordinal].instance == &global;
+  (isPlain ? plain_[global.entity->ordinal] : entryFor(global.entity, global.typeArguments, {}))
+      .function.reset();
+}
+
+void Catalogue::distrustImmutableTypes() {
+  program_.immutableTypesHold = false;
+  const auto distrust = [](Entry &entry) {
+    if (!entry.global)
+      return;
+    const Entity &entity = *entry.instance.entity;
+    const auto *list = entity.decl->body ? entity.decl->body->dynCast<surface::List>() : nullptr;
+    if (!list || list->listKind != surface::ListKind::Immutable)
+      entry.global->immutableElements = hasImmutableContract(entity);
+  };
+  llvm::for_each(plain_, distrust);
+  llvm::for_each(llvm::make_second_range(generic_), distrust);
 }
 
 std::vector<const Instance *> Catalogue::takeWork() {

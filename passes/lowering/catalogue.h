@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ast/core/builder.h"
+#include "passes/lowering/reinterpretation.h"
 #include "passes/lowering/type_catalogue.h"
 #include "passes/typing/checker.h"
 
@@ -32,9 +33,13 @@ struct Worker {
   core::Builder builder;
   /// For long lists of fields: by the list, the position of each name.
   llvm::DenseMap<const core::Variable *, llvm::DenseMap<Symbol, uint32_t>> fieldPositions;
+  TypeCatalogue::Memo loweredTypes;
+  PointerKinds pointerKinds;
   /// Marked when all threads are done.
   std::vector<core::Function *> addressedFunctions;
-  std::vector<core::Global *> addressedGlobals;
+  std::vector<core::Global *> addressedGlobals, assignedGlobals;
+  /// The types that some cast reads as another, or reads another as.
+  std::vector<const core::Type *> reinterpreted;
 };
 
 /// Safe to use from several threads.
@@ -50,9 +55,14 @@ public:
   const Instance &instance(typing::Entity &entity, Types arguments, Range range, Worker &worker);
   /// The function that compares two values of a data type, or two arrays through their pointers.
   const Instance &equality(const core::Type *type, Worker &worker);
-  /// A private function or global that serves `owner`.
-  core::Function &addFunction(const core::Function &owner, llvm::StringRef suffix);
+  /// Makes it a private function that serves `owner`.
+  core::Function &addHelper(std::unique_ptr<core::Function> function, const core::Function &owner,
+                            llvm::StringRef suffix);
   core::Global &addGlobal(const core::Function &initializer);
+  /// Frees the initialiser of a global that has turned out to need none.
+  void dropInitializer(const Instance &global);
+  /// After this, only a contract or its own `icreateL` makes a global's elements immutable.
+  void distrustImmutableTypes();
 
   /// What to lower next: all that wait and are not generic, or else the newest instance alone.
   /// Depth first, a generic that uses itself at several larger types meets the limit on a type's

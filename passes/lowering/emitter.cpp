@@ -6,7 +6,6 @@ namespace kc::lowering {
 
 using namespace core;
 
-// An array's elements can be written even where the variable that holds it is not `mutable`.
 static bool holdsArray(const Type *type, unsigned &budget) {
   if (type->isArray() || budget == 0)
     return true;
@@ -14,6 +13,11 @@ static bool holdsArray(const Type *type, unsigned &budget) {
   return type->data && llvm::any_of(type->data->fields, [&](const Variable &field) {
            return holdsArray(field.type, budget);
          });
+}
+
+bool holdsArray(const Type *type) {
+  unsigned budget = 256;
+  return holdsArray(type, budget);
 }
 
 bool isArrayLiteral(const Expr *value) {
@@ -43,8 +47,7 @@ void Emitter::saveHeld() {
 bool Emitter::isStable(const Expr *value) const {
   if (value->kind != ExprKind::Local)
     return value->kind == ExprKind::Undefined || (value->operandCount == 0 && isLiteral(value));
-  unsigned budget = 256;
-  return !function_[value->local].isMutable && !holdsArray(value->type, budget);
+  return !function_[value->local].isMutable && !holdsArray(value->type);
 }
 
 Expr *Emitter::stabilise(Expr *value) {
@@ -100,7 +103,7 @@ void Emitter::assign(Expr *place, Expr *value, Range range) {
 Expr *Emitter::giveAddress(Expr *place) {
   const Expr *root = rootOfPlace(place);
   if (root->kind == ExprKind::Global) {
-    addressedGlobals.push_back(root->global);
+    addressedGlobals_.push_back(root->global);
   } else if (root->kind == ExprKind::Local) {
     function_[root->local].addressTaken = true;
     ++frameObjects;

@@ -36,8 +36,9 @@ public:
     size_t before_;
   };
 
-  Emitter(core::Function &function, core::Builder &builder)
-      : function_(function), builder_(builder) {}
+  Emitter(core::Function &function, core::Builder &builder,
+          std::vector<core::Global *> &addressedGlobals)
+      : function_(function), builder_(builder), addressedGlobals_(addressedGlobals) {}
 
   template <typename Statement>
   void emit(const Statement &statement, bool jumps = false) {
@@ -91,13 +92,13 @@ public:
   core::Expr *giveAddress(core::Expr *place);
   /// Counts the stack buffers and addressed locals so far; a `scope` with none is not needed.
   unsigned frameObjects = 0;
-  std::vector<core::Global *> addressedGlobals;
 
 private:
   void saveHeld();
 
   core::Function &function_;
   core::Builder &builder_;
+  std::vector<core::Global *> &addressedGlobals_;
   llvm::SmallVector<core::Stmt *, 32> statements_;
   size_t blockStart_ = 0;
   bool jumped_ = false;
@@ -106,6 +107,9 @@ private:
   size_t saved_ = 0;
 };
 
+/// An array's elements can be written even where the variable that holds it is not `mutable`.
+/// True where the type is too large to tell.
+bool holdsArray(const core::Type *type);
 bool isArrayLiteral(const core::Expr *value);
 
 } // namespace kc::lowering

@@ -118,8 +118,11 @@ private:
   }
 
   void lowerBody(const lowering::Instance &instance, Worker &worker) {
-    if (instance.function)
-      lowering::BodyLowerer(catalogue_, worker, *instance.function).lower(instance);
+    if (!instance.function)
+      return;
+    lowering::BodyLowerer(catalogue_, worker, *instance.function).lower(instance);
+    if (instance.global && (instance.global->value || instance.global->isExternal))
+      catalogue_.dropInitializer(instance);
   }
 
   void lowerRootType(Entity &entity, Worker &worker) {
@@ -143,7 +146,11 @@ private:
   }
 
   void finish() {
+    std::vector<const core::Type *> reinterpreted = catalogue_.types.unions();
     for (Worker &worker : workers_) {
+      llvm::append_range(reinterpreted, worker.reinterpreted);
+      for (core::Global *global : worker.assignedGlobals)
+        global->variable.isMutable = true;
       for (core::Function *function : worker.addressedFunctions)
         function->addressTaken = true;
       for (core::Global *global : worker.addressedGlobals)
@@ -154,6 +161,8 @@ private:
     for (auto &alias : aliases_)
       if (alias)
         core_.aliases.push_back(std::move(alias));
+    if (lowering::reachesImmutable(std::move(reinterpreted)))
+      catalogue_.distrustImmutableTypes();
     catalogue_.finish();
     // No later stage could walk a type that contains itself.
     if (!catalogue_.types.finish())

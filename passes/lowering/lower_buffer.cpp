@@ -64,9 +64,8 @@ Expr *BodyLowerer::lowerBuiltin(const surface::Call &call, const typing::Use &us
   const Type *element = values[0]->type->element;
   if (builtin != Builtin::Free && builtin != Builtin::Unconst)
     catalogue_.types.requireDefined(element, range);
-  if (operandKinds(builtin) == "wei" && element->isArray())
-    fail(DiagnosticKind::Unsupported, range,
-         "the elements of a buffer cannot be arrays; put each in a record");
+  if (builtin == Builtin::Realloc || builtin == Builtin::Fill)
+    requireBufferElement(element, range);
 
   switch (builtin) {
   case Builtin::Offset:
@@ -100,6 +99,13 @@ Expr *BodyLowerer::lowerBuiltin(const surface::Call &call, const typing::Use &us
   return nullptr;
 }
 
+void BodyLowerer::requireBufferElement(const Type *element, Range range) {
+  catalogue_.types.requireDefined(element, range);
+  if (element->isArray())
+    fail(DiagnosticKind::Unsupported, range,
+         "the elements of a buffer cannot be arrays; put each in a record");
+}
+
 Storage BodyLowerer::stackStorage() const {
   return function_.kind == FunctionKind::Initializer && frameDepth_ == 0 ? Storage::Static
                                                                          : Storage::Stack;
@@ -128,20 +134,14 @@ Expr *BodyLowerer::lowerList(const surface::List &list, Range range) {
   if (list.listKind == surface::ListKind::Array)
     return lowerArray(list, range);
   const Type *type = typeOf(list);
-  const auto elements = builder_.arena.array<Expr *>(list.elements.size());
-  const Built computed = emitter_.nested([&] {
-    operands(elements, [&](size_t i) {
-      return valueAs(*list.elements[i], type->isUnit() ? type : type->element);
-    });
-  });
-  Storage storage = list.listKind == surface::ListKind::Heap ? Storage::Heap : stackStorage();
+  const Storage storage = list.listKind == surface::ListKind::Heap ? Storage::Heap : stackStorage();
   if (list.listKind == surface::ListKind::Immutable && storage != Storage::Static &&
-      !type->isUnit()) {
-    if (!computed.block.empty() || !llvm::all_of(elements, isLiteral))
-      return hoistTable(list, type);
-    storage = Storage::Static;
-  }
-  emitter_.splice(computed);
+      !type->isUnit())
+    return lowerTable(list, type);
+  const auto elements = builder_.arena.array<Expr *>(list.elements.size());
+  operands(elements, [&](size_t i) {
+    return valueAs(*list.elements[i], type->isUnit() ? type : type->element);
+  });
   if (type->isUnit())
     return nullptr;
   return allocate(type, storage, nullptr, elements,
@@ -150,10 +150,7 @@ Expr *BodyLowerer::lowerList(const surface::List &list, Range range) {
 
 Expr *BodyLowerer::allocate(const Type *type, Storage storage, Expr *fill,
                             llvm::MutableArrayRef<Expr *> elements, Expr *count, Range range) {
-  catalogue_.types.requireDefined(type->element, range);
-  if (type->element->isArray())
-    fail(DiagnosticKind::Unsupported, range,
-         "the elements of a buffer cannot be arrays; put each in a record");
+  requireBufferElement(type->element, range);
   if (storage == Storage::Stack)
     ++emitter_.frameObjects;
   const LocalId buffer = emitter_.addTemporary(type, range);

@@ -1,5 +1,5 @@
 // Calls, and the substitution that compiles `@substitute` functions and `fun` arguments away.
-#include "ast/support/limits.h"
+
 #include "passes/lowering/body_lowerer.h"
 
 #include <llvm/Support/SaveAndRestore.h>
@@ -13,12 +13,8 @@ Expr *BodyLowerer::lowerCall(const surface::Call &call, Range range) {
   const typing::Use *use = name ? frame_->body().useOf(*name) : nullptr;
   if (use && !use->entity)
     return lowerBuiltin(call, *use, range);
-  if (auto inlinee = inlineeOf(call, false)) {
-    Expr *result = nullptr;
-    expand(*inlinee, call.arguments, range,
-           [&] { result = valueAs(*inlinee->body, lowerType(inlinee->type->result(), range)); });
-    return result;
-  }
+  if (auto inlinee = inlineeOf(call, false))
+    return expandToValue(*inlinee, call.arguments, range);
   typing::Term *type = termAt(call.annotation);
   if (!use || !use->entity->isFunction() || call.arguments.size() < type->parameters().size())
     return callIndirect(value(*call.callee), type, call.arguments, range);
@@ -79,6 +75,12 @@ Expr *BodyLowerer::callIndirect(Expr *callee, typing::Term *function, surface::E
 }
 
 Expr *BodyLowerer::finishCall(Expr *call) {
+  // KaRaMeL's users may complete an abstract struct in a header of their own.
+  if (!inExtractedCode()) {
+    catalogue_.types.requireDefined(call->type, call->range);
+    for (const Expr *argument : call->operands())
+      catalogue_.types.requireDefined(argument->type, argument->range);
+  }
   if (!call->type->isUnit())
     return call;
   discard(call);
@@ -122,7 +124,8 @@ std::optional<BodyLowerer::Inlinee> BodyLowerer::inlineeOf(const surface::Call &
     if ((info.returnsEarly && !inTailPosition) ||
         closure->lambda->parameters.size() != call.arguments.size())
       return std::nullopt;
-    return Inlinee{makeFrame(*closure->lambda, *closure->frame), closure->lambda->body, info.type};
+    return Inlinee{makeFrame(*closure->lambda, *closure->frame), closure->lambda->body,
+                   info.type->result()};
   }
 
   const auto *name = call.callee->dynCast<surface::Name>();
@@ -146,15 +149,12 @@ std::optional<BodyLowerer::Inlinee> BodyLowerer::inlineeOf(const surface::Call &
       entity.decl->parameters.size() != call.arguments.size())
     return std::nullopt;
   return Inlinee{makeFrame(entity, typeArgumentsOf(*use, call.range)), entity.decl->body,
-                 entity.signature.type};
+                 entity.signature.type->result()};
 }
 
 void BodyLowerer::expand(Inlinee &inlinee, surface::Exprs arguments, Range range,
                          llvm::function_ref<void()> lowerBody) {
-  if (++substitutions_ > limits::substitutions)
-    fail(DiagnosticKind::Limit, range,
-         fmt::format("more than {} calls are substituted into this function",
-                     limits::substitutions));
+  countSubstitutions(1, range, "calls are substituted into this function");
   Frame &frame = inlinee.frame;
   if (!frame.enclosing) {
     frame.caller = frame_;
@@ -165,6 +165,13 @@ void BodyLowerer::expand(Inlinee &inlinee, surface::Exprs arguments, Range range
     bindArgument(inlinee, i, *arguments[i]);
   const llvm::SaveAndRestore inside(frame_, &frame);
   lowerBody();
+}
+
+Expr *BodyLowerer::expandToValue(Inlinee &inlinee, surface::Exprs arguments, Range range) {
+  Expr *result = nullptr;
+  expand(inlinee, arguments, range,
+         [&] { result = valueAs(*inlinee.body, lowerType(inlinee.result, range)); });
+  return asValue(result);
 }
 
 void BodyLowerer::bindArgument(Inlinee &inlinee, uint32_t position, const Source &argument) {

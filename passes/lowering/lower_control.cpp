@@ -17,7 +17,8 @@ static Expr *assignedTo(LocalId local, const Stmt *statement) {
 }
 
 void BodyLowerer::into(const Source &source, const Destination &destination) {
-  const llvm::SaveAndRestore deeper(depth_, depth_ + 1);
+  const llvm::SaveAndRestore depth(depth_);
+  descend(source);
   switch (source.kind) {
   case Kind::Block: return into(lowerItems(source.as<surface::Block>()), destination);
   case Kind::If: return lowerIf(source.as<surface::If>(), destination);
@@ -76,7 +77,7 @@ Expr *BodyLowerer::viaTemporary(const Source &source, Range range) {
   else
     emitter_.emit(Declare{range, result});
   emitter_.splice(built);
-  return only ? only : emitter_.read(result, range);
+  return only ? asValue(only) : emitter_.read(result, range);
 }
 
 const surface::Expr &BodyLowerer::lowerItems(const surface::Block &block) {
@@ -134,7 +135,7 @@ void BodyLowerer::lowerIf(const surface::If &choice, const Destination &destinat
   const Built otherwise =
       choice.otherwise ? emitter_.nested([&] { into(*choice.otherwise, destination); }) : Built();
   emitChoice(alternatives, otherwise, choice.otherwise ? destination : Destination(), range);
-  if (!choice.otherwise && !destination.atEnd)
+  if (!choice.otherwise)
     deliver(nullptr, destination, range);
 }
 

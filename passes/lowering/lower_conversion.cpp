@@ -1,4 +1,5 @@
 // The implicit conversions, and `as`.
+#include "ast/core/walk.h"
 #include "passes/lowering/body_lowerer.h"
 #include "passes/typing/unify.h"
 
@@ -39,6 +40,18 @@ Expr *BodyLowerer::writable(Expr *pointer) {
                        pointer->range);
 }
 
+Expr *BodyLowerer::pointerToArray(Expr *elements, const Type *array) {
+  return builder_.cast(elements, builder_.types.pointer(elements->type->pointer, array),
+                       elements->range);
+}
+
+Expr *BodyLowerer::asValue(Expr *value) {
+  // To F*, an array in a record is a pointer, so there it stays where it is.
+  const bool couldBeWritten =
+      value && !inFormula_ && !inExtractedCode() && isPlace(value) && holdsArray(value->type);
+  return couldBeWritten ? emitter_.stabilise(value) : value;
+}
+
 Expr *BodyLowerer::convert(Expr *value, const Type *type, Range range) {
   if (value && value->type == type)
     return value;
@@ -58,7 +71,12 @@ Expr *BodyLowerer::convert(Expr *value, const Type *type, Range range) {
   if (value->type->isPointer() && value->type->element == type->element &&
       type->kind != TypeKind::Function) {
     if (type->isArray())
-      return emitter_.readElements(value, type);
+      return isListable(type) ? emitter_.readElements(value, type)
+                              : builder_.deref(pointerToArray(value, type), range);
+    // F* has one type for all buffers, and has proved which of them are immutable.
+    if (type->pointer == PointerKind::Immutable &&
+        !(value->kind == ExprKind::Global && value->global->immutableElements))
+      worker_.reinterpreted.push_back(type);
     return isWritable(type->pointer) ? writable(value) : value;
   }
   return convertOpaque(value, type, range);
@@ -69,69 +87,48 @@ Expr *BodyLowerer::convertOpaque(Expr *value, const Type *type, Range range) {
   const bool opaque = isOpaquePointer(value->type) || isOpaquePointer(type);
   const bool pointers = value->type->isPointer() && type->isPointer();
   const auto castable = [](const Type *each) { return isAddress(each) || isForeign(each); };
-  if (pointers || (opaque && castable(value->type) && castable(type)))
-    return builder_.cast(value, type, range);
-  if (opaque && (fitsPointer(value->type) || fitsPointer(type)))
-    return builder_.cast(builder_.cast(value, scalar(Scalar::USize), range), type, range);
-  fail(DiagnosticKind::Type, range,
-       fmt::format("`{}` cannot be converted to `{}`", toString(*value->type), toString(*type)));
+  const bool direct = pointers || (opaque && castable(value->type) && castable(type));
+  if (!direct && !(opaque && (fitsPointer(value->type) || fitsPointer(type))))
+    fail(DiagnosticKind::Type, range,
+         fmt::format("`{}` cannot be converted to `{}`", toString(*value->type), toString(*type)));
+  checkReinterpretation(value->type, type, range);
+  return builder_.cast(direct ? value : builder_.cast(value, scalar(Scalar::USize), range), type,
+                       range);
 }
 
-/// The kinds of the pointers that a value holds in its own bytes, as a bit for each.
-static unsigned pointerKindsIn(const Type &type) {
-  if (type.isPointer())
-    return 1U << static_cast<unsigned>(type.pointer);
-  unsigned kinds = type.isArray() ? pointerKindsIn(*type.element) : 0;
-  if (type.data)
-    for (const Variable &field : type.data->fields)
-      kinds |= pointerKindsIn(*field.type);
-  return kinds;
-}
-
-/// Whether reading elements of one type as another could give an `ibuf`, or a writable pointer,
-/// that they did not hold. Writes through the new pointer go the other way.
-static bool forgesPointers(const Type &from, const Type &to, bool isWritten) {
-  if (&from == &to)
-    return false;
-  if (from.isPointer() && to.isPointer())
-    return !typing::converts(from.pointer, to.pointer) ||
-           (isWritten && !typing::converts(to.pointer, from.pointer)) ||
-           forgesPointers(*from.element, *to.element, isWritable(to.pointer));
-  // Layouts differ between targets, so any pointer of the one may lie on any of the other.
-  const unsigned fromKinds = pointerKindsIn(from);
-  const unsigned toKinds = pointerKindsIn(to);
-  const auto has = [](unsigned kinds, PointerKind kind) {
-    return (kinds >> static_cast<unsigned>(kind) & 1) != 0;
-  };
-  constexpr std::array all{PointerKind::Buffer, PointerKind::Reference, PointerKind::ReadOnly,
-                           PointerKind::Immutable};
-  for (const PointerKind held : all)
-    for (const PointerKind seen : all)
-      if (has(fromKinds, held) && has(toKinds, seen) &&
-          (!typing::converts(held, seen) || (isWritten && !typing::converts(seen, held))))
-        return true;
-  return false;
+void BodyLowerer::checkReinterpretation(const Type *from, const Type *to, Range range) {
+  const bool pointers = from->isPointer() && to->isPointer();
+  // A string is read-only, and any other value says nothing of who may write.
+  const PointerKind held = from->kind == TypeKind::String ? PointerKind::ReadOnly : from->pointer;
+  const bool forges = pointers ? forgesPointers(*from, *to, false, worker_.pointerKinds)
+                               : to->isPointer() && !typing::converts(held, to->pointer);
+  if (forges && !inExtractedCode() && !frame_->entity->module->builtIn)
+    fail(DiagnosticKind::Immutable, range,
+         fmt::format("`{}` cannot be made from `{}`: they differ in who may write", toString(*to),
+                     toString(*from)));
+  if (forges && to->pointer == PointerKind::Immutable)
+    worker_.reinterpreted.push_back(to);
+  if (!pointers || from->element != to->element)
+    for (const Type *type : {from, to})
+      worker_.reinterpreted.push_back(type->isPointer() ? type->element : type);
 }
 
 Expr *BodyLowerer::lowerCast(const surface::Cast &cast, Range range) {
   const Type *type = typeOf(cast);
-  const bool extracted = frame_->entity->module->extracted;
+  const bool extracted = inExtractedCode();
   Expr *operand = value(*cast.operand);
   if (!operand && !type->isUnit() && !isOpaquePointer(type) && !extracted)
     fail(DiagnosticKind::Type, range,
          fmt::format("`unit` cannot be converted to `{}`", toString(*type)));
   if (!operand || operand->type == type || operand->kind == ExprKind::Undefined ||
       operand->kind == ExprKind::Null)
-    return convert(operand, type, range);
+    return asValue(convert(operand, type, range));
   if (operand->type->isArray() && type->isPointer())
     operand = emitter_.decay(operand);
 
   const Type *from = operand->type;
-  if (!extracted && from->isPointer() && type->isPointer() &&
-      forgesPointers(*from->element, *type->element, isWritable(type->pointer)))
-    fail(DiagnosticKind::Immutable, range,
-         fmt::format("`as` cannot make `{}` from `{}`: the pointers in it differ in who may write",
-                     toString(*type), toString(*from)));
+  if (from->isPointer() && type->isPointer())
+    checkReinterpretation(from, type, range);
   if (from->isInteger() && type->is(Scalar::Bool))
     return builder_.binary(Operator::NotEqual, operand, builder_.integer(from, 0, range), range);
   const bool numbers =
@@ -144,6 +141,8 @@ Expr *BodyLowerer::lowerCast(const surface::Cast &cast, Range range) {
   const bool toNumber = from->isPointer() && type->is(Scalar::USize);
   if (from->kind == TypeKind::String && type->isPointer() && !readsText)
     fail(DiagnosticKind::Immutable, range, "a string may not be written; cast it to a `cbuf`");
+  if (readsText || makesText || toNumber)
+    checkReinterpretation(from, type, range);
   if (numbers || readsText || makesText || toNumber)
     return builder_.cast(operand, type, range);
   return convert(operand, type, range);

@@ -1,5 +1,6 @@
 // Values of tuples, records, variants and arrays, and their fields.
 #include "ast/core/walk.h"
+#include "ast/support/limits.h"
 #include "passes/lowering/body_lowerer.h"
 
 namespace kc::lowering {
@@ -65,10 +66,8 @@ Expr *BodyLowerer::lowerConstruction(const Source &source, Range range) {
     for (const surface::FieldValue &field : record->fields)
       written.emplace_back(field.field.name, field.value);
   } else if (const auto *tuple = source.dynCast<surface::Tuple>()) {
-    SymbolTable &symbols = catalogue_.environment.context.symbols;
     for (const Source *part : tuple->parts)
-      written.emplace_back(symbols.intern(typing::Environment::componentName(written.size())),
-                           part);
+      written.emplace_back(catalogue_.environment.componentName(written.size()), part);
   } else {
     const auto &variant = source.as<surface::Construct>();
     caseIndex = caseOf(source.annotation, variant.constructor.name);
@@ -156,17 +155,20 @@ Expr *BodyLowerer::lowerArray(const Source &source, Range range) {
                        elements);
 }
 
+bool BodyLowerer::isListable(const Type *array) {
+  uint64_t elements = 1;
+  for (; array->isArray() && elements <= limits::listedElements; array = array->element)
+    elements *= array->length;
+  return elements <= limits::listedElements;
+}
+
 Expr *BodyLowerer::arrayOperand(Expr *value) {
   if (!value || !value->type->isArray() || isArrayLiteral(value))
     return value;
-  uint64_t elements = 1;
-  constexpr uint64_t mostListed = 1 << 16;
-  for (const Type *type = value->type; type->isArray() && elements <= mostListed;
-       type = type->element)
-    elements *= type->length;
-  if (elements > mostListed)
+  if (!isListable(value->type))
     fail(DiagnosticKind::Limit, value->range,
-         fmt::format("an array that is copied here has at most {} elements", mostListed));
+         fmt::format("an array that is copied here has at most {} elements",
+                     limits::listedElements));
   return emitter_.readElements(emitter_.decay(value), value->type);
 }
 

@@ -1,5 +1,5 @@
 // Structural equality: a generated function for each type in code, and spelt out in a formula.
-#include "ast/support/limits.h"
+#include "ast/core/walk.h"
 #include "passes/lowering/body_lowerer.h"
 
 namespace kc::lowering {
@@ -65,8 +65,9 @@ Expr *BodyLowerer::caseEqual(const Expr *a, const Expr *b, uint32_t caseIndex, R
 
 Expr *BodyLowerer::equalInFormula(Expr *a, Expr *b, Range range) {
   const Type *boolean = builder_.types.boolean();
-  if (++substitutions_ > limits::substitutions)
-    fail(DiagnosticKind::Limit, range, "the values compared here have too many parts");
+  unsigned copied = 0;
+  walkExpr(a, [&](const Expr &) { ++copied; });
+  countSubstitutions(copied, range, "parts are needed to spell out this comparison");
   if (!a->type->isArray()) {
     auto caseIndex = static_cast<uint32_t>(a->type->data->cases.size() - 1);
     Expr *same = caseEqual(a, b, caseIndex, range);
@@ -113,33 +114,39 @@ void BodyLowerer::lowerEquality(const Instance &instance) {
 
   Expr *a = unbox(emitter_.read(LocalId{0}, range));
   Expr *b = unbox(emitter_.read(LocalId{1}, range));
-  const auto answer = [&](Expr *value) {
-    return emitter_.nested([&] { emitter_.emit(Return{range, value}, true); });
-  };
-  function_.body =
-      emitter_
-          .nested([&] {
-            if (type->isArray()) {
-              const Type *u32 = scalar(Scalar::U32);
-              const LocalId index =
-                  function_.addLocal({.name = symbols.intern("i"), .type = u32, .range = range});
-              Expr *same = equal(builder_.index(a, emitter_.read(index, range), range),
-                                 builder_.index(b, emitter_.read(index, range), range), range);
-              const Alternative differs{{{}, builder_.negation(same)},
-                                        answer(builder_.boolean(false, range))};
-              emitter_.emit(For{range, index, builder_.integer(u32, 0, range),
-                                builder_.integer(u32, type->length, range),
-                                builder_.block({makeIf(differs, {}, {}, range)})});
-              return emitter_.splice(answer(builder_.boolean(true, range)));
-            }
-            const auto lastCase = static_cast<uint32_t>(compared->data->cases.size() - 1);
-            llvm::SmallVector<Alternative, 4> cases;
-            for (uint32_t i = 0; i < lastCase; ++i)
-              cases.push_back({{{}, builder_.isCase(builder_.clone(a), i, range)},
-                               answer(caseEqual(a, b, i, range))});
-            emitChoice(cases, answer(caseEqual(a, b, lastCase, range)), {}, range);
-          })
-          .block;
+  function_.body = emitter_
+                       .nested([&] {
+                         type->isArray() ? compareElements(a, b, type->length, range)
+                                         : compareCases(a, b, range);
+                       })
+                       .block;
+}
+
+BodyLowerer::Built BodyLowerer::returning(Expr *value, Range range) {
+  return emitter_.nested([&] { emitter_.emit(Return{range, value}, true); });
+}
+
+void BodyLowerer::compareElements(Expr *a, Expr *b, uint64_t length, Range range) {
+  const Type *u32 = scalar(Scalar::U32);
+  const LocalId index = function_.addLocal(
+      {.name = catalogue_.environment.context.symbols.intern("i"), .type = u32, .range = range});
+  Expr *same = equal(builder_.index(a, emitter_.read(index, range), range),
+                     builder_.index(b, emitter_.read(index, range), range), range);
+  const Alternative differs{{{}, builder_.negation(same)},
+                            returning(builder_.boolean(false, range), range)};
+  emitter_.emit(For{range, index, builder_.integer(u32, 0, range),
+                    builder_.integer(u32, length, range),
+                    builder_.block({makeIf(differs, {}, {}, range)})});
+  emitter_.emit(Return{range, builder_.boolean(true, range)}, true);
+}
+
+void BodyLowerer::compareCases(const Expr *a, const Expr *b, Range range) {
+  const auto lastCase = static_cast<uint32_t>(a->type->data->cases.size() - 1);
+  llvm::SmallVector<Alternative, 4> cases;
+  for (uint32_t i = 0; i < lastCase; ++i)
+    cases.push_back({{{}, builder_.isCase(builder_.clone(a), i, range)},
+                     returning(caseEqual(a, b, i, range), range)});
+  emitChoice(cases, returning(caseEqual(a, b, lastCase, range), range), {}, range);
 }
 
 } // namespace kc::lowering

@@ -3,8 +3,6 @@
 #include "ast/support/limits.h"
 #include "passes/lowering/body_lowerer.h"
 
-#include <llvm/Support/SaveAndRestore.h>
-
 #include <cmath>
 #include <cstdlib>
 
@@ -13,10 +11,14 @@ namespace kc::lowering {
 using namespace core;
 using Kind = surface::ExprKind;
 
-Expr *BodyLowerer::value(const Source &source) {
+void BodyLowerer::descend(const Source &source) {
   if (++depth_ > 2 * limits::nesting)
     fail(DiagnosticKind::Limit, source.range,
          "this nests too deeply once its calls are substituted");
+}
+
+Expr *BodyLowerer::value(const Source &source) {
+  descend(source);
   Expr *result = valueOfKind(source, at(source.range));
   --depth_;
   return result;
@@ -52,13 +54,7 @@ Expr *BodyLowerer::valueOfKind(const Source &source, Range range) {
   case Kind::Deref: return lowerIndex(*source.as<surface::Deref>().pointer, nullptr, range);
   case Kind::Index:
     return lowerIndex(*source.as<surface::Index>().base, source.as<surface::Index>().index, range);
-  case Kind::AddressOf: {
-    Expr *place = value(*source.as<surface::AddressOf>().place);
-    if (!place)
-      return nullptr;
-    const Type *type = builder_.types.pointer(typeOf(source)->pointer, place->type);
-    return builder_.expr(ExprKind::AddressOf, type, range, {emitter_.giveAddress(place)});
-  }
+  case Kind::AddressOf: return lowerAddressOf(source.as<surface::AddressOf>(), range);
   case Kind::Field: {
     const auto &field = source.as<surface::Field>();
     Expr *base = value(*field.base);
@@ -128,21 +124,31 @@ Expr *BodyLowerer::lowerName(const surface::Name &name, Range range) {
   if (!use)
     return read(name.annotation, range);
   typing::Entity &entity = *use->entity;
-  const Source *body = entity.decl->body;
+
   if (entity.is(surface::DeclKind::Global) && entity.has(AttributeKind::Substitute) &&
       !entity.decl->isMutable && !inFormula_ && !frame_->isInside(entity)) {
     if (worker_.checker.bodyOf(entity).failed)
       throw Failure();
-    Inlinee inlinee{makeFrame(entity, typeArgumentsOf(*use, range)), body};
-    Expr *result = nullptr;
-    expand(inlinee, {}, range,
-           [&] { result = valueAs(*body, lowerType(entity.signature.type, range)); });
-    return result;
+    Inlinee inlinee{makeFrame(entity, typeArgumentsOf(*use, range)), entity.decl->body,
+                    entity.signature.type};
+    return expandToValue(inlinee, {}, range);
   }
   const Instance &instance = instanceOf(*use, range);
   if (entity.isFunction())
     return addressOf(instance, range);
   return instance.result->isUnit() ? nullptr : builder_.global(*instance.global, range);
+}
+
+Expr *BodyLowerer::lowerAddressOf(const surface::AddressOf &address, Range range) {
+  Expr *place = value(*address.place);
+  if (!place)
+    return nullptr;
+  const Type *type = typeOf(address);
+  // A global array stands for a pointer to its elements, and there is no variable that holds it.
+  if (type->element->isArray() && place->type->isPointer())
+    return builder_.cast(place, type, range);
+  return builder_.expr(ExprKind::AddressOf, builder_.types.pointer(type->pointer, place->type),
+                       range, {emitter_.giveAddress(place)});
 }
 
 Expr *BodyLowerer::lowerUnary(const surface::Unary &unary, Range range) {
@@ -154,7 +160,7 @@ Expr *BodyLowerer::lowerUnary(const surface::Unary &unary, Range range) {
   Expr *operand = valueAs(*unary.operand, type);
   if (unary.op != Operator::Negate || !isUnsigned(type->scalar))
     return builder_.unary(unary.op, operand, range);
-  if (!frame_->entity->module->extracted)
+  if (!inExtractedCode())
     fail(DiagnosticKind::Type, range,
          fmt::format("`{}` has no negative values; `0 -% x` wraps", toString(*type)));
   return builder_.binary(Operator::WrappingSubtract, builder_.integer(type, 0, range), operand,
@@ -179,17 +185,22 @@ Expr *BodyLowerer::lowerBinary(const surface::Binary &binary, Range range) {
     return builder_.binary(binary.op, lhs, rhs, range);
 
   if (type->isUnit()) {
-    typing::Term *term = termAt(binary.annotation);
-    if (term->kind == typing::TermKind::Pointer)
-      fail(DiagnosticKind::Unsupported, range,
-           "pointers to values that hold no data are erased, so they cannot be compared");
+    if (termAt(binary.annotation)->kind == typing::TermKind::Pointer)
+      refuseErasedComparison(range);
     return builder_.boolean(binary.op == Operator::Equal, range);
   }
+  if (!inFormula_ && !inExtractedCode())
+    catalogue_.types.requireDefined(type, range);
   // Arrays are read where they lie, so the left is copied if computing the right could change it.
   if (type->isArray() && containsCall(rhs) && !inFormula_)
     lhs = emitter_.copyToTemporary(lhs);
   Expr *same = equal(lhs, rhs, range);
   return binary.op == Operator::Equal ? same : builder_.negation(same);
+}
+
+void BodyLowerer::refuseErasedComparison(Range range) {
+  fail(DiagnosticKind::Unsupported, range,
+       "pointers to values that hold no data are erased, so they cannot be compared");
 }
 
 Expr *BodyLowerer::lowerShortCircuit(const surface::Binary &binary, Range range) {
@@ -232,14 +243,16 @@ void BodyLowerer::lowerAssign(const surface::Assign &assign, Range range) {
   Expr *place = value(*assign.place);
   if (!place)
     return discard(value(*assign.value));
-  Expr *root = rootOfPlace(place);
-  if (root->kind != ExprKind::Local && root->kind != ExprKind::Global &&
-      root->kind != ExprKind::Index)
+  if (!isPlace(place))
     fail(DiagnosticKind::Type, assign.place->range, "this is a value, not a place in memory");
+  Expr *root = rootOfPlace(place);
   if (root->kind == ExprKind::Index)
     root->operands()[0] = writable(root->operand(0));
   const Type *type = typeOf(assign);
   catalogue_.types.requireDefined(type, range);
+  // Extracted code may assign a global that is not `mutable`.
+  if (root->kind == ExprKind::Global && !type->isArray())
+    worker_.assignedGlobals.push_back(root->global);
 
   Expr *assigned = nullptr;
   {

@@ -1,4 +1,6 @@
 // Whole functions: declared ones, initialisers, and those lifted out of a body.
+#include "ast/core/walk.h"
+#include "ast/support/limits.h"
 #include "passes/lowering/body_lowerer.h"
 
 #include <llvm/Support/SaveAndRestore.h>
@@ -6,10 +8,6 @@
 namespace kc::lowering {
 
 using namespace core;
-
-BodyLowerer::~BodyLowerer() {
-  llvm::append_range(worker_.addressedGlobals, emitter_.addressedGlobals);
-}
 
 void BodyLowerer::lower(const Instance &instance) {
   try {
@@ -23,10 +21,8 @@ void BodyLowerer::lower(const Instance &instance) {
     function_.kind = FunctionKind::External;
     function_.contract = {};
     function_.body = {};
-    if (instance.global) {
-      instance.global->initializer = nullptr;
+    if (instance.global)
       instance.global->isExternal = true;
-    }
   }
 }
 
@@ -62,8 +58,15 @@ void BodyLowerer::lowerInitializer(const Instance &instance) {
   if (instance.entity->body.failed)
     throw Failure();
   catalogue_.types.requireDefined(type, function_.nameRange);
-  if (type == instance.result)
-    return lowerBody(*body);
+  if (type == instance.result) {
+    lowerBody(*body);
+    // Most globals are literals, and later stages then have no function to look at.
+    const auto *only =
+        function_.body.size() == 1 ? function_.body.front()->dynCast<Return>() : nullptr;
+    if (only && isLiteral(only->value))
+      instance.global->value = only->value;
+    return;
+  }
 
   function_.body =
       emitter_
@@ -143,11 +146,14 @@ Binding &BodyLowerer::bindingOf(uint32_t local) {
 }
 
 Expr *BodyLowerer::read(uint32_t local, Range range) {
-  const Binding &binding = bindingOf(local);
+  Binding &binding = bindingOf(local);
   switch (binding.kind) {
   case Binding::Kind::Erased: return nullptr;
+  case Binding::Kind::Closure:
+    if (!binding.constant)
+      binding.constant = lift(*binding.lambda, *binding.frame);
+    [[fallthrough]];
   case Binding::Kind::Constant: return builder_.clone(binding.constant);
-  case Binding::Kind::Closure: return lift(*binding.lambda, *binding.frame);
   case Binding::Kind::Local: break;
   }
   if (binding.owner != &function_) {
@@ -173,41 +179,37 @@ Expr *BodyLowerer::lift(const surface::Lambda &lambda, Frame &enclosing) {
   for (typing::Term *parameter : term->parameters())
     parameters.push_back(lowerType(parameter, range));
 
-  Function &lifted = catalogue_.addFunction(function_, fmt::format("_fun{}", helpers_++));
-  lifted.nameRange = lifted.range = range;
-  // It stays an External if its body turns out to have an error.
-  lifted.kind = FunctionKind::External;
-  BodyLowerer inner(catalogue_, worker_, lifted);
-  Frame frame = inner.makeFrame(lambda, enclosing);
+  countSubstitutions(1, range, "copies of a `fun` are lifted out of this function");
+  auto lifted = std::make_unique<Function>();
+  BodyLowerer inner(*this, *lifted);
+  Frame frame = makeFrame(lambda, enclosing);
   inner.frame_ = &frame;
-  inner.depth_ = depth_;
-  inner.substitutions_ = substitutions_ + 1;
   inner.declareSignature(parameters, type->element, range);
   inner.lowerBody(*lambda.body);
-  substitutions_ = inner.substitutions_;
-  lifted.kind = FunctionKind::Defined;
-  return addressOf({.parameters = parameters, .result = type->element, .function = &lifted}, range);
+  return addressOf({.parameters = parameters,
+                    .result = type->element,
+                    .function = &addHelper(std::move(lifted), "_fun", range)},
+                   range);
 }
 
-Expr *BodyLowerer::hoistTable(const surface::List &list, const Type *type) {
+// A table of literals stays where it is written. Any other becomes a global, which is then folded.
+Expr *BodyLowerer::lowerTable(const surface::List &list, const Type *type) {
   const Range range = at(list.range);
-  Function &initializer = catalogue_.addFunction(function_, fmt::format("_table{}", helpers_++));
-  initializer.nameRange = initializer.range = range;
-  initializer.kind = FunctionKind::Initializer;
-  BodyLowerer inner(catalogue_, worker_, initializer);
-  inner.frame_ = frame_;
-  inner.depth_ = depth_;
+  auto computation = std::make_unique<Function>();
+  computation->kind = FunctionKind::Initializer;
+  BodyLowerer inner(*this, *computation);
   inner.declareSignature({}, type, range);
-  try {
-    initializer.body =
-        inner.emitter_.nested([&] {
-                        inner.emitter_.emit(Return{range, inner.value(list)});
-                      })
-            .block;
-  } catch (const Failure &) {
-    initializer.kind = FunctionKind::External;
-    throw;
-  }
+  const Block body = computation->body =
+      inner.emitter_.nested([&] {
+                      inner.emitter_.emit(Return{range, inner.value(list)});
+                    })
+          .block;
+  if (auto *buffer = body.front()->dynCast<Allocate>(); buffer && body.size() == 2 &&
+                                                        body.back()->kind == StmtKind::Return &&
+                                                        llvm::all_of(buffer->elements, isLiteral))
+    return allocate(type, Storage::Static, nullptr, buffer->elements, buffer->count, range);
+
+  Function &initializer = addHelper(std::move(computation), "_table", range);
   Global &table = catalogue_.addGlobal(initializer);
   table.variable = {.name = initializer.name.name, .type = type, .range = range};
   table.immutableElements = true;
@@ -215,10 +217,24 @@ Expr *BodyLowerer::hoistTable(const surface::List &list, const Type *type) {
   return builder_.global(table, range);
 }
 
+Function &BodyLowerer::addHelper(std::unique_ptr<Function> helper, std::string_view stem,
+                                 Range range) {
+  helper->nameRange = helper->range = range;
+  return catalogue_.addHelper(std::move(helper), outermost_.function_,
+                              fmt::format("{}{}", stem, outermost_.helpers_++));
+}
+
+void BodyLowerer::countSubstitutions(unsigned count, Range range, std::string_view what) {
+  outermost_.substitutions_ += count;
+  if (outermost_.substitutions_ > limits::substitutions)
+    fail(DiagnosticKind::Limit, range, fmt::format("more than {} {}", limits::substitutions, what));
+}
+
 const Type *BodyLowerer::lowerType(typing::Term *term, Range range) {
   if (term->kind == typing::TermKind::Scalar)
     return scalar(term->scalar);
-  return catalogue_.types.lower(term, frame_->typeArguments, at(range), worker_.workspace);
+  return catalogue_.types.lower(term, frame_->typeArguments, at(range), worker_.workspace,
+                                &worker_.loweredTypes);
 }
 
 const Type *BodyLowerer::typeAt(uint32_t slot, Range range) {

@@ -107,7 +107,11 @@ BodyLowerer::Subject BodyLowerer::lowerSubject(const Source &source,
   }
   Subject parts;
   for (const Source *part : tuple->parts) {
-    Expr *component = value(*part);
+    typing::Term *term = typing::resolved(termAt(tuple->annotation)->arguments[parts.size()]);
+    // A global array would otherwise be held by its address.
+    Expr *component = term->kind == typing::TermKind::Array
+                          ? valueAs(*part, lowerType(term, part->range))
+                          : value(*part);
     parts.push_back(component ? emitter_.stabilise(component) : nullptr);
   }
   return parts;
@@ -134,7 +138,7 @@ void BodyLowerer::forEachPart(const Pattern &pattern, llvm::ArrayRef<const Expr 
     if (pattern.kind == PatternKind::Record)
       field = pattern.fields[i].name;
     else if (pattern.kind == PatternKind::Tuple)
-      field = catalogue_.environment.context.symbols.intern(typing::Environment::componentName(i));
+      field = catalogue_.environment.componentName(i);
     else
       field = termAt(pattern.annotation)->entity->decl->cases[caseIndex].fields[i].name;
     Expr *whole = subject.front() ? unbox(builder_.clone(subject.front())) : nullptr;
@@ -146,6 +150,8 @@ Expr *BodyLowerer::test(const Pattern &pattern, llvm::ArrayRef<const Expr *> sub
   const Range range = at(pattern.range);
   const Expr *whole = subject.front();
   if (pattern.kind == PatternKind::Literal) {
+    if (!whole && pattern.literal->kind == surface::ExprKind::Null)
+      refuseErasedComparison(range);
     if (!whole)
       return nullptr;
     Expr *copy = builder_.clone(whole);

@@ -1,6 +1,7 @@
 #include "passes/lowering/type_catalogue.h"
 
 #include "ast/support/limits.h"
+#include "passes/typing/checker.h"
 
 #include <fmt/format.h>
 #include <llvm/Support/SaveAndRestore.h>
@@ -54,7 +55,9 @@ std::strong_ordering compareType(const Type *a, const Type *b) {
   if (a == b)
     return std::strong_ordering::equal;
   const auto head = [](const Type *t) {
-    return std::tuple(t->kind, t->scalar, t->pointer, t->length);
+    // Large types go by size first, so that comparing deep ones does not descend them.
+    constexpr uint32_t large = 32;
+    return std::tuple(std::max(t->parts, large), t->kind, t->scalar, t->pointer, t->length);
   };
   if (const auto order = head(a) <=> head(b); std::is_neq(order))
     return order;
@@ -75,14 +78,6 @@ const Type *boxedType(const Type *type) {
   const bool boxed = type->isPointer() && type->element->data &&
                      type->element->data->attributes.has(AttributeKind::Boxed);
   return boxed ? type->element : nullptr;
-}
-
-unsigned partsOf(const Type *type, unsigned counted) {
-  if (++counted > limits::typeSize)
-    return counted;
-  for (const Type *part : type->data ? type->data->typeArguments : type->parameters)
-    counted = partsOf(part, counted);
-  return type->element ? partsOf(type->element, counted) : counted;
 }
 
 TypeCatalogue::TypeCatalogue(typing::Environment &environment, core::Program &program)
@@ -123,31 +118,49 @@ Declaration TypeCatalogue::declarationOf(const Entity &entity, bool isInstance) 
 }
 
 const Type *TypeCatalogue::lower(Term *term, Types arguments, Range range,
-                                 typing::Workspace &workspace) {
-  Request request{arguments, range, workspace};
+                                 typing::Workspace &workspace, Memo *memo) {
+  Request request{arguments, range, workspace, memo};
   return lower(term, request);
 }
 
 const Type *TypeCatalogue::lower(Term *term, Request &request) {
-  core::TypeTable &types = program_.types;
   term = typing::resolved(term);
-  request.parts = term->kind == TermKind::Parameter
-                      ? partsOf(request.arguments[term->number], request.parts)
-                      : request.parts + 1;
-  if (request.parts > limits::typeSize) {
-    const std::string tooLarge =
-        fmt::format("a type here has more than {} parts", limits::typeSize);
-    if (request.arguments.empty())
-      fail(DiagnosticKind::Limit, request.range, tooLarge);
-    failAsEndless(request.range, tooLarge + "; does a generic use itself at ever larger types?");
+  const bool isWorthKeeping =
+      request.memo && !term->arguments.empty() &&
+      !(term->kind == TermKind::Pointer && term->element()->kind == TermKind::Scalar);
+  const Type *known = isWorthKeeping ? request.memo->lookup(term) : nullptr;
+  if (term->kind == TermKind::Parameter) {
+    known = request.arguments[term->number];
+    ++request.parametersMet;
   }
+  count(known ? known->parts : 1, request);
+  if (known)
+    return known;
+  const unsigned metBefore = request.parametersMet;
+  const Type *type = lowerKind(term, request);
+  if (isWorthKeeping && request.parametersMet == metBefore)
+    (*request.memo)[term] = type;
+  return type;
+}
 
+void TypeCatalogue::count(unsigned parts, Request &request) {
+  request.parts += parts;
+  if (request.parts <= limits::typeSize)
+    return;
+  const std::string tooLarge = fmt::format("a type here has more than {} parts", limits::typeSize);
+  if (request.arguments.empty())
+    fail(DiagnosticKind::Limit, request.range, tooLarge);
+  failAsEndless(request.range, tooLarge + "; does a generic use itself at ever larger types?");
+}
+
+const Type *TypeCatalogue::lowerKind(Term *term, Request &request) {
+  core::TypeTable &types = program_.types;
   switch (term->kind) {
   case TermKind::Scalar: return types.scalar(term->scalar);
   case TermKind::Unit: return types.unit();
   case TermKind::String: return types.string();
   case TermKind::Any: return types.pointer(PointerKind::Buffer, types.any());
-  case TermKind::Parameter: return request.arguments[term->number];
+
   case TermKind::Pointer:
   case TermKind::Array: {
     const bool opaque =
@@ -219,12 +232,13 @@ const Type *TypeCatalogue::instance(Entity *entity, Types arguments, const Reque
     data.placement.visibility = Visibility::Private;
   data.id = entity ? entity->ordinal : UINT32_MAX;
   data.kind = kindOf(entity);
-  data.type = program_.types.data(data);
+
   llvm::SmallVector<const Type *, 4> shown;
   for (size_t i = 0; i < arguments.size(); ++i)
     if (!entity || hasParameter(phantoms.mattering(*entity, request.workspace), i))
       shown.push_back(arguments[i]);
   data.typeArguments = arena_.copy(shown);
+  data.type = program_.types.data(data);
 
   const bool boxed = data.attributes.has(AttributeKind::Boxed);
   entry->second = boxed ? program_.types.pointer(PointerKind::Buffer, data.type) : data.type;
@@ -246,15 +260,12 @@ const Type *TypeCatalogue::define(DataType &data, Entity *entity, Types argument
                                   const Request &request) {
   if (!entity) {
     data.cases.emplace_back();
+    // Its fields get no place, since the first to ask differs from run to run.
     for (size_t i = 0; i < arguments.size(); ++i)
-      addField(data,
-               {.name = environment_.context.symbols.intern(typing::Environment::componentName(i)),
-                .type = arguments[i],
-                .range = request.range});
-    // A tuple belongs to no one place, and the first to ask differs from run to run.
-    for (core::Variable &field : data.fields)
-      field.range = {};
+      addField(data, {.name = environment_.componentName(i), .type = arguments[i]}, request.range);
   } else if (entity->decl) {
+    if (typing::Checker(request.workspace).bodyOf(*entity).failed)
+      throw Failure();
     const typing::Signature &signature = request.workspace.signatureOf(*entity);
     for (size_t i = 0; i < signature.cases.size(); ++i) {
       const surface::CaseDecl &declared = entity->decl->cases[i];
@@ -273,7 +284,8 @@ const Type *TypeCatalogue::define(DataType &data, Entity *entity, Types argument
                  {.name = field.name,
                   .type = lower(signature.cases[i][j], arguments, field.range, request.workspace),
                   .range = field.range,
-                  .isMutable = field.isMutable});
+                  .isMutable = field.isMutable},
+                 field.range);
       }
     }
   }
@@ -281,12 +293,20 @@ const Type *TypeCatalogue::define(DataType &data, Entity *entity, Types argument
   return isEmpty ? program_.types.unit() : data.type;
 }
 
-void TypeCatalogue::addField(DataType &data, const core::Variable &field) {
+void TypeCatalogue::addField(DataType &data, const core::Variable &field, Range range) {
   if (field.type->isUnit())
     return;
-  requireDefined(field.type, field.range);
+  requireDefined(field.type, range);
   data.fields.push_back(field);
   ++data.cases.back().fieldCount;
+}
+
+std::vector<const Type *> TypeCatalogue::unions() const {
+  std::vector<const Type *> found;
+  for (const auto &data : made_)
+    if (data->attributes.has(AttributeKind::Union))
+      found.push_back(data->type);
+  return found;
 }
 
 bool TypeCatalogue::finish() {

@@ -21,9 +21,12 @@ public:
 
   Phantoms phantoms;
 
+  /// One thread's answers for the terms that have no type parameter inside.
+  using Memo = llvm::DenseMap<const typing::Term *, const core::Type *>;
+
   /// `arguments` stand for the term's type parameters. Whatever holds no data becomes unit.
   const core::Type *lower(typing::Term *term, Types arguments, Range range,
-                          typing::Workspace &workspace);
+                          typing::Workspace &workspace, Memo *memo = nullptr);
   /// Fails on a type that C cannot hold by value.
   void requireDefined(const core::Type *type, Range range);
   /// The name and place of a declaration's C. Instances and built-ins are placed later, by use.
@@ -33,6 +36,8 @@ public:
   [[noreturn]] void failAsEndless(Range range, std::string message);
   bool isEndless() const { return endless_; }
 
+  std::vector<const core::Type *> unions() const;
+
   /// Moves the data types to the program, in their fixed order. False if one contains itself.
   bool finish();
 
@@ -41,18 +46,22 @@ private:
     Types arguments;
     Range range;
     typing::Workspace &workspace;
+    Memo *memo;
     unsigned parts = 0;
+    unsigned parametersMet = 0;
   };
   /// A null entity is a tuple.
   using Key = std::pair<const typing::Entity *, std::vector<const core::Type *>>;
 
   const core::Type *lower(typing::Term *term, Request &request);
+  void count(unsigned parts, Request &request);
+  const core::Type *lowerKind(typing::Term *term, Request &request);
   const core::Type *lowerFunction(typing::Term *term, Request &request);
   const core::Type *lowerNamed(typing::Term *term, Request &request);
   const core::Type *instance(typing::Entity *entity, Types arguments, const Request &request);
   const core::Type *define(core::DataType &data, typing::Entity *entity, Types arguments,
                            const Request &request);
-  void addField(core::DataType &data, const core::Variable &field);
+  void addField(core::DataType &data, const core::Variable &field, Range range);
 
   [[noreturn]] void fail(DiagnosticKind kind, Range range, std::string message);
 
@@ -74,9 +83,6 @@ private:
 
 /// The data type behind a value of a `@boxed` type; null for any other.
 const core::Type *boxedType(const core::Type *type);
-
-/// The nodes of a type, counted up to limits::typeSize.
-unsigned partsOf(const core::Type *type, unsigned counted = 0);
 
 /// An order that is the same on every run. Data types hold their declaration's ordinal as their id.
 std::strong_ordering compareTypes(Types a, Types b);

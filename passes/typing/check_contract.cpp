@@ -1,7 +1,6 @@
 // Clauses, and what only formulas can say.
 #include "passes/typing/checker.h"
 
-#include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/SaveAndRestore.h>
 
 namespace kc::typing {
@@ -45,13 +44,11 @@ void Checker::checkContract(const Entity &contract, const Entity &target) {
     return refuse(fmt::format("`{}` has {} parameter{}, but this contract names {}",
                               target.name.str(), named.size(), named.size() == 1 ? "" : "s",
                               decl.parameters.size()));
+  NameSet seen;
   for (size_t i = 0; i < named.size(); ++i) {
     const Parameter &parameter = decl.parameters[i];
-    const auto sameName = [&](const Parameter &other) { return other.name == parameter.name; };
-    if (parameter.name != environment_.wildcardName &&
-        llvm::any_of(decl.parameters.take_front(i), sameName))
-      report(DiagnosticKind::Name, parameter.range,
-             fmt::format("there are two parameters `{}`", parameter.name.view()));
+    if (parameter.name != environment_.wildcardName)
+      requireDistinct({parameter.name, parameter.range}, "parameters", seen);
     bindName(parameter.name, named[i]);
     refer(Reference::Kind::Parameter, parameter.range, locals_[named[i]].range, nullptr,
           parameters[named[i]]);

@@ -37,6 +37,8 @@ Term *Checker::inferControl(const Expr &expr, Term *hint) {
     checkFormula(*expr.as<Assume>().formula, Formula::Inside);
     return terms_.unit();
   case ExprKind::Return:
+    if (!callable_.canReturn)
+      return fail(expr.range, "`return` must be in a function, and outside any `icreateL`");
     callable_.returnsEarly = true;
     check(*expr.as<Return>().value, callable_.result);
     break;

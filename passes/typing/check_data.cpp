@@ -45,12 +45,6 @@ Term *Checker::fieldType(Term *record, const Identifier &field) {
   return type;
 }
 
-void Checker::noteField(const Identifier &field, FieldSet &seen) {
-  if (!seen.insert(field.name).second)
-    report(DiagnosticKind::Name, field.range,
-           fmt::format("the field `{}` appears twice", field.name.view()));
-}
-
 Term *Checker::inferTuple(const Tuple &tuple, Term *hint) {
   const bool guided =
       hint && hint->kind == TermKind::Tuple && hint->arguments.size() == tuple.parts.size();
@@ -76,7 +70,9 @@ Term *Checker::findVariant(QualifiedName name, Range range, size_t given, Term *
     return hint;
   Entity *type = hint ? hint->entity : nullptr;
   const Symbol module = resolver_->writer->name.module;
-  if (!type || !type->is(DeclKind::Variant) || !environment_.findMember(*type, name.name))
+  // F* may qualify a constructor by the module of an alias.
+  if (!type || !type->is(DeclKind::Variant) || !environment_.findMember(*type, name.name) ||
+      !(name.module.empty() || name.module == type->name.module || extracted()))
     type = environment_.find(Namespace::Constructor, name, module);
   if (!type)
     return report(DiagnosticKind::Name, range,
@@ -119,9 +115,9 @@ Term *Checker::inferRecord(const Record &record, Term *hint) {
     type = fail(record.type->range, "`{}` is not a record", toString(type));
 
   const unsigned errorsBefore = errors_;
-  FieldSet seen;
+  NameSet seen;
   for (const FieldValue &each : record.fields) {
-    noteField(each.field, seen);
+    requireDistinct(each.field, "fields", seen);
     check(*each.value, fieldType(type, each.field));
   }
   if (isRecord && type->entity->has(AttributeKind::Union))
@@ -183,9 +179,9 @@ Term *Checker::inferCompoundPattern(const Pattern &pattern, Term *type,
   }
   if (record->kind != TermKind::Error && !(record->entity && record->entity->is(DeclKind::Record)))
     record = fail(pattern.range, "`{}` is not a record", toString(record));
-  FieldSet seen;
+  NameSet seen;
   for (size_t i = 0; i < pattern.parts.size(); ++i) {
-    noteField(pattern.fields[i], seen);
+    requireDistinct(pattern.fields[i], "fields", seen);
     parts.push_back(fieldType(record, pattern.fields[i]));
   }
   return record;

@@ -19,6 +19,9 @@ void Checker::checkDeclaration(Entity &entity) {
   resolver_ = &resolver;
   errors_ = 0;
   refer(Reference::Kind::Declaration, decl.nameRange, decl.nameRange, &decl, signature.type);
+  NameSet typeParameters;
+  for (const surface::Identifier &parameter : decl.typeParameters)
+    requireDistinct(parameter, "type parameters", typeParameters);
   if (surface::isType(decl.kind))
     checkMembers(decl);
   else
@@ -27,19 +30,24 @@ void Checker::checkDeclaration(Entity &entity) {
   entity.body.failed |= signature.failed || decl.incomplete;
 }
 
+void Checker::requireDistinct(const surface::Identifier &name, std::string_view plural,
+                              NameSet &seen) {
+  if (!seen.insert(name.name).second)
+    report(DiagnosticKind::Name, name.range,
+           fmt::format("there are two {} `{}`", plural, name.name.view()));
+}
+
 void Checker::checkMembers(const surface::Decl &type) {
-  llvm::SmallDenseSet<Symbol, 16> cases;
+  NameSet cases;
   for (size_t i = 0; i < type.cases.size(); ++i) {
     const surface::CaseDecl &each = type.cases[i];
-    if (!cases.insert(each.name).second)
-      report(DiagnosticKind::Name, each.range,
-             fmt::format("there are two constructors `{}`", each.name.view()));
+    requireDistinct({each.name, each.range}, "constructors", cases);
     if (type.kind == DeclKind::Variant)
       refer(Reference::Kind::Constructor, each.range, each.range, &type, nullptr);
-    FieldSet fields;
+    NameSet fields;
     for (size_t j = 0; j < each.fields.size(); ++j) {
       const surface::FieldDecl &field = each.fields[j];
-      noteField({field.name, field.range}, fields);
+      requireDistinct({field.name, field.range}, "fields", fields);
       refer(Reference::Kind::Field, field.range, field.range, &type,
             entity_->signature.cases[i][j]);
     }
@@ -52,7 +60,7 @@ void Checker::checkValue(Entity &entity) {
   const bool isFunction = entity.isFunction();
   if (isFunction)
     declareParameters(decl.parameters, type->parameters());
-  callable_ = {.result = isFunction ? type->result() : type};
+  callable_ = {.result = isFunction ? type->result() : type, .canReturn = isFunction};
   locals_.push_back({environment_.resultName, decl.nameRange, callable_.result});
 
   hasPrecondition_ = false;

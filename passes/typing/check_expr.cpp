@@ -2,6 +2,8 @@
 #include "ast/support/limits.h"
 #include "passes/typing/checker.h"
 
+#include <llvm/Support/SaveAndRestore.h>
+
 namespace kc::typing {
 
 using namespace surface;
@@ -252,6 +254,10 @@ Term *Checker::reportUnknown(const Name &name) {
 Term *Checker::inferList(const List &list, Term *hint) {
   if (inFormula() && list.listKind != ListKind::Array)
     return report(DiagnosticKind::Contract, list.range, "a formula cannot allocate");
+  // Nothing surrounds the elements of a table, as they are computed at compile time.
+  const bool isTable = list.listKind == ListKind::Immutable;
+  const llvm::SaveAndRestore canReturn(callable_.canReturn, callable_.canReturn && !isTable);
+  const llvm::SaveAndRestore inLoop(callable_.inLoop, callable_.inLoop && !isTable);
   Term *expected = elementHint(hint);
   Term *element = nullptr;
   for (const Expr *each : list.elements)

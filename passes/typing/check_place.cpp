@@ -43,7 +43,13 @@ Term *Checker::inferElement(const Expr &place, const Expr &pointer) {
 
 PointerKind Checker::reachedThrough(const Expr &place) {
   switch (place.kind) {
-  case ExprKind::Field: return reachedThrough(*place.as<Field>().base);
+  case ExprKind::Field: {
+    // Copies of a boxed value share its fields.
+    const Entity *record = typeAt(place.annotation)->entity;
+    if (record && record->has(AttributeKind::Boxed) && !extracted())
+      return PointerKind::ReadOnly;
+    return reachedThrough(*place.as<Field>().base);
+  }
   case ExprKind::Ascribe: return reachedThrough(*place.as<Ascribe>().operand);
   case ExprKind::Block: return reachedThrough(*place.as<Block>().items.back());
   case ExprKind::Index:
@@ -65,6 +71,11 @@ void Checker::checkMutable(const Expr &place) {
   case ExprKind::Field: {
     const auto &field = place.as<Field>();
     const Entity *record = typeAt(field.annotation)->entity;
+    if (record && record->has(AttributeKind::Boxed) && !extracted()) {
+      report(DiagnosticKind::Immutable, place.range,
+             "copies of a `@boxed` value share its fields, so none can be assigned");
+      return;
+    }
     const auto position =
         record ? environment_.findMember(*record, field.field.name) : std::nullopt;
     if (position && record->is(DeclKind::Record) && !extracted() && !record->module->extracted) {

@@ -22,7 +22,7 @@ public:
 
 private:
   using Expr = surface::Expr;
-  using FieldSet = llvm::SmallDenseSet<Symbol, 16>;
+  using NameSet = llvm::SmallDenseSet<Symbol, 16>;
 
   /// Where a formula stands, which decides what it may mention.
   enum class Formula : uint8_t { None, OnEntry, OnExit, Inside };
@@ -30,6 +30,7 @@ private:
   /// The innermost function or `fun`.
   struct Callable {
     Term *result = nullptr;
+    bool canReturn = true;
     bool returnsEarly = false;
     bool inLoop = false;
     /// The earliest local that it names.
@@ -38,6 +39,7 @@ private:
 
   // check_declaration.cpp
   void checkDeclaration(Entity &entity);
+  void requireDistinct(const surface::Identifier &name, std::string_view plural, NameSet &seen);
   void checkMembers(const surface::Decl &type);
   void checkValue(Entity &entity);
   void declareParameters(llvm::ArrayRef<surface::Parameter> parameters, Terms types);
@@ -140,8 +142,7 @@ private:
   Term *findVariant(QualifiedName name, Range range, size_t given, Term *hint,
                     llvm::SmallVectorImpl<Term *> &fields);
   Term *fieldType(Term *record, const surface::Identifier &field);
-  /// Reports a field that is given twice.
-  void noteField(const surface::Identifier &field, FieldSet &seen);
+
   void checkPattern(const surface::Pattern &pattern, Term *type, bool isMutable, size_t firstLocal);
   Term *inferCompoundPattern(const surface::Pattern &pattern, Term *type,
                              llvm::SmallVectorImpl<Term *> &parts);

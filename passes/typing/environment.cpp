@@ -9,6 +9,11 @@ using surface::DeclKind;
 
 constexpr std::array<llvm::StringRef, 3> firstComponents = {"fst", "snd", "thd"};
 
+std::string spellComponent(size_t position) {
+  return position < firstComponents.size() ? firstComponents[position].str()
+                                           : fmt::format("f{}", position);
+}
+
 Namespace namespaceOf(const Entity &entity) {
   return surface::isType(entity.decl->kind) ? Namespace::Type : Namespace::Value;
 }
@@ -139,16 +144,17 @@ std::optional<uint32_t> Environment::findMember(const Entity &type, Symbol name)
   return found == members_.end() ? std::nullopt : std::optional(found->second);
 }
 
-std::string Environment::componentName(size_t position) {
-  return position < firstComponents.size() ? firstComponents[position].str()
-                                           : fmt::format("f{}", position);
+Symbol Environment::componentName(size_t position) const {
+  return context.symbols.intern(spellComponent(position));
 }
 
 std::optional<uint32_t> Environment::findComponent(Symbol name, size_t count) {
-  for (uint32_t position = 0; position < count; ++position)
-    if (componentName(position) == name.view())
-      return position;
-  return std::nullopt;
+  auto position =
+      static_cast<uint32_t>(llvm::find(firstComponents, name.str()) - firstComponents.begin());
+  if (position == firstComponents.size() && name.str().drop_front().getAsInteger(10, position))
+    return std::nullopt;
+  return position < count && spellComponent(position) == name.view() ? std::optional(position)
+                                                                     : std::nullopt;
 }
 
 Symbol Environment::prefixOf(Symbol module) const {
@@ -176,7 +182,7 @@ Environment::describeMissing(Namespace space, QualifiedName name, Symbol from,
   std::string missing =
       fmt::format("unknown {} `{}`", nouns[static_cast<size_t>(space)], name.str());
   // Each suggestion reads every name, which many errors in a huge program cannot afford.
-  constexpr size_t mostNames = 20'000;
+  constexpr size_t mostNames = 4'000;
   const Table &table = tables_[static_cast<size_t>(space)];
   if (table.size() > mostNames)
     return missing;

@@ -70,7 +70,7 @@ public:
   std::optional<uint32_t> findMember(const Entity &type, Symbol name) const;
   /// The position that `fst`, `snd`, ... stands for.
   static std::optional<uint32_t> findComponent(Symbol name, size_t count);
-  static std::string componentName(size_t position);
+  Symbol componentName(size_t position) const;
   Entity &foreignType(QualifiedName name);
   /// What stands in C before the name of a type of this module that nothing declares.
   Symbol prefixOf(Symbol module) const;

@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include <bit>
+
 namespace kc::typing {
 
 using surface::DeclKind;
@@ -184,13 +186,13 @@ Term *TypeResolver::resolveNamed(const surface::Type &type,
 
 Term *TypeResolver::expand(const Entity &alias, Terms arguments, Range range,
                            const Expansion *outer) {
-  bool cyclic = &alias == &owner_;
-  for (const Expansion *open = outer; open; open = open->outer)
-    cyclic |= &open->alias == &alias;
-  if (cyclic)
+  // Brent's method: a cycle comes back to the alias at the last depth that was a power of two.
+  if (&alias == &owner_ || (outer && &alias == outer->landmark))
     return fail(DiagnosticKind::Type, range,
                 fmt::format("the alias `{}` stands for itself", alias.name.str()));
-  const Expansion expansion{alias, arguments, outer};
+  const unsigned depth = outer ? outer->depth + 1 : 1;
+  const Expansion expansion{alias, arguments, depth,
+                            outer && !std::has_single_bit(depth) ? outer->landmark : &alias};
   return resolve(*alias.decl->type, &expansion);
 }
 

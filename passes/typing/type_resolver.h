@@ -42,7 +42,9 @@ private:
   struct Expansion {
     const Entity &alias;
     Terms arguments;
-    const Expansion *outer;
+    unsigned depth;
+    /// It, or one of the aliases that it is being expanded in.
+    const Entity *landmark;
   };
 
   Term *resolve(const surface::Type &type, const Expansion *expansion);

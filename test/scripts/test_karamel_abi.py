@@ -57,6 +57,36 @@ class Abi(Scratch):
         refused = self.kc_krml("l.ir", "-library", "L", "-skip-compilation", status=1)
         self.assertIn("may define `L.b` as an array or as a pointer", refused.stderr)
 
+    def test_a_private_external_of_one_file_is_declared_there(self):
+        self.write("mine.h", "static inline uint32_t L_twice(uint32_t x) { return 2 * x; }\n")
+        self.translate("@extracted module L\nval twice(x: u32): u32\n"
+                       "@extracted module M\nfn f(x: u32): u32 = L.twice(x)\n",
+                       "-bundle", "M=L", "-add-include", 'M.c:"mine.h"')
+        self.assertNotIn("internal/M.h", self.files("out"))
+        self.holds("", "M_f(4) == 8")
+
+    def test_a_static_header_holds_only_the_globals_that_never_change(self):
+        self.translate("""module H
+            type box = { cells: array<u32, 2> }
+            val seed(): u32
+            let mutable count: u32 = 0
+            let late: u32 = seed()
+            let boxed: box = box { cells = [0, 0] }
+            private let written: buf<u32> = create(0, 2)
+            let passed: buf<u32> = create(0, 2)
+            private fn set(p: buf<u32>): unit = p[0] <- 1000
+            fn bump(): unit = count <- 1; written[1] <- 10; boxed.cells[0] <- 100; set(passed)
+            fn total(): u32 = count + written[1] + boxed.cells[0] + passed[0] + late
+            module Constants
+            let k: u32 = 1
+            let table: buf<u32> = createL[1, 2]
+            module M
+            fn f(): u32 = H.bump(); Constants.table[Constants.k]
+        """, "-static-header", "H,Constants", "-warn-error", "-9")
+        self.assertNotIn("Constants.c", self.files("out"))
+        self.holds('#include "H.h"\n#include "krmlinit.h"\nuint32_t H_seed(void) { return 10000; }',
+                   "(krmlinit_globals(), M_f() == 2)", "H_total() == 11111")
+
     def test_an_alias_of_a_specification_type_is_left_out(self):
         self.translate("@extracted module M\ntype bytes<n> = FStar.Seq.Base.seq<u8>\n"
                        "type hash = fn(bytes<unit>) -> u8\ntype word = u32\n")

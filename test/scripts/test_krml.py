@@ -77,6 +77,25 @@ class Constructs(Krml):
             "M_real < -2.49 && M_real > -2.51", "M_bytes()[2] == 0xa9 && M_bytes()[3] == 0",
             r'!strcmp(M_text(), "a\"\n?\?/\303\251")', prelude="#include <string.h>")
 
+    def test_a_frame_ends_the_life_of_its_own_buffers_only(self):
+        def after_a_frame(value):
+            return seq(PUSH, let("t", buf(U32), create(number(1), 2), seq(write(var(0), 0, number(2)), POP, value)))
+
+        eternal = let("t", buf(U32), create(number(7), 2), let(
+            "b", buf(U32), create(read(var(0), 1), 2, "Eternal"), seq(POP, var(0))))
+        self.holds([
+            function("M.make", [("x", U32)], buf(U32), create(var(0), 3), ["MustDisappear"]),
+            function("M.direct", [("x", U32)], U32, let(
+                "b", buf(U32), after_a_frame(create(var(1), 3)), read(var(0), 2))),
+            function("M.substituted", [("x", U32)], U32, let(
+                "b", buf(U32), after_a_frame(call("M.make", var(1))), read(var(0), 2))),
+            constant("M.table", buf(U32), seq(PUSH, eternal)),
+        ], "M_direct(5) == 5", "M_substituted(6) == 6", "M_table[1] == 7")
+
+    def test_json_may_start_with_a_byte_order_mark(self):
+        text = to_json([("M", [constant("M.k", U32, number(1))])])
+        self.assertEqual(self.emit(self.put(b"\xef\xbb\xbf" + text)), self.emit(self.put(text)))
+
     def test_memory_and_frames(self):
         deref = top("Pulse.Lib.Pervasives._zero_for_deref")
         listed = Con("EBufCreateL", Con("Stack"), [number(1), number(2), number(3)])
