@@ -37,6 +37,10 @@ Shape shapeOf(const DataType &data, bool declaredFirst) {
 
 } // namespace
 
+bool isLock(const DataType &data) {
+  return data.kind == DataKind::Foreign && data.name.module.view() == "Steel.SpinLock";
+}
+
 bool isDeclaredElsewhere(const Declaration &declaration) {
   const Placement &placement = declaration.placement;
   return placement.dropped || declaration.attributes.has(AttributeKind::Runtime);

@@ -70,6 +70,10 @@ private:
   std::vector<Layout> layouts_;
 };
 
+/// Whether it is a lock of the user's C, of which a copy is another lock. KaRaMeL passes these by
+/// address; kc copies them like any value, so their C type must be a pointer.
+bool isLock(const core::DataType &data);
+
 /// Whether C code other than kc's declares it, so that kc must not.
 bool isDeclaredElsewhere(const Declaration &declaration);
 

@@ -54,7 +54,6 @@ struct Options {
   // Names.
   /// Private declarations lose their prefix, as in KaRaMeL without -fnoshort-names.
   bool shortStaticNames = false;
-
   /// -fmicrosoft
   bool microsoftNames = false;
   /// -flinux-ints: `u32` for `uint32_t`, and so on.
@@ -93,6 +92,8 @@ struct Options {
   bool singleReturn = false;
   /// -fline-comments
   bool lineComments = false;
+
+  bool isCxx() const { return cxxCompatible || cxx17; }
 };
 
 } // namespace kc::codegen

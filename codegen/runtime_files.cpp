@@ -1,5 +1,6 @@
 #include "codegen/runtime_files.h"
 
+#include "ast/support/text.h"
 #include "runtime/embedded.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -30,7 +31,7 @@ void addIncluded(llvm::StringRef text, std::vector<llvm::StringRef> &headers) {
 
 bool isRuntimeStem(llvm::StringRef stem) {
   const std::string name = stem.lower() + ".h";
-  return (isOwnHeader(name) || name == "krmllib.h") && findEmbedded("include/", name);
+  return (startsWith(name, "kc") || name == "krmllib.h") && findEmbedded("include/", name);
 }
 
 std::vector<OutputFile> runtimeFilesFor(std::vector<llvm::StringRef> headers) {

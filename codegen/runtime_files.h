@@ -1,13 +1,9 @@
 // The embedded runtime files that go with the emitted code.
 #pragma once
 
-#include "ast/support/text.h"
 #include "codegen/emit.h"
 
 namespace kc::codegen {
-
-/// Whether the header, as `@runtime` names it, is one of kc's rather than one of KaRaMeL's.
-inline bool isOwnHeader(llvm::StringRef header) { return startsWith(header, "kc"); }
 
 /// Whether `stem.h` would take the place of a runtime header.
 bool isRuntimeStem(llvm::StringRef stem);

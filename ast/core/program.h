@@ -47,6 +47,10 @@ struct Function : Declaration {
   bool addressTaken = false;
   /// Asks an optimising C compiler to inline every call.
   bool alwaysInline = false;
+  /// Tidying clears these where the body has no Restart, and no Reallocate or Cast to a pointer, to
+  /// spare the back end a search.
+  bool mayRestart = true;
+  bool mayCastOrResize = true;
   Effects effects;
   llvm::ArrayRef<const Type *> typeArguments;
 

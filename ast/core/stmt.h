@@ -123,6 +123,8 @@ struct Allocate : Node<StmtKind::Allocate> {
   Expr *fill;
   llvm::MutableArrayRef<Expr *> elements;
   Expr *count;
+  /// It is static only by const placement's choice, so the stack would do as well.
+  bool isPromoted = false;
 };
 /// Declares `local`. The pointer analysis sets `oldCount` where it knows the pointer's extent.
 struct Reallocate : Node<StmtKind::Reallocate> {

@@ -27,6 +27,9 @@ size_t printableLength(llvm::StringRef text) {
 }
 
 std::string harmless(llvm::StringRef line) {
+  const auto isPlain = [](char byte) { return llvm::isPrint(byte) && byte != '/'; };
+  if (llvm::all_of(line, isPlain))
+    return line.str();
   std::string safe;
   while (!line.empty()) {
     const size_t length = printableLength(line);

@@ -2,7 +2,10 @@
 
 #include "codegen/c/text.h"
 
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SmallVector.h>
+
+#include <algorithm>
 
 namespace kc::c {
 namespace {
@@ -29,6 +32,19 @@ bool isClearUnder(Precedence outer, Expr operand, bool onLeft) {
 }
 
 } // namespace
+
+bool sameText(Expr a, Expr b) {
+  return a->width == b->width && a->kind == b->kind && a->text == b->text &&
+         std::ranges::equal(a->operands(), b->operands(), sameText);
+}
+
+bool hasBareComma(Expr expr) {
+  if (expr->kind == Kind::Parentheses || expr->kind == Kind::Call)
+    return false;
+  return (expr->kind == Kind::Braces && expr->operandCount > 1) ||
+         (expr->kind == Kind::Words && expr->text.contains(',')) ||
+         llvm::any_of(expr->operands(), hasBareComma);
+}
 
 llvm::StringRef Tree::join(std::initializer_list<llvm::StringRef> parts) {
   size_t size = 0;

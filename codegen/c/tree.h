@@ -90,6 +90,11 @@ struct Node {
 using Expr = const Node *;
 using Exprs = llvm::ArrayRef<Expr>;
 
+/// Whether the two are written alike.
+bool sameText(Expr a, Expr b);
+/// Whether it has a comma that a macro would take for the end of an argument.
+bool hasBareComma(Expr expr);
+
 /// Makes nodes, which may be shared. Text is not copied, unless by `save`.
 class Tree {
 public:

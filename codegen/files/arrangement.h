@@ -21,8 +21,6 @@ struct UnitContents {
   llvm::SmallSetVector<uint32_t, 4> includes, lateIncludes;
   llvm::SmallSetVector<llvm::StringRef, 4> otherHeaders;
   std::vector<Piece> types, declarations, definitions;
-
-  bool isEmpty() const { return types.empty() && declarations.empty() && definitions.empty(); }
 };
 
 /// By Unit::index.

@@ -1,7 +1,6 @@
 #include "codegen/files/items.h"
 
 #include "ast/support/parallel.h"
-#include "codegen/naming/spelling.h"
 
 #include <fmt/format.h>
 
@@ -116,10 +115,7 @@ void Items::addValues() {
   for (const auto &function : program.functions) {
     const ItemId id = target_.items.of(*function);
     Item &item = items_[indexOf(id)];
-    const bool isUsersMacro = !function->hasBody() && !isDeclaredElsewhere(*function) &&
-                              (function->attributes.has(AttributeKind::Macro) ||
-                               (!function->typeArguments.empty() && !isEquality(*function)));
-    if (isUsersMacro)
+    if (isMacro(*function) && !isDeclaredElsewhere(*function))
       item.declaredBy = "";
     else
       addValue(id, *function, target_.names.of(*function), function->hasBody(), isStatic(*function),

@@ -25,6 +25,11 @@ bool isMacro(const Global &global) {
          (global.isExternal || (global.value && !global.isArray && !global.variable.isMutable));
 }
 
+bool isMacro(const Function &function) {
+  return !function.hasBody() && (function.attributes.has(AttributeKind::Macro) ||
+                                 (!function.typeArguments.empty() && !isEquality(function)));
+}
+
 /// Fills Names. Those that C code depends on most choose first.
 class Namer {
 public:
@@ -35,6 +40,9 @@ public:
 
   void run() {
     nameFiles();
+    for (const llvm::StringRef name : linuxIntegerNames)
+      if (options_.linuxIntegers && !name.empty())
+        share(name, Meaning::Type);
     for (const Turn turn : {Turn::Chosen, Turn::Exported, Turn::Private}) {
       nameTypes(turn);
       nameValues(turn);
@@ -147,9 +155,14 @@ private:
     return isDeclaredElsewhere(owner) ? turn : std::max(turn, Turn::Exported);
   }
 
+  /// A header that `@runtime` names has fixed the spelling of what it declares.
+  bool hasMicrosoftName(const Declaration &declaration) const {
+    return options_.microsoftNames && !declaration.attributes.has(AttributeKind::Runtime);
+  }
+
   std::string spellType(const Declaration &type, llvm::StringRef name) const {
     const std::string wanted = prefixedName(type.placement.prefix, name);
-    return options_.microsoftNames ? llvm::StringRef(wanted).ltrim('_').upper() : wanted;
+    return hasMicrosoftName(type) ? llvm::StringRef(wanted).ltrim('_').upper() : wanted;
   }
 
   llvm::StringRef nameType(const Declaration &type, llvm::StringRef name, Turn turn) {
@@ -168,7 +181,7 @@ private:
 
   std::string spellTag(const Declaration &type, const Case &constructor) const {
     const std::string wanted = prefixedName(type.placement.prefix, constructor.name.str());
-    return options_.microsoftNames ? toPascalCase(wanted) : wanted;
+    return hasMicrosoftName(type) ? toPascalCase(wanted) : wanted;
   }
 
   /// They come last, and take only names that are free.
@@ -223,7 +236,7 @@ private:
     const auto styled = [&](const std::string &plain) {
       if (isMacro)
         return llvm::StringRef(plain).upper();
-      return options_.microsoftNames ? toPascalCase(plain) : plain;
+      return hasMicrosoftName(value) ? toPascalCase(plain) : plain;
     };
     if (turn == Turn::Private && options_.shortStaticNames && !isMacro)
       if (const llvm::StringRef brief = claimShort(value, styled(name)); !brief.empty())
@@ -240,6 +253,8 @@ private:
   llvm::StringRef nameInTurn(const Declaration &declaration, llvm::StringRef wanted,
                              Meaning meaning, Turn turn) {
     const Attribute *chosen = declaration.attributes.find(AttributeKind::Name);
+    if (!chosen && turn == Turn::Chosen && declaration.attributes.has(AttributeKind::Runtime))
+      return share(c::toIdentifier(wanted), meaning);
     if (!chosen)
       return reserve(wanted, meaning, turn, declaration.placement.prefix.empty());
     if (turn == Turn::Unneeded)
@@ -353,7 +368,7 @@ private:
     if (hasReservedPrefix(base))
       base.insert(0, "x");
     // C lets a field have the name of a type, and KaRaMeL's clients rely on it. C++ does not.
-    const bool isOnlyC = replacesKaramel() && !options_.cxxCompatible && !options_.cxx17;
+    const bool isOnlyC = replacesKaramel() && !options_.isCxx();
     const Meaning clashing = isOnlyC ? Meaning::Macro : Meaning::Type;
     const auto take = [&](const std::string &name) {
       const auto found = names_.taken_.find(name);
@@ -375,7 +390,6 @@ private:
   const std::vector<const Alias *> namedBy_;
   const InstanceSpeller instances_;
   llvm::StringSet<> fileStems_;
-
   llvm::StringMap<const Declaration *> definitions_;
 };
 

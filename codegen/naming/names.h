@@ -94,5 +94,7 @@ private:
 bool isEntryPoint(const core::Function &function);
 /// Whether C sees the global as a macro.
 bool isMacro(const core::Global &global);
+/// Whether the user's C defines the external as a macro, as it must a generic one.
+bool isMacro(const core::Function &function);
 
 } // namespace kc::codegen

@@ -26,8 +26,7 @@ constexpr llvm::StringLiteral macrosAndTypes =
     "EXIT_SUCCESS EXIT_FAILURE RAND_MAX MB_CUR_MAX MB_LEN_MAX CHAR_BIT CLOCKS_PER_SEC BIG_ENDIAN "
     "LITTLE_ENDIAN PDP_ENDIAN BYTE_ORDER BOOLEAN WIN32 WIN64 linux unix i386 mips sparc sun errno "
     "stdin stdout stderr assert offsetof unreachable size_t ssize_t ptrdiff_t max_align_t div_t "
-    "ldiv_t lldiv_t fpos_t off_t time_t clock_t va_list float32_t float64_t uint128_t memcpy "
-    "memset alloca";
+    "ldiv_t lldiv_t fpos_t off_t time_t clock_t va_list float32_t float64_t uint128_t alloca";
 
 constexpr llvm::StringLiteral limitStems =
     "INT8 INT16 INT32 INT64 INTPTR INTMAX INT_LEAST8 INT_LEAST16 INT_LEAST32 INT_LEAST64 INT_FAST8 "
@@ -40,7 +39,7 @@ constexpr llvm::StringLiteral libraryFunctions =
     "fgets fileno fopen fprintf fputc fputs fread free freopen fscanf fseek fsetpos ftell fwrite "
     "getc getchar getdelim getenv getline gets getw gmtime index initstate isalnum isalpha isascii "
     "isblank iscntrl isdigit isgraph isinf islower isnan isprint ispunct isspace isupper isxdigit "
-    "labs ldiv llabs lldiv localtime malloc mblen mbstowcs mbtowc memccpy memchr memcmp memmove "
+    "labs ldiv llabs lldiv localtime malloc mblen mbstowcs mbtowc memccpy memchr memcmp "
     "mempcpy mktime pclose perror popen printf pselect putc putchar putenv puts putw qsort "
     "quick_exit rand random realloc realpath remove rename rewind rindex scanf select setbuf "
     "setenv setstate setvbuf signbit snprintf sprintf srand srandom sscanf std stpcpy strcasecmp "
@@ -74,6 +73,7 @@ llvm::StringMap<Reserved> makeTable() {
   add(keywords, Reserved::Always, {""});
   add(macrosAndTypes, Reserved::Always, {""});
   add(libraryFunctions, Reserved::LibraryFunction, {""});
+  add("memcpy memmove memset", Reserved::CalledFunction, {""});
   add(mathFunctions, Reserved::LibraryFunction, {"", "f", "l"});
   for (const llvm::StringRef stem : llvm::split(limitStems, ' ')) {
     const std::string stems = (stem + " U" + stem).str();

@@ -9,7 +9,9 @@ enum class Reserved : uint8_t {
   No,
   /// A function of the C library. A variable or a field may hide it, but nothing at file scope.
   LibraryFunction,
-  /// A keyword, macro or type, or a function that the emitted code calls.
+  /// One that the emitted code calls, so that no variable may hide it.
+  CalledFunction,
+  /// A keyword, macro or type.
   Always,
 };
 

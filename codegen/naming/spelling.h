@@ -41,6 +41,10 @@ private:
   mutable std::vector<std::array<std::string, 2>> spelt_;
 };
 
+/// For -flinux-ints, by Scalar. Empty where the usual name stays.
+constexpr llvm::StringLiteral linuxIntegerNames[scalarCount] = {
+    "u8", "u16", "u32", "u64", "", "", "s8", "s16", "s32", "s64", "", "", "", "", "", ""};
+
 /// For -fmicrosoft.
 std::string toPascalCase(llvm::StringRef name);
 

@@ -28,37 +28,73 @@ private:
   bool isEmpty_ = true;
 };
 
-void addExtent(std::string &out, llvm::StringRef pointer, const std::string &size, bool inBytes) {
-  out += pointer;
-  out += '[';
-  out += size;
-  out += inBytes ? " bytes]" : "]";
-}
+/// Writes the comment on one prototype.
+class InterfaceWriter {
+public:
+  InterfaceWriter(const Locals &locals, const Facts &facts)
+      : function_(*locals.function()), interface_(facts.interfaceOf(function_)) {
+    for (uint32_t i = 0; i < function_.parameterCount; ++i)
+      names_.push_back(locals.nameOf(LocalId{i}));
+  }
 
-void addExtent(Listing &listing, const Function &function, const Variable &variable,
-               llvm::StringRef name) {
-  const Extent *extent = variable.extent;
-  if (!extent || extent->kind == Extent::Kind::Bounds)
-    return;
-  std::string size =
-      extent->kind == Extent::Kind::Single ? "1" : Facts::textOf(function, extent->size);
-  if (!extent->required && &variable != &function.result())
-    size.insert(0, "up to ");
-  addExtent(listing.next(), name, size, extent->kind == Extent::Kind::ByteCount);
-}
+  std::string write() {
+    addExtents();
+    addLocations("Writes: ", interface_.writes, interface_.writesElsewhere);
+    addLocations("Frees: ", interface_.frees, false);
+    addSeparations("Must not overlap: ", false);
+    addSeparations("Equal or not overlapping: ", true);
+    return std::move(out_);
+  }
 
-std::string textOf(const Function &function, const Interface::Location &location) {
-  const std::string text = Facts::textOf(function, location.expr);
-  return location.deep ? "the buffers in " + text : text;
-}
+private:
+  std::string textOf(const Expr *expr) const { return Facts::textOf(function_, expr, names_); }
+  std::string textOf(const Interface::Location &location) const {
+    return (location.deep ? "the buffers in " : "") + textOf(location.expr);
+  }
 
-void addSeparations(std::string &out, const Function &function, const Interface &interface,
-                    bool mayBeEqual) {
-  Listing listing(out, mayBeEqual ? "Equal or not overlapping: " : "Must not overlap: ");
-  for (const Interface::Separation &pair : interface.apart)
-    if (pair.mayBeEqual == mayBeEqual)
-      listing.next("; ") += textOf(function, pair.a) + " and " + textOf(function, pair.b);
-}
+  void addExtents() {
+    Listing listing(out_, "Extents: ");
+    const auto add = [&](llvm::StringRef pointer, const std::string &size, bool inBytes) {
+      listing.next().append(pointer).append("[").append(size).append(inBytes ? " bytes]" : "]");
+    };
+    for (uint32_t i = 0; i < function_.parameterCount; ++i)
+      if (const Extent *extent = function_.locals[i].extent; hasSize(extent))
+        add(names_[i], (extent->required ? "" : "up to ") + sizeOf(*extent),
+            extent->kind == Extent::Kind::ByteCount);
+    for (const Interface::FieldExtent &field : interface_.fieldExtents)
+      add(textOf(field.pointer), textOf(field.size), field.inBytes);
+    if (const Extent *extent = function_.result().extent; hasSize(extent))
+      add("result", sizeOf(*extent), extent->kind == Extent::Kind::ByteCount);
+  }
+
+  static bool hasSize(const Extent *extent) {
+    return extent && extent->kind != Extent::Kind::Bounds;
+  }
+  std::string sizeOf(const Extent &extent) const {
+    return extent.kind == Extent::Kind::Single ? "1" : textOf(extent.size);
+  }
+
+  void addLocations(llvm::StringRef title, llvm::ArrayRef<Interface::Location> locations,
+                    bool mayBeMore) {
+    Listing listing(out_, title);
+    for (const Interface::Location &location : locations)
+      listing.next() += textOf(location);
+    if (mayBeMore)
+      listing.next() += locations.empty() ? "perhaps other memory" : "and perhaps more";
+  }
+
+  void addSeparations(llvm::StringRef title, bool mayBeEqual) {
+    Listing listing(out_, title);
+    for (const Interface::Separation &pair : interface_.apart)
+      if (pair.mayBeEqual == mayBeEqual)
+        listing.next("; ") += textOf(pair.a) + " and " + textOf(pair.b);
+  }
+
+  const Function &function_;
+  const Interface interface_;
+  llvm::SmallVector<llvm::StringRef, 8> names_;
+  std::string out_;
+};
 
 /// What the size of an extent reads, without the cast that makes it a formula.
 const Expr *countOf(const Variable &variable) {
@@ -67,7 +103,6 @@ const Expr *countOf(const Variable &variable) {
   if (!extent || !extent->required || !extent->size || !variable.type->isPointer())
     return nullptr;
   const Type &element = *variable.type->element;
-
   const bool counts = extent->kind == Extent::Kind::ByteCount
                           ? isOneByte(element)
                           : extent->kind == Extent::Kind::Count && element.kind != TypeKind::Any;
@@ -93,38 +128,14 @@ bool isPlainCount(const Expr &count) {
 
 } // namespace
 
-std::string describeInterface(const Function &function, const Facts &facts) {
+std::string describeInterface(const Locals &locals, const Facts &facts) {
+  const Function &function = *locals.function();
   const auto mayHoldPointer = [](const Variable &variable) {
     return variable.type->isPointer() || variable.type->data;
   };
   if (llvm::none_of(function.parameters(), mayHoldPointer) && !function.result().extent)
     return {};
-  const Interface interface = facts.interfaceOf(function);
-  std::string out;
-  {
-    Listing extents(out, "Extents: ");
-    for (const Variable &parameter : function.parameters())
-      addExtent(extents, function, parameter, parameter.name.str());
-    for (const Interface::FieldExtent &field : interface.fieldExtents)
-      addExtent(extents.next(), Facts::textOf(function, field.pointer),
-                Facts::textOf(function, field.size), field.inBytes);
-    addExtent(extents, function, function.result(), "result");
-  }
-  {
-    Listing writes(out, "Writes: ");
-    for (const Interface::Location &location : interface.writes)
-      writes.next() += textOf(function, location);
-    if (interface.writesElsewhere)
-      writes.next() += interface.writes.empty() ? "perhaps other memory" : "and perhaps more";
-  }
-  {
-    Listing frees(out, "Frees: ");
-    for (const Interface::Location &location : interface.frees)
-      frees.next() += textOf(function, location);
-  }
-  addSeparations(out, function, interface, false);
-  addSeparations(out, function, interface, true);
-  return out;
+  return InterfaceWriter(locals, facts).write();
 }
 
 std::string accessMacros(const Workspace &work, const Function &function, const Facts &facts) {

@@ -7,7 +7,8 @@
 namespace kc::codegen {
 
 /// The lines of a comment on a prototype: extents, writes, and what must not overlap. May be empty.
-std::string describeInterface(const core::Function &function, const Facts &facts);
+/// The parameters must have their C names.
+std::string describeInterface(const Locals &locals, const Facts &facts);
 
 /// The macros before a prototype that tie a buffer to the parameter that counts it. The parameters
 /// must have their C names.

@@ -38,10 +38,9 @@ const Expr &withoutWidening(const Expr &expr) {
   if (expr.kind != ExprKind::Cast || !expr.type->isInteger())
     return expr;
   const Expr &operand = *expr.operand(0);
-  const Scalar from = operand.type->scalar;
   const Scalar to = expr.type->scalar;
-  const bool widens = operand.type->isInteger() && from <= Scalar::U32 && from < to &&
-                      isUnsigned(to) && to != Scalar::U128;
+  const bool widens = operand.type->isInteger() && isUnsigned(to) && to != Scalar::U128 &&
+                      !operand.type->is(Scalar::USize) && fitsIn(operand.type->scalar, to);
   const bool computes = operand.kind == ExprKind::Binary || operand.kind == ExprKind::Unary ||
                         operand.kind == ExprKind::Conditional;
   // gcc would look through this cast too, and warn that the sign may change.
@@ -79,6 +78,14 @@ const Expr *widenedHalf(const Expr &expr) {
 
 } // namespace
 
+bool isCheckedCast(const Expr &expr) {
+  if (expr.kind != ExprKind::Cast || !expr.type->is(Scalar::Checked))
+    return false;
+  const Type &from = *expr.operand(0)->type;
+  return from.kind == TypeKind::Scalar &&
+         (isFloat(from.scalar) || !fitsIn(from.scalar, Scalar::Checked));
+}
+
 const c::Infix &infixOf(Operator op) {
   using namespace c::infix;
   static constexpr const c::Infix *table[] = {
@@ -92,12 +99,21 @@ c::Expr Expressions::cast(Scalar type, c::Expr operand) {
   return tree_.prefix(tree_.join({"(", work_.types.nameOf(type), ")"}), operand);
 }
 
+c::Expr Expressions::checked(c::Expr exact) {
+  return work_.call(Helper::Host, "kc_checked", exact);
+}
+
 c::Expr Expressions::numberCast(const Expr &expr) {
   const Expr &operand = *expr.operand(0);
   const Scalar from = operand.type->scalar;
   const Scalar to = expr.type->scalar;
   if (to == Scalar::Int)
     return number(operand);
+  if (isCheckedCast(expr)) {
+    if (isFloat(from) || fitsIn(from, Scalar::I64))
+      return checked(cast(Scalar::I64, promoted(operand)));
+    return work_.call(Helper::Host, "kc_checked_unsigned", saturated(operand));
+  }
   if (needsWideCalls(*operand.type)) {
     if (isFloat(to))
       return work_.call(Helper::Wide, to == Scalar::F32 ? "kc_u128_to_f32" : "kc_u128_to_f64",
@@ -134,6 +150,12 @@ c::Expr Expressions::number(const Expr &expr) {
   return work_.call(Helper::Wide, "kc_u128_low", value(expr));
 }
 
+c::Expr Expressions::saturated(const Expr &expr) {
+  if (!expr.type->is(Scalar::U128))
+    return converted(expr);
+  return work_.call(Helper::Wide, "kc_u128_saturated", value(expr));
+}
+
 c::Expr Expressions::index(const Expr &expr) { return number(withoutWidening(expr)); }
 
 c::Expr Expressions::size(const Expr &expr) {
@@ -152,8 +174,7 @@ c::Expr Expressions::unary(const Expr &expr) {
     return flips ? work_.call(Helper::Wide, "kc_u128_not", value(operand))
                  : work_.call(Helper::Wide, "kc_u128_sub", {wideInteger(0, false), value(operand)});
   if (expr.type->is(Scalar::Checked) && !flips)
-    return work_.call(Helper::Host, "kc_checked",
-                      tree_.prefix("-", cast(Scalar::I64, value(operand))));
+    return checked(tree_.prefix("-", cast(Scalar::I64, value(operand))));
   if (!isNarrow(*expr.type))
     return tree_.prefix(flips ? "~" : "-", value(operand));
   return cast(expr.type->scalar, tree_.prefix(flips ? "~" : "-", promoted(operand)));
@@ -167,10 +188,13 @@ c::Expr Expressions::binary(const Expr &expr) {
   const Scalar type = expr.type->scalar;
   const Expr &lhs = *expr.operand(0);
   const Expr &rhs = *expr.operand(1);
-  if (type == Scalar::Checked && isArithmetic(expr.op)) {
+  if (type == Scalar::Checked && (isArithmetic(expr.op) || expr.op == Operator::ShiftLeft)) {
     const c::Expr wide = cast(Scalar::I64, converted(lhs));
-    return work_.call(Helper::Host, "kc_checked",
-                      tree_.infix(infixOf(expr.op), wide, converted(rhs)));
+    if (isArithmetic(expr.op))
+      return checked(tree_.infix(infixOf(expr.op), wide, converted(rhs)));
+    const c::Expr one = cast(Scalar::I64, tree_.atom("1"));
+    return checked(
+        tree_.infix(c::infix::times, wide, tree_.infix(c::infix::shiftLeft, one, converted(rhs))));
   }
   const bool changesType =
       isNarrow(*expr.type) || type == Scalar::Bool || goesThroughUnsigned(expr.op, type);
@@ -180,7 +204,7 @@ c::Expr Expressions::binary(const Expr &expr) {
 c::Expr Expressions::asUnsigned(const Expr &operand, Scalar type) {
   // A chain of wrapping operations stays unsigned throughout.
   const bool isUnsignedAlready = operand.kind == ExprKind::Binary && widthOf(type) >= 32 &&
-                                 goesThroughUnsigned(operand.op, type);
+                                 type != Scalar::Checked && goesThroughUnsigned(operand.op, type);
   return isUnsignedAlready ? operation(operand) : cast(unsignedFor(type), promoted(operand));
 }
 
@@ -188,7 +212,8 @@ c::Expr Expressions::asUnsigned(const Expr &operand, Scalar type) {
 /// unless the 32-bit operand is such a number.
 c::Expr Expressions::signExtended(const Expr &operand) {
   const Expr *narrow = &operand;
-  while (narrow->kind == ExprKind::Cast && narrow->type->isInteger() && !isNarrow(*narrow->type))
+  while (narrow->kind == ExprKind::Cast && narrow->type->isInteger() && !isNarrow(*narrow->type) &&
+         !isCheckedCast(*narrow))
     narrow = narrow->operand(0);
   if (widthOf(operand.type->scalar) != 32 || !isNarrow(*narrow->type) ||
       !isSigned(narrow->type->scalar))

@@ -1,5 +1,5 @@
 // The statements that make, fill, copy and free buffers.
-#include "ast/core/walk.h"
+
 #include "codegen/translate/statements.h"
 #include "passes/qualifiers/initialisers.h"
 
@@ -41,15 +41,19 @@ void Statements::writeArray(const Allocate &stmt, c::Expr name) {
   const Type &pointer = *function_[stmt.local].cType();
   const auto count = static_cast<uint64_t>(stmt.count->bits());
   const Type array{.kind = TypeKind::Array, .length = count, .element = pointer.element};
-  const bool isStatic = stmt.storage == Storage::Static;
+  const llvm::ArrayRef<Expr *> contents = stmt.elements.empty() && stmt.fill
+                                              ? llvm::ArrayRef<Expr *>(stmt.fill)
+                                              : llvm::ArrayRef<Expr *>(stmt.elements);
+  const auto needsExtension = [&](const Expr *value) {
+    return expressions_.needsExtension(*value);
+  };
+  const bool isStatic = stmt.storage == Storage::Static &&
+                        !(stmt.isPromoted && llvm::any_of(contents, needsExtension));
   const bool isHoisted = target_.language.hoistsLocals;
   c::Printer &out = isHoisted ? work_.top : out_;
   const auto canInitialize = [&](const Expr *value) { return expressions_.canInitialize(*value); };
-  const bool initializes =
-      qualifiers::hasInitialiser(stmt) &&
-      (isStatic ||
-       (!isHoisted && (stmt.elements.empty() ? canInitialize(stmt.fill)
-                                             : llvm::all_of(stmt.elements, canInitialize))));
+  const bool initializes = qualifiers::hasInitialiser(stmt) &&
+                           (isStatic || (!isHoisted && llvm::all_of(contents, canInitialize)));
 
   c::Expr declaration = work_.declaration(array, name->text,
                                           {.isConst = initializes && !isWritable(pointer.pointer)});
@@ -59,7 +63,8 @@ void Statements::writeArray(const Allocate &stmt, c::Expr name) {
                                                 : expressions_.listed(stmt.elements, isStatic));
   else if (target_.options.initializeLocals || count == 0)
     declaration = tree_.assign(declaration, expressions_.zeroInitializer(array));
-  out.line(tree_.join({hoistingMark(), isStatic ? "static " : ""}), declaration, ";");
+  const llvm::StringRef extension = initializes ? expressions_.extensionFor(contents) : "";
+  out.line(tree_.join({extension, hoistingMark(), isStatic ? "static " : ""}), declaration, ";");
   if (!initializes)
     writeContents(stmt, name);
 }
@@ -144,8 +149,7 @@ void Statements::defineHeap(LocalId local, const Expr &count, bool zeroed) {
   const Type &pointer = *function_[local].cType();
   const Type &element = *pointer.element;
   const bool isPlain = count.kind == ExprKind::Integer || isUnsigned(count.type->scalar);
-  const c::Expr number =
-      count.type->is(Scalar::U128) ? expressions_.number(count) : expressions_.converted(count);
+  const c::Expr number = expressions_.saturated(count);
   llvm::SmallVector<c::Expr, 3> arguments{isPlain ? number : tree_.prefix("(uint64_t)", number),
                                           element.kind == TypeKind::Any ? tree_.atom("1")
                                                                         : work_.sizeOf(element)};
@@ -213,13 +217,10 @@ void Statements::writeBlit(const Blit &stmt) {
   const auto misleads = [&](const Expr *pointer) {
     return pointer->kind == ExprKind::Null || expressions_.isReinterpreted(*pointer);
   };
-  const bool hides =
-      misleads(stmt.source) || misleads(stmt.target) || stmt.count->isInteger(0) ||
-      (sameExpr(stmt.source, stmt.target) && sameExpr(stmt.sourceIndex, stmt.targetIndex));
-  const c::Expr call =
-      work_.call(Helper::Memory, hides ? "kc_copy" : "memcpy", {target, source, size});
-
-  writeUnlessEmpty(*stmt.count, call);
+  const bool hides = misleads(stmt.source) || misleads(stmt.target) || stmt.count->isInteger(0) ||
+                     c::sameText(source, target);
+  const llvm::StringRef copy = hides ? "kc_copy" : stmt.followsOverlapTest ? "memmove" : "memcpy";
+  writeUnlessEmpty(*stmt.count, work_.call(Helper::Memory, copy, {target, source, size}));
 }
 
 void Statements::writeFill(const Fill &stmt) {

@@ -15,15 +15,16 @@ c::Expr Expressions::call(const Expr &call, c::Expr result) {
   const bool isDirect = call.kind == ExprKind::Call;
   const c::Expr callee = isDirect ? function(*call.function) : value(*call.operand(0));
   // What kc does not declare may be a macro, which converts nothing.
-  const bool converts =
-      !isDirect || call.function->hasBody() ||
-      !(isDeclaredElsewhere(*call.function) || call.function->attributes.has(AttributeKind::Macro));
+  const bool converts = !isDirect || call.function->hasBody() ||
+                        !(isDeclaredElsewhere(*call.function) || isMacro(*call.function));
   llvm::SmallVector<c::Expr, 8> arguments;
   for (const Expr *argument : call.operands().drop_front(isDirect ? 0 : 1))
     if (target_.layouts.isByReference(*argument->type))
       arguments.push_back(argumentByReference(*argument));
+    else if (converts)
+      arguments.push_back(converted(*argument));
     else
-      arguments.push_back(converts ? converted(*argument) : value(*argument));
+      arguments.push_back(argumentOfMacro(*argument));
   if (isDirect)
     hideRepeats(call, arguments);
   if (result)
@@ -55,6 +56,11 @@ void Expressions::hideRepeats(const Expr &call, llvm::MutableArrayRef<c::Expr> a
         break;
       }
   }
+}
+
+c::Expr Expressions::argumentOfMacro(const Expr &argument) {
+  const c::Expr whole = value(argument);
+  return c::hasBareComma(whole) ? tree_.parentheses(whole) : whole;
 }
 
 /// Only a copy is sure to be apart from all that the callee writes.

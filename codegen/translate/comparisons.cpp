@@ -1,6 +1,9 @@
 // Comparisons of numbers and of addresses, in forms that no compiler warns of.
 #include "ast/core/walk.h"
 #include "codegen/translate/expressions.h"
+#include "passes/tidy/known_answer.h"
+
+#include <bit>
 
 namespace kc::codegen {
 
@@ -10,7 +13,7 @@ namespace {
 
 /// The `a` of `~a`, or of what gcc rewrites to it.
 const Expr *complemented(const Expr &expr) {
-  if (!expr.type->isInteger() || widthOf(expr.type->scalar) > 32)
+  if (!expr.type->isInteger() || widthOf(expr.type->scalar) > 64)
     return nullptr;
   if (expr.kind == ExprKind::Unary)
     return expr.op == Operator::BitNot ? expr.operand(0) : nullptr;
@@ -23,43 +26,9 @@ const Expr *complemented(const Expr &expr) {
   return (flips || subtracts) && expr.operand(0)->isInteger(ones) ? expr.operand(1) : nullptr;
 }
 
-struct Interval {
-  SignedBits least;
-  SignedBits most;
-};
-
-/// What a C compiler can tell of a value from its type, through the casts that widen it.
-Interval intervalOf(const Expr &expr) {
-  if (expr.kind == ExprKind::Integer)
-    return {SignedBits(expr.bits()), SignedBits(expr.bits())};
-  const Scalar type = expr.type->scalar;
-  const Interval whole{SignedBits(smallestOf(type)), SignedBits(largestOf(type))};
-  if (expr.kind != ExprKind::Cast)
-    return whole;
-  const Type &from = *expr.operand(0)->type;
-  if (!(from.isInteger() || from.is(Scalar::Bool)) || widthOf(from.scalar) > 32)
-    return whole;
-  const Interval inner = intervalOf(*expr.operand(0));
-  return inner.least >= whole.least && inner.most <= whole.most ? inner : whole;
-}
-
-std::optional<bool> answerOf(Operator op, Interval lhs, Interval rhs) {
-  const auto opposite = [](std::optional<bool> answer) {
-    return answer ? std::optional(!*answer) : std::nullopt;
-  };
-  switch (op) {
-  case Operator::Less:
-    if (lhs.most < rhs.least || lhs.least >= rhs.most)
-      return lhs.most < rhs.least;
-    return std::nullopt;
-  case Operator::Greater: return answerOf(Operator::Less, rhs, lhs);
-  case Operator::GreaterEqual: return opposite(answerOf(Operator::Less, lhs, rhs));
-  case Operator::LessEqual: return opposite(answerOf(Operator::Less, rhs, lhs));
-  default:
-    if (lhs.most < rhs.least || rhs.most < lhs.least)
-      return op == Operator::NotEqual;
-    return std::nullopt;
-  }
+Scalar unsignedOfSameWidth(Scalar type) {
+  constexpr Scalar byBytes[] = {Scalar::U8, Scalar::U16, Scalar::U32, Scalar::U64};
+  return byBytes[std::countr_zero(widthOf(type) / 8)];
 }
 
 } // namespace
@@ -88,20 +57,19 @@ c::Expr Expressions::decided(c::Exprs operands, bool answer) {
 c::Expr Expressions::compared(const Expr &operand, bool isWidened) {
   const Expr *inner = complemented(operand);
   const Scalar type = operand.type->scalar;
-  if (inner && (isWidened || inner->kind == ExprKind::Cast ||
+  const auto isCast = [](const Expr &node) { return node.kind == ExprKind::Cast; };
+  if (inner && ((isWidened && widthOf(type) < 64) || anyNode(inner, isCast) ||
                 (isNarrow(*operand.type) && isUnsigned(type)))) {
-    const llvm::StringRef name = tree_.join({"kc_not", std::to_string(widthOf(type))});
-    if (isUnsigned(type))
-      return tree_.call(name, converted(*inner));
-    const Scalar bits = type == Scalar::I8    ? Scalar::U8
-                        : type == Scalar::I16 ? Scalar::U16
-                                              : Scalar::U32;
-    return cast(type, tree_.call(name, cast(bits, promoted(*inner))));
+    const Scalar bits = unsignedOfSameWidth(type);
+    const c::Expr flipped =
+        tree_.call(tree_.join({"kc_not", std::to_string(widthOf(type))}),
+                   isUnsigned(type) ? converted(*inner) : cast(bits, promoted(*inner)));
+    return type == bits ? flipped : cast(type, flipped);
   }
   const auto isPlainInteger = [](const Type &of) {
     return of.isInteger() && widthOf(of.scalar) <= 64;
   };
-  if (operand.kind == ExprKind::Cast && isPlainInteger(*operand.type) &&
+  if (isCast(operand) && !isCheckedCast(operand) && isPlainInteger(*operand.type) &&
       isPlainInteger(*operand.operand(0)->type))
     return cast(type, compared(*operand.operand(0), true));
   if (operand.kind != ExprKind::Conditional || !isNarrow(*operand.type) ||
@@ -119,15 +87,15 @@ c::Expr Expressions::numberComparison(const Expr &expr) {
   const c::Expr right = compared(rhs, false);
   if (lhs.type->is(Scalar::U128))
     return wideComparison(expr.op, left, right);
-  if (!isFloat(lhs.type->scalar)) {
-    if (sameExpr(&lhs, &rhs) && !containsCall(&lhs))
-      return decided(left, expr.op == Operator::Equal || expr.op == Operator::LessEqual ||
-                               expr.op == Operator::GreaterEqual);
-    if (lhs.kind == ExprKind::Integer || rhs.kind == ExprKind::Integer)
-      if (const std::optional<bool> answer = answerOf(expr.op, intervalOf(lhs), intervalOf(rhs)))
-        return decided(lhs.kind == ExprKind::Integer ? right : left, *answer);
-  }
-  return tree_.infix(infixOf(expr.op), left, right);
+  if (!isFloat(lhs.type->scalar) && c::sameText(left, right) && !containsCall(&lhs))
+    return decided(left, tidying::holdsOfEquals(expr.op));
+  // Tidying has decided those whose operands it could drop.
+  const std::optional<bool> answer = tidying::knownAnswer(expr.op, lhs, rhs);
+  if (!answer)
+    return tree_.infix(infixOf(expr.op), left, right);
+  if (lhs.kind == ExprKind::Integer || rhs.kind == ExprKind::Integer)
+    return decided(lhs.kind == ExprKind::Integer ? right : left, *answer);
+  return decided({left, right}, *answer);
 }
 
 c::Expr Expressions::comparison(Operator op, c::Expr lhs, const Expr &rhs) {
@@ -161,8 +129,8 @@ c::Expr Expressions::addressComparison(const Expr &expr) {
     const c::Expr same = work_.call(Helper::Memory, "kc_same_text", {left, right});
     return expr.op == Operator::Equal ? same : tree_.prefix("!", same);
   }
-  if (sameExpr(&lhs, &rhs) && !containsCall(&lhs))
-    return decided(left, expr.op == Operator::Equal);
+  if (c::sameText(left, right) && !containsCall(&lhs))
+    return decided(left, tidying::holdsOfEquals(expr.op));
   // Compilers warn of a comparison whose answer they know, and of pointers whose inner levels
   // differ in const. They do neither for integers.
   const Function *owner = work_.locals.function();

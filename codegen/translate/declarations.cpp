@@ -1,6 +1,5 @@
 #include "codegen/translate/declarations.h"
 
-#include "codegen/c/text.h"
 #include "codegen/translate/annotations.h"
 #include "codegen/translate/checked_c.h"
 #include "codegen/translate/statements.h"
@@ -52,7 +51,6 @@ void Declarations::writeMarks(const Function &function, bool isFirstMention) {
       out_.line({}, tree.call("KC_TARGET", tree.string(mark.text)));
     else if (mark.kind == AttributeKind::NoInline && !(isFirstMention && !isStatic(function)))
       out_.line("KC_NOINLINE");
-
     else if (mark.kind == AttributeKind::NoReturn && !function.hasBody())
       out_.line("KC_NORETURN");
   }
@@ -64,7 +62,7 @@ Translation Declarations::translate(const Function &function) {
   const bool isShown = !isEntryPoint(function) && (!isStatic(function) || function.isExported());
   std::string comment = function.comment.trim().str();
   if (isShown && facts_)
-    if (const std::string interface = describeInterface(function, *facts_); !interface.empty())
+    if (const std::string interface = describeInterface(work_.locals, *facts_); !interface.empty())
       comment += (comment.empty() ? "" : "\n\n") + interface;
   const bool hasOwnPrototype = isShown && !isStatic(function);
   const bool isInHeader = isDefinedInHeader(function);
@@ -152,9 +150,12 @@ Translation Declarations::translate(const Global &global) {
     return result;
   result.definition = wrap(global, isLocal ? global.comment : "", [&] {
     c::Expr definition = declarationOf(global);
-    if (global.value)
+    llvm::StringRef extension;
+    if (global.value) {
       definition = work_.tree.assign(definition, expressions_.initializer(*global.value, true));
-    out_.line(isLocal ? storage : "", definition, ";");
+      extension = expressions_.extensionFor(global.value);
+    }
+    out_.line(work_.tree.join({extension, isLocal ? storage : ""}), definition, ";");
   });
   return result;
 }

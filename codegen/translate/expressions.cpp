@@ -155,18 +155,17 @@ c::Expr Expressions::offset(const Expr &pointer, const Expr &index) {
   if (index.isInteger(0))
     return value(pointer);
   work_.types.needWhole(*pointer.type->element);
-  c::Expr base = value(pointer);
-  if (pointer.type->element->kind == TypeKind::Any)
-    base = tree_.prefix(
-        pointsToConst(work_.locals.function(), pointer) ? "(const char *)" : "(char *)", base);
-  else if (pointer.kind == ExprKind::Null)
+  const c::Expr base = value(pointer);
+  if (pointer.type->element->kind == TypeKind::Any) {
+    const bool isConst = pointsToConst(work_.locals.function(), pointer);
+    const c::Expr bytes = tree_.prefix(isConst ? "(const char *)" : "(char *)", base);
+    return tree_.prefix(isConst ? "(const void *)" : "(void *)",
+                        tree_.infix(c::infix::plus, bytes, this->index(index)));
+  }
+  if (pointer.kind == ExprKind::Null)
     return tree_.parentheses(
         {tree_.prefix("(void)", number(index)), tree_.prefix(work_.castTo(*pointer.type), base)});
-  const c::Expr moved = tree_.infix(c::infix::plus, base, this->index(index));
-  if (pointer.type->element->kind != TypeKind::Any)
-    return moved;
-  return tree_.prefix(
-      pointsToConst(work_.locals.function(), pointer) ? "(const void *)" : "(void *)", moved);
+  return tree_.infix(c::infix::plus, base, this->index(index));
 }
 
 c::Expr Expressions::global(const Global &global) {

@@ -35,6 +35,8 @@ public:
   c::Expr index(const core::Expr &expr);
   /// The same as a `size_t`, or as something that converts to one without a warning.
   c::Expr size(const core::Expr &expr);
+  /// As `converted`, but a u128 is brought within 64 bits, where too large stays too large.
+  c::Expr saturated(const core::Expr &expr);
   c::Expr negated(const core::Expr &condition);
 
   /// `pointer + index`
@@ -63,6 +65,10 @@ public:
   c::Expr zeroInitializer(const core::Type &type);
   /// Whether a local can have it as its initialiser.
   bool canInitialize(const core::Expr &expr) const;
+  /// Whether its initialiser names a member of a union, and the language has no way to.
+  bool needsExtension(const core::Expr &value) const;
+  /// What must stand before a static declaration with these values. Warns if anything must.
+  llvm::StringRef extensionFor(llvm::ArrayRef<core::Expr *> values);
   /// Assignments that give the value to a place that it does not read.
   void assignParts(c::Expr place, const core::Expr &value, Steps &steps);
   c::Expr clear(c::Expr place);
@@ -84,6 +90,8 @@ private:
 
   // arithmetic.cpp
   c::Expr cast(Scalar type, c::Expr operand);
+  /// An `int64_t` as a `cint`.
+  c::Expr checked(c::Expr exact);
   c::Expr numberCast(const core::Expr &cast);
   c::Expr unary(const core::Expr &expr);
   c::Expr binary(const core::Expr &expr);
@@ -99,6 +107,7 @@ private:
   // calls.cpp
   c::Expr call(const core::Expr &call, c::Expr result);
   void hideRepeats(const core::Expr &call, llvm::MutableArrayRef<c::Expr> arguments);
+  c::Expr argumentOfMacro(const core::Expr &argument);
   c::Expr argumentByReference(const core::Expr &argument);
 
   // literals.cpp
@@ -135,6 +144,9 @@ bool isPreprocessorCondition(const core::Expr &condition);
 c::Expr preprocessorCondition(Workspace &work, const core::Expr &condition);
 
 const c::Infix &infixOf(Operator op);
+
+/// A cast to `cint` of a number that may not fit, and then aborts.
+bool isCheckedCast(const core::Expr &expr);
 
 /// C computes it in `int`.
 inline bool isNarrow(const core::Type &type) {

@@ -16,7 +16,6 @@ void appendInteger(llvm::SmallVectorImpl<char> &out, uint64_t magnitude, bool is
                     : fmt::format_to(digits, FMT_COMPILE("{}"), magnitude);
   if (isUnsigned && magnitude > INT32_MAX)
     *end++ = 'U';
-
   out.append(digits, end);
 }
 

@@ -35,8 +35,8 @@ llvm::StringRef Locals::inventForFunction(llvm::StringRef wanted) { return claim
 Locals::Entry &Locals::entryOf(llvm::StringRef identifier) {
   const auto [found, isNew] = names_.try_emplace(identifier);
   if (isNew)
-    found->second.isReserved =
-        reservationOf(identifier) == Reserved::Always || target_.names.isAtFileScope(identifier);
+    found->second.isReserved = reservationOf(identifier) >= Reserved::CalledFunction ||
+                               target_.names.isAtFileScope(identifier);
   return *found;
 }
 

@@ -21,11 +21,21 @@ bool isSameInC(const Type &a, const Type &b) {
   return &a == &b || (a.isPointer() && b.isPointer() && isSameInC(*a.element, *b.element));
 }
 
-/// An external that is given no pointer returns memory that the program has no other view of.
+bool statesFreshResult(const Expr &formula, LocalId result) {
+  if (formula.isBinary(Operator::And))
+    return statesFreshResult(*formula.operand(0), result) ||
+           statesFreshResult(*formula.operand(1), result);
+  return formula.kind == ExprKind::Fresh && formula.operand(0)->isLocal(result);
+}
+
+/// An allocator of the user's, whose result the program has no other view of.
 bool isNewMemory(const Expr &expr) {
-  return expr.kind == ExprKind::Call && !expr.function->hasBody() &&
-         llvm::all_of(expr.operands(),
-                      [](const Expr *argument) { return argument->type->isInteger(); });
+  if (expr.kind != ExprKind::Call || expr.function->hasBody() || !expr.type->isPointer() ||
+      expr.type->element->kind != TypeKind::Any)
+    return false;
+  return llvm::any_of(expr.function->contract.postconditions, [&](const Clause &clause) {
+    return statesFreshResult(*clause.expr, expr.function->resultId());
+  });
 }
 
 /// The pointer that a place is reached through, if any.
@@ -62,13 +72,12 @@ void forEachSource(const Expr &pointer, Visit &&visit) {
   }
 }
 
-/// All pointers in memory to one kind of element count as one holder.
-const void *memoryHolder(const Type &pointer) {
-  const Type *element = pointer.element;
-  while (element->isPointer())
-    element = element->element;
-  return element;
+const Type &innermost(const Type &type) {
+  return type.isPointer() ? innermost(*type.element) : type;
 }
+
+/// All pointers in memory to one kind of element count as one holder.
+const void *memoryHolder(const Type &pointer) { return &innermost(pointer); }
 
 const void *holderOf(const Function &function, LocalId id) {
   const Variable &variable = function[id];
@@ -165,6 +174,7 @@ private:
   void addFlows(const Expr &expr) {
     switch (expr.kind) {
     case ExprKind::Call: return flowToParameters(expr.operands(), *expr.function);
+    case ExprKind::Cast: return addPunnedPointers(expr);
     case ExprKind::CallIndirect:
     case ExprKind::Construct:
     case ExprKind::ArrayValue:
@@ -173,6 +183,32 @@ private:
         flowToMemory(*operand);
       return;
     default: return;
+    }
+  }
+
+  /// A pointer that is stored as one type and loaded as another has been cast too.
+  void addPunnedPointers(const Expr &cast) {
+    const Type &from = *cast.operand(0)->type;
+    if (!isPointerCast(cast) || !from.isPointer() || from.element->kind == TypeKind::Any ||
+        !result_.reinterprets(cast))
+      return;
+    reachPointersIn(*from.element);
+    reachPointersIn(*cast.type->element);
+  }
+
+  void reachPointersIn(const Type &stored) {
+    llvm::SmallVector<const Type *> parts{&stored};
+    while (!parts.empty()) {
+      const Type &part = *parts.pop_back_val();
+      if (!punned_.insert(&part).second)
+        continue;
+      if (part.isPointer())
+        reach(memoryHolder(part));
+      if (part.isPointer() || part.isArray())
+        parts.push_back(part.element);
+      else if (part.data)
+        for (const Variable &field : part.data->fields)
+          parts.push_back(field.type);
     }
   }
 
@@ -209,13 +245,14 @@ private:
   const Function *function_ = nullptr;
   llvm::DenseMap<Holder, std::vector<Holder>> flows_;
   std::vector<Holder> pending_;
+  llvm::DenseSet<const Type *> punned_;
 };
 
 MemoryUse::MemoryUse(const Program &program) {
   std::vector<Findings> findings(program.functions.size() + 1);
   constexpr size_t worthThreads = 2000;
   forEachInParallel(program.functions.size(), worthThreads, [&](size_t i, unsigned) {
-    if (program.functions[i]->placement.needed)
+    if (program.functions[i]->placement.needed && program.functions[i]->mayCastOrResize)
       findings[i] = survey(*program.functions[i]);
   });
   for (const auto &global : program.globals)
@@ -228,7 +265,7 @@ MemoryUse::MemoryUse(const Program &program) {
   std::vector<const Expr *> casts;
   for (const Findings &found : findings) {
     for (const Type *element : found.resized)
-      resized_.insert(&shapeOf(*element));
+      resized_.insert(&innermost(*element));
     llvm::append_range(casts, found.casts);
   }
   for (const Expr *cast : casts) {
@@ -246,8 +283,8 @@ MemoryUse::MemoryUse(const Program &program) {
     CastFlow(*this).run(program);
 }
 
-const Type &MemoryUse::shapeOf(const Type &element) {
-  return element.isPointer() ? shapeOf(*element.element) : element;
+bool MemoryUse::recordsLengths(const Type &element) const {
+  return !resized_.empty() && (castsPointers_ || resized_.contains(&innermost(element)));
 }
 
 bool MemoryUse::reinterprets(const Expr &cast) const {

@@ -24,9 +24,7 @@ public:
 
   /// Whether heap buffers of this element need their lengths recorded at run time, for the sake of
   /// a `realloc` that does not know how long its buffer is.
-  bool recordsLengths(const core::Type &element) const {
-    return !resized_.empty() && (castsPointers_ || resized_.contains(&shapeOf(element)));
-  }
+  bool recordsLengths(const core::Type &element) const;
 
 private:
   friend class CastFlow;
@@ -34,7 +32,6 @@ private:
   /// A variable, or an element type for all the pointers to it that are kept in memory.
   using Holder = const void *;
 
-  static const core::Type &shapeOf(const core::Type &element);
   bool holdsCast(const core::Function *function, const core::Expr &pointer) const;
   bool reinterprets(const core::Expr &cast) const;
 

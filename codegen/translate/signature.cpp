@@ -56,7 +56,7 @@ c::Expr Signature::parameter(uint32_t index, Position position) {
   }
   const Target &target = work_.target;
   const llvm::StringRef name = work_.locals.nameOf(LocalId{index});
-  const bool defines = position == Position::Definition || position == Position::HeaderDefinition;
+  const bool defines = position >= Position::Definition;
   const bool isPortable = position == Position::HeaderPrototype ||
                           position == Position::HeaderDefinition || !target.language.isC99;
   const bool showsLength = position == Position::HeaderPrototype && !isStatic(function_) &&
@@ -85,7 +85,7 @@ c::Expr Signature::head(Position position) {
   if (parameters.empty())
     parameters.push_back(tree.atom("void"));
 
-  const bool defines = position == Position::Definition || position == Position::HeaderDefinition;
+  const bool defines = position >= Position::Definition;
   Declarator result;
   if (isEntryPoint(function_))
     result.before = "int ";

@@ -10,14 +10,14 @@ namespace kc::codegen {
 
 using namespace core;
 
-void Statements::survey(Block block, bool inLoop) {
+void Statements::findRestarts(Block block, bool inLoop) {
   for (const Stmt *stmt : block) {
     if (stmt->kind == StmtKind::Restart) {
       restarts_ = true;
       restartsInLoop_ |= inLoop;
     }
     const bool isLoop = stmt->kind == StmtKind::While || stmt->kind == StmtKind::For;
-    forEachBlock(*stmt, [&](Block inner) { survey(inner, inLoop || isLoop); });
+    forEachBlock(*stmt, [&](Block inner) { findRestarts(inner, inLoop || isLoop); });
   }
 }
 
@@ -29,7 +29,8 @@ void Statements::writeBody() {
     work_.top.statement(tree_.assign(work_.declaration(*result.cType(), resultVariable_),
                                      expressions_.zeroInitializer(*result.type)));
   }
-  survey(function_.body, false);
+  if (function_.mayRestart)
+    findRestarts(function_.body, false);
   if (restarts_) {
     if (restartsInLoop_)
       out_.directive("restart:");

@@ -40,7 +40,7 @@ private:
   void openFor(const core::Type &type, llvm::StringRef index, c::Expr from, c::Expr condition);
   void writeReturn(const core::Expr *value, Ending ending);
   void writeRestart(const core::Restart &stmt, Ending ending);
-  void survey(core::Block block, bool inLoop);
+  void findRestarts(core::Block block, bool inLoop);
   /// A declaration that is moved out of an `#if` is unused where the condition fails.
   llvm::StringRef hoistingMark() const {
     return target_.language.hoistsLocals && isPreprocessed_ ? "KC_MAYBE_UNUSED " : "";

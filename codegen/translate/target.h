@@ -10,7 +10,7 @@ namespace kc::codegen {
 /// What the chosen flavour of C lets the code say.
 struct Language {
   explicit Language(const Options &options)
-      : isCxx(options.cxxCompatible || options.cxx17), isC99(!options.c89 && !isCxx),
+      : isCxx(options.isCxx()), isC99(!options.c89 && !isCxx),
         hoistsLocals(options.hoistLocals || options.singleReturn),
         hasCompoundLiterals(options.compoundLiterals && isC99),
         hasDesignators(!options.c89 && !options.cxx17),

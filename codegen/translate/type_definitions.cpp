@@ -40,6 +40,10 @@ Fragment Declarations::define(const DataType &data) {
     work_.needs.add(ItemIds::ofTagSet(layout.tagSet));
   const bool isItsTagSet =
       layout.shape == Shape::Enum && target_.layouts.tagSets[layout.tagSet].owner == &data;
+  if (isLock(data)) {
+    out_.comment("This code copies locks, so their type must be a pointer to the lock itself.");
+    out_.verbatim(work_.tree.join({"KC_REQUIRE_POINTER(", names.name, ");"}));
+  }
   if (layout.shape == Shape::Unknown || isItsTagSet)
     return finish();
 
@@ -67,7 +71,7 @@ void Declarations::writeAggregate(const DataType &data) {
   if (layout.shape == Shape::TaggedUnion) {
     // Standard C++ has no unnamed struct types in an anonymous union.
     const Options &options = target_.options;
-    const bool isExtension = options.anonymousUnions && (options.cxxCompatible || options.cxx17);
+    const bool isExtension = options.anonymousUnions && options.isCxx();
     out_.open(isExtension ? "KC_EXTENSION union {" : "union {");
     writeUnionMembers(data);
     out_.close(options.anonymousUnions ? "};" : "} val;");

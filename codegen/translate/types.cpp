@@ -1,5 +1,7 @@
 #include "codegen/translate/types.h"
 
+#include "codegen/naming/spelling.h"
+
 #include <fmt/format.h>
 
 namespace kc::codegen {
@@ -11,8 +13,6 @@ namespace {
 constexpr llvm::StringLiteral scalarNames[scalarCount] = {
     "uint8_t", "uint16_t", "uint32_t",  "uint64_t", "kc_u128", "size_t", "int8_t", "int16_t",
     "int32_t", "int64_t",  "ptrdiff_t", "int32_t",  "int64_t", "float",  "double", "bool"};
-constexpr llvm::StringLiteral linuxNames[scalarCount] = {
-    "u8", "u16", "u32", "u64", "", "", "s8", "s16", "s32", "s64", "", "", "", "", "", ""};
 
 const Type unitType;
 
@@ -42,8 +42,9 @@ llvm::StringRef TypeSpeller::nameOf(Scalar scalar) {
     needs_.add(Helper::Wide);
   if (scalar == Scalar::Bool && target_.options.microsoftNames)
     return "BOOLEAN";
-  return target_.options.linuxIntegers && !linuxNames[index].empty() ? linuxNames[index]
-                                                                     : scalarNames[index];
+  return target_.options.linuxIntegers && !linuxIntegerNames[index].empty()
+             ? linuxIntegerNames[index]
+             : scalarNames[index];
 }
 
 void TypeSpeller::needWhole(const Type &type) {
@@ -54,7 +55,8 @@ void TypeSpeller::needWhole(const Type &type) {
 }
 
 void TypeSpeller::addName(Text &out, const DataType &data, bool mayBeIncomplete) {
-  const bool nameSuffices = mayBeIncomplete && target_.layouts[data].declaredFirst;
+  const bool nameSuffices =
+      mayBeIncomplete && (target_.layouts[data].declaredFirst || isLock(data));
   needs_.add(nameSuffices ? target_.items.ofName(data) : target_.items.of(data));
   out += target_.names.of(data).name;
 }

@@ -1,5 +1,6 @@
 // Records, variants and arrays: as initialisers, as compound literals, or part by part where the
 // language has no such literals.
+#include "ast/core/walk.h"
 #include "ast/support/limits.h"
 #include "codegen/translate/expressions.h"
 
@@ -69,6 +70,27 @@ bool Expressions::canInitialize(const Expr &expr) const {
       expr.type->isArray() ||
       (expr.type->data && (expr.kind == ExprKind::Construct || expr.kind == ExprKind::Undefined));
   return !needsBraces || target_.language.isC99;
+}
+
+bool Expressions::needsExtension(const Expr &value) const {
+  return !target_.language.hasDesignators && anyNode(&value, [](const Expr &part) {
+    return part.kind == ExprKind::Construct && part.operandCount > 0 &&
+           part.member != firstCaseWithFields(*part.type->data);
+  });
+}
+
+/// Assigning it at start-up instead would leave it zero for a client that makes no such call.
+llvm::StringRef Expressions::extensionFor(llvm::ArrayRef<Expr *> values) {
+  const auto *found =
+      llvm::find_if(values, [&](const Expr *value) { return needsExtension(*value); });
+  if (found == values.end())
+    return {};
+  target_.diagnostics.warning(
+      DiagnosticKind::Output, (*found)->range,
+      fmt::format("{} can initialise only the first constructor that has fields, so this constant "
+                  "needs an extension, which gcc and clang have",
+                  target_.options.c89 ? "C89" : "C++17"));
+  return "KC_EXTENSION ";
 }
 
 void Expressions::assignParts(c::Expr place, const Expr &value, Steps &steps) {
@@ -170,10 +192,8 @@ c::Expr Expressions::repeated(const Expr &element, uint64_t count, bool isStatic
 c::Expr Expressions::zeroInitializer(const Type &declared) {
   work_.types.needWhole(declared);
   const Type &type = target_.layouts.underlying(declared);
-  if (type.is(Scalar::U128)) {
-    work_.needs.add(Helper::Wide);
+  if (type.is(Scalar::U128))
     return wideInteger(0, true);
-  }
   if (type.kind == TypeKind::Scalar)
     return tree_.atom(type.is(Scalar::Bool) ? "false" : "0");
   if (type.isArray())
@@ -181,10 +201,10 @@ c::Expr Expressions::zeroInitializer(const Type &declared) {
                                                 : tree_.braces(zeroInitializer(*type.element));
   if (!type.data)
     return tree_.atom("NULL");
-  if (target_.layouts[*type.data].shape == Shape::Unknown ||
-      (target_.layouts[*type.data].isAggregate() && target_.layouts.hasForeignPart(type)))
+  const Layout &layout = target_.layouts[*type.data];
+  if (layout.shape == Shape::Unknown || (layout.isAggregate() && layout.hasForeignPart))
     return tree_.atom("KC_ZERO");
-  const bool isUnion = target_.layouts[*type.data].shape == Shape::Union;
+  const bool isUnion = layout.shape == Shape::Union;
   return recordInitializer(*type.data, isUnion ? firstCaseWithFields(*type.data) : 0, {});
 }
 

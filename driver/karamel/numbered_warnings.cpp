@@ -56,18 +56,6 @@ void findTypesBeyondLowStar(const Function &function, const WarningLevels &level
           diagnostics);
 }
 
-/// KaRaMeL passes Steel's locks by address, since a copy of one is another lock.
-void findCopiedLocks(const Function &function, Diagnostics &diagnostics) {
-  for (const Variable &parameter : function.parameters())
-    if (const DataType *data = parameter.type->data;
-        data && data->kind == DataKind::Foreign && data->name.module.view() == "Steel.SpinLock")
-      return diagnostics.warning(
-          DiagnosticKind::Output, function.nameRange,
-          fmt::format("`{}` takes a Steel lock by value, where KaRaMeL passes its address; define "
-                      "`{}` in C as a pointer to the lock",
-                      function.name.str(), data->name.str()));
-}
-
 void findRunTimeInitializers(const Program &program, const WarningLevels &levels,
                              Diagnostics &diagnostics) {
   const Global *first = nullptr;
@@ -114,7 +102,6 @@ void raiseNumberedWarnings(const Program &program, const WarningLevels &levels,
     if (isEmitted(*function)) {
       findVariableLengthArrays(*function, levels, diagnostics);
       findTypesBeyondLowStar(*function, levels, diagnostics);
-      findCopiedLocks(*function, diagnostics);
     }
   findRunTimeInitializers(program, levels, diagnostics);
 }

@@ -126,7 +126,7 @@ void ConstPlacer::placeBuffer(Function &function, Allocate &allocation) {
   }
   // All calls can share one copy of constants that none writes or tells apart by their address.
   if (isConst(level) && !mutability_.graph.isCompared(level) && hasLiteralContents(allocation))
-    allocation.storage = Storage::Static;
+    allocation.isPromoted = std::exchange(allocation.storage, Storage::Static) == Storage::Stack;
 }
 
 void ConstPlacer::castAwayConst(const ImplicitUnconst &unconst) {

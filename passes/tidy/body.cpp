@@ -9,8 +9,7 @@ using namespace core;
 void Body::survey() {
   usage_.assign(function->locals.size(), {});
   hasTemporaries = hasLateValues = hasBranches = hasStackMemory = hasOrderedOperands = false;
-  mayHaveUnusedCode = false;
-  size_t unread = 0;
+  mayHaveUnusedCode = function->mayRestart = function->mayCastOrResize = false;
   llvm::SmallVector<LocalId, 32> declared;
   walkStatements(function->body, [&](Stmt &stmt) {
     surveyStatement(stmt);
@@ -18,10 +17,10 @@ void Body::survey() {
       declared.push_back(*local);
   });
   for (const LocalId local : declared) {
-    unread += (*this)[local].reads == 0;
+    mayHaveUnusedCode |= (*this)[local].reads == 0;
     hasTemporaries |= isTemporary(local);
   }
-  mayHaveUnusedCode |= unread > 0 || hasBranches || hasStackMemory;
+  mayHaveUnusedCode |= hasBranches || hasStackMemory;
 }
 
 void Body::surveyStatement(Stmt &stmt) {
@@ -39,7 +38,9 @@ void Body::surveyStatement(Stmt &stmt) {
     (*this)[stmt.as<Allocate>().local].isBuffer = stmt.as<Allocate>().storage != Storage::Heap;
     hasStackMemory |= stmt.as<Allocate>().storage == Storage::Stack;
     break;
+  case StmtKind::Reallocate: function->mayCastOrResize = true; break;
   case StmtKind::Restart:
+    function->mayRestart = true;
     for (uint32_t i = 0; i < function->parameterCount; ++i)
       usage_[i].assignments += !stmt.as<Restart>().arguments[i]->isLocal(LocalId{i});
     break;
@@ -57,6 +58,8 @@ void Body::surveyExpr(const Expr &expr) {
     return;
   }
   hasOrderedOperands |= expr.isCall() || expr.kind == ExprKind::ArrayRepeat;
+  if (expr.kind == ExprKind::Cast && expr.type->isPointer())
+    function->mayCastOrResize = true;
   if (expr.kind == ExprKind::AddressOf || expr.kind == ExprKind::Decay)
     if (const Expr *root = rootOfPlace(expr.operand(0)); root->kind == ExprKind::Local)
       (*this)[root->local].addressTaken = hasStackMemory = true;

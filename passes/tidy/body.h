@@ -24,7 +24,7 @@ public:
   core::Builder builder;
   core::Function *function = nullptr;
 
-  /// Counts the uses of each local afresh, and sets the flags below.
+  /// Counts the uses of each local afresh, and sets the flags below and the function's own.
   void survey();
   Usage &operator[](core::LocalId local) { return usage_[indexOf(local)]; }
   size_t localCount() const { return usage_.size(); }

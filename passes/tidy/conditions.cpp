@@ -1,7 +1,7 @@
 #include "passes/tidy/conditions.h"
 
 #include "ast/core/walk.h"
-#include "passes/eval/arithmetic.h"
+#include "passes/tidy/known_answer.h"
 
 namespace kc::tidying {
 
@@ -9,69 +9,10 @@ using namespace core;
 
 namespace {
 
-bool canBeDropped(const Expr *expr) {
-  return !anyNode(expr, [](const Expr &n) { return n.isCall() || n.type->is(Scalar::Checked); });
-}
-
-struct Interval {
-  Bits low;
-  Bits high;
-};
-
-/// What the expression's form shows of its value, on every target. Nothing for a size that only
-/// some targets can hold.
-std::optional<Interval> intervalOf(const Expr &expr) {
-  const Scalar type = expr.type->scalar;
-  if (expr.kind == ExprKind::Integer)
-    return eval::fitsEveryTarget(type, expr.bits())
-               ? std::optional(Interval{expr.bits(), expr.bits()})
-               : std::nullopt;
-  const Interval whole{smallestOf(type), largestOf(type)};
-  if (expr.kind != ExprKind::Cast || expr.operand(0)->type->kind != TypeKind::Scalar ||
-      isFloat(expr.operand(0)->type->scalar))
-    return whole;
-  const std::optional<Interval> inner = intervalOf(*expr.operand(0));
-  const Scalar from = expr.operand(0)->type->scalar;
-  const auto survives = [&](Bits value) {
-    const bool negative = isSigned(from) && static_cast<SignedBits>(value) < 0;
-    return (negative ? isSigned(type) && value >= whole.low : value <= whole.high) &&
-           eval::fitsEveryTarget(type, value);
-  };
-  return inner && survives(inner->low) && survives(inner->high) ? *inner : whole;
-}
-
-/// Whether `masked` is an `&` or `|` with a literal, which gives it a bit that `literal` lacks.
-bool differsInFixedBit(const Expr &masked, const Expr &literal) {
-  const bool isAnd = masked.isBinary(Operator::BitAnd);
-  if (literal.kind != ExprKind::Integer || !(isAnd || masked.isBinary(Operator::BitOr)))
-    return false;
-  return llvm::any_of(masked.operands(), [&](const Expr *mask) {
-    return mask->kind == ExprKind::Integer &&
-           (isAnd ? literal.bits() & ~mask->bits() : ~literal.bits() & mask->bits()) != 0;
-  });
-}
-
 std::optional<bool> decideIntegers(const Expr &node) {
-  const Expr &lhs = *node.operand(0);
-  const Expr &rhs = *node.operand(1);
-  const auto compare = [&](Operator op, Bits a, Bits b) {
-    return eval::compareIntegers(op, lhs.type->scalar, a, b);
-  };
-  if (sameExpr(&lhs, &rhs))
-    return compare(node.op, 0, 0);
-  const std::optional<Interval> left = intervalOf(lhs);
-  const std::optional<Interval> right = intervalOf(rhs);
-  if (!left || !right)
-    return std::nullopt;
-  if (node.op == Operator::Equal || node.op == Operator::NotEqual) {
-    const bool apart = compare(Operator::Less, left->high, right->low) ||
-                       compare(Operator::Less, right->high, left->low) ||
-                       differsInFixedBit(lhs, rhs) || differsInFixedBit(rhs, lhs);
-    return apart ? std::optional(node.op == Operator::NotEqual) : std::nullopt;
-  }
-  const bool atOneEnd = compare(node.op, left->low, right->high);
-  return atOneEnd == compare(node.op, left->high, right->low) ? std::optional(atOneEnd)
-                                                              : std::nullopt;
+  if (sameExpr(node.operand(0), node.operand(1)))
+    return holdsOfEquals(node.op);
+  return knownAnswer(node.op, *node.operand(0), *node.operand(1));
 }
 
 bool isNeverNull(const Expr &pointer, llvm::function_ref<bool(LocalId)> isBuffer) {
@@ -85,7 +26,9 @@ bool isNeverNull(const Expr &pointer, llvm::function_ref<bool(LocalId)> isBuffer
   case ExprKind::Offset:
     return isNeverNull(*pointer.operand(0), isBuffer) ||
            (pointer.operand(1)->kind == ExprKind::Integer && !pointer.operand(1)->isInteger(0));
-  case ExprKind::Cast: return isNeverNull(*pointer.operand(0), isBuffer);
+  case ExprKind::Cast:
+    return pointer.operand(0)->type->kind != TypeKind::Scalar &&
+           isNeverNull(*pointer.operand(0), isBuffer);
   default: return false;
   }
 }
@@ -156,6 +99,10 @@ Expr *simplifyChoice(Expr *node, Builder &builder) {
 }
 
 } // namespace
+
+bool canBeDropped(const Expr *expr) {
+  return !anyNode(expr, [](const Expr &n) { return n.isCall() || n.type->is(Scalar::Checked); });
+}
 
 Expr *simplifyArithmetic(Expr *node, Builder &builder) {
   const bool isXor = node->op == Operator::BitXor;

@@ -7,6 +7,9 @@
 
 namespace kc::tidying {
 
+/// It calls nothing, and has no `cint` that might abort.
+bool canBeDropped(const core::Expr *expr);
+
 /// The node, or a simpler one with the same value and effects. Its operands are simplified already.
 /// `isBuffer` tells, by local, which ones name an array.
 core::Expr *simplifyCondition(core::Expr *node, core::Builder &builder,

@@ -17,10 +17,11 @@ Footprint footprintOfCall(const Effects &effects) {
 Footprint footprintOfOperator(const Expr &node) {
   if (!node.type->isInteger())
     return 0;
-  const bool canOverflow = isArithmetic(node.op) || node.op == Operator::Negate;
+  const bool canOverflow =
+      isArithmetic(node.op) || node.op == Operator::Negate || node.op == Operator::ShiftLeft;
   if (node.type->is(Scalar::Checked) && canOverflow)
     return does::check;
-  if (isSigned(node.type->scalar) && (canOverflow || node.op == Operator::ShiftLeft))
+  if (isSigned(node.type->scalar) && canOverflow)
     return does::risk;
   const bool limitsOperand =
       node.op == Operator::Divide || node.op == Operator::Remainder || isShift(node.op);

@@ -24,6 +24,25 @@ public:
       : body_(body), builder_(body.builder), function_(*body.function),
         holders_(findOutermostHolders(body)) {}
 
+  void run() {
+    rewrite(function_.body, 0, false);
+    // A C compiler cannot tell that one half of a cut If runs whenever the other has.
+    if (hasCut_)
+      walkStatements(function_.body, [&](Stmt &stmt) {
+        if (auto *declared = stmt.dynCast<Declare>(); declared && !declared->value)
+          declared->value = undefined(function_[declared->local].type, stmt.range);
+      });
+  }
+
+private:
+  using Statements = llvm::SmallVector<Stmt *, 8>;
+
+  /// The rest of a branch, from a buffer of variable length on.
+  struct Remainder {
+    Stmt *buffer;
+    Stmt *rest;
+  };
+
   /// `goesOn`: something runs after the block, before its memory ends.
   void rewrite(Block &block, uint32_t depth, bool goesOn) {
     const size_t first = body_.statements.size();
@@ -43,15 +62,6 @@ public:
     }
     block = body_.takeBlock(first, block);
   }
-
-private:
-  using Statements = llvm::SmallVector<Stmt *, 8>;
-
-  /// The rest of a branch, from a buffer of variable length on.
-  struct Remainder {
-    Stmt *buffer;
-    Stmt *rest;
-  };
 
   void append(If &stmt, uint32_t depth, bool followed) {
     llvm::SmallVector<Remainder, 1> remainders;
@@ -141,8 +151,12 @@ private:
   void declareUnset(LocalId local, Range range) {
     function_[local].isMutable = true;
     ++body_[local].assignments;
-    Expr *unset = builder_.expr(ExprKind::Undefined, function_[local].type, range);
-    body_.statements.push_back(body_.declare(local, unset, range));
+    body_.statements.push_back(
+        body_.declare(local, undefined(function_[local].type, range), range));
+  }
+
+  Expr *undefined(const Type *type, Range range) {
+    return builder_.expr(ExprKind::Undefined, type, range);
   }
 
   /// Leaves the buffer uninitialised, and appends the statements that set it.
@@ -184,6 +198,7 @@ private:
 
   /// `rest` starts with the buffer, and is reused for what replaces it.
   Remainder cut(Allocate &buffer, Block rest, Statements &kept) {
+    hasCut_ = true;
     const Range range = buffer.range;
     const auto carry = [&](Expr *value, Expr *initial) {
       const LocalId local = addTemporary(value->type, range, 0);
@@ -193,7 +208,7 @@ private:
     };
     Expr *fill = buffer.fill;
     if (fill && !isLiteral(fill))
-      fill = carry(fill, builder_.expr(ExprKind::Undefined, fill->type, range));
+      fill = carry(fill, undefined(fill->type, range));
     buffer.count = carry(buffer.count, builder_.integer(buffer.count->type, 1, range));
     Expr *taken = carry(builder_.boolean(true, range), builder_.boolean(false, range));
 
@@ -210,10 +225,11 @@ private:
   Builder &builder_;
   Function &function_;
   std::vector<uint32_t> holders_;
+  bool hasCut_ = false;
 };
 
 } // namespace
 
-void hoistMemory(Body &body) { Hoister(body).rewrite(body.function->body, 0, false); }
+void hoistMemory(Body &body) { Hoister(body).run(); }
 
 } // namespace kc::tidying

@@ -91,7 +91,7 @@ private:
     case StmtKind::Assume: return true;
     case StmtKind::Assign:
       if (sameExpr(stmt.as<Assign>().place, stmt.as<Assign>().value) &&
-          !containsCall(stmt.as<Assign>().value))
+          canBeDropped(stmt.as<Assign>().value))
         return true;
       break;
     case StmtKind::Allocate:
@@ -248,7 +248,7 @@ private:
     const Expr &whole = *field->operand(0);
     const uint32_t position = field->member - whole.type->data->cases[whole.member].firstField;
     const bool canSelect = position < whole.operandCount && !field->type->isArray() &&
-                           whole.operand(position)->kind != ExprKind::Null && !containsCall(&whole);
+                           whole.operand(position)->kind != ExprKind::Null && canBeDropped(&whole);
     return canSelect ? whole.operand(position) : field;
   }
 

@@ -69,6 +69,13 @@ typedef char kc_shifts_keep_the_sign[(-8 >> 1) == -4 ? 1 : -1];
 #define KC_FASTCALL
 #endif
 
+/* A function of the library gives way to the project's own, and to the copy in another output. */
+#if defined(__GNUC__) && (defined(__ELF__) || defined(__APPLE__))
+#define KC_REPLACEABLE __attribute__((weak))
+#else
+#define KC_REPLACEABLE
+#endif
+
 /*
  * Extents, for the compiler of a caller to check. Generated sources leave them out, as does any
  * file that defines KC_NO_ANNOTATIONS. None says that a pointer is not null.
@@ -123,8 +130,14 @@ typedef char kc_shifts_keep_the_sign[(-8 >> 1) == -4 ? 1 : -1];
 static KC_INLINE uint8_t kc_not8(uint8_t x) { return (uint8_t)~x; }
 static KC_INLINE uint16_t kc_not16(uint16_t x) { return (uint16_t)~x; }
 static KC_INLINE uint32_t kc_not32(uint32_t x) { return ~x; }
+static KC_INLINE uint64_t kc_not64(uint64_t x) { return ~x; }
 static KC_INLINE uint32_t kc_extend(int32_t x) { return (uint32_t)x; }
 static KC_INLINE void *kc_again(const void *p) { return (void *)(uintptr_t)p; }
+
+/* A declaration that stops the compiler unless the type is a pointer. */
+#define KC_REQUIRE_POINTER(type)                                                                   \
+  typedef char kc_is_a_pointer_##type[                                                             \
+      sizeof(*(type *)1 == (void *)0) != 0 && sizeof(type) == sizeof(void *) ? 1 : -1]
 
 /* C has no empty array. */
 #define KC_AT_LEAST_1(n) ((n) != 0 ? (n) : 1)

@@ -1,4 +1,4 @@
-/* F*'s immutable byte strings. They share memory, which is never freed. */
+/* F*'s immutable byte strings. Their memory is never freed. */
 #ifndef KC_BYTES_H
 #define KC_BYTES_H
 

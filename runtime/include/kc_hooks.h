@@ -2,15 +2,10 @@
 #ifndef KC_HOOKS_H
 #define KC_HOOKS_H
 
+#include "kc.h"
+
 #include <stdio.h>
 #include <stdlib.h>
-
-/* A function of the library gives way to the project's own, and to the copy in another output. */
-#if defined(__GNUC__) && (defined(__ELF__) || defined(__APPLE__))
-#define KC_REPLACEABLE __attribute__((weak))
-#else
-#define KC_REPLACEABLE
-#endif
 
 #ifndef KRML_HOST_PRINTF
 #define KRML_HOST_PRINTF printf

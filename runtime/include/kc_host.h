@@ -43,4 +43,8 @@ static KC_INLINE int32_t kc_checked(int64_t exact) {
   return (int32_t)exact;
 }
 
+static KC_INLINE int32_t kc_checked_unsigned(uint64_t exact) {
+  return kc_checked(exact > INT32_MAX ? INT64_MAX : (int64_t)exact);
+}
+
 #endif

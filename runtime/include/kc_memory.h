@@ -8,6 +8,7 @@
 #include <string.h>
 #else
 void *memcpy(void *, const void *, size_t);
+void *memmove(void *, const void *, size_t);
 void *memset(void *, int, size_t);
 #endif
 
@@ -27,7 +28,7 @@ static KC_INLINE void kc_repeat(void *array, size_t element, size_t bytes) {
 /* Zeroes memory in a way that no compiler removes, even where nothing reads it again. */
 static KC_INLINE void kc_wipe(void *secret, size_t bytes) {
 #if defined(__GNUC__) || defined(__clang__)
-  if (bytes != 0)
+  if (secret != NULL)
     memset(secret, 0, bytes);
   __asm__ __volatile__("" : : "r"(secret) : "memory");
 #else

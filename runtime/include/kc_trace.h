@@ -2,6 +2,8 @@
 #ifndef KC_TRACE_H
 #define KC_TRACE_H
 
+#include "kc.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -11,7 +13,7 @@
 #define KC_TRACE_PRINTF printf
 #endif
 
-#define kc_trace_text(text) ((void)KC_TRACE_PRINTF("%s", (text)))
-#define kc_trace_number(number) ((void)KC_TRACE_PRINTF("0x%08" PRIx64, (uint64_t)(number)))
+static KC_INLINE void kc_trace_text(const char *text) { KC_TRACE_PRINTF("%s", text); }
+static KC_INLINE void kc_trace_number(uint64_t number) { KC_TRACE_PRINTF("0x%08" PRIx64, number); }
 
 #endif

@@ -1,7 +1,7 @@
 /*
  * Unsigned integers of 128 bits: the compiler's own, or a pair of words where it has none or
- * KRML_VERIFIED_UINT128 is defined. All but division and the conversions of floats run in constant
- * time for a given shift count. Freestanding.
+ * KRML_VERIFIED_UINT128 is defined. All but division, saturation and the conversions of floats run
+ * in constant time for a given shift count. Freestanding.
  */
 #ifndef KC_U128_H
 #define KC_U128_H
@@ -42,6 +42,10 @@ static KC_INLINE kc_u128 kc_u128_from_f64(double x) { return (kc_u128)x; }
 #endif
 
 static KC_INLINE bool kc_u128_le(kc_u128 x, kc_u128 y) { return !kc_u128_lt(y, x); }
+
+static KC_INLINE uint64_t kc_u128_saturated(kc_u128 x) {
+  return kc_u128_high(x) != 0 ? UINT64_MAX : kc_u128_low(x);
+}
 
 static KC_INLINE kc_u128 kc_u128_from_signed(int64_t x) {
   return kc_u128_make(0 - ((uint64_t)x >> 63), (uint64_t)x);

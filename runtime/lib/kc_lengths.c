@@ -63,7 +63,7 @@ static bool make_room(void) {
   return true;
 }
 
-void *kc_note_bytes(void *buffer, size_t bytes) {
+KC_REPLACEABLE void *kc_note_bytes(void *buffer, size_t bytes) {
   if (buffer == NULL)
     return NULL;
   lock();
@@ -80,7 +80,7 @@ void *kc_note_bytes(void *buffer, size_t bytes) {
   return buffer;
 }
 
-size_t kc_noted_bytes(const void *buffer) {
+KC_REPLACEABLE size_t kc_noted_bytes(const void *buffer) {
   note found = {0, 0};
   if (buffer == NULL)
     return 0;
@@ -109,7 +109,7 @@ static void remove_note(note *slot) {
   }
 }
 
-const void *kc_forget_bytes(const void *buffer) {
+KC_REPLACEABLE const void *kc_forget_bytes(const void *buffer) {
   lock();
   if (used != 0 && find(~(uintptr_t)buffer)->key != 0)
     remove_note(find(~(uintptr_t)buffer));

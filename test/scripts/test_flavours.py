@@ -28,6 +28,15 @@ class Flavours(Scratch):
         self.check(["-fc89"], ["gcc", "-std=c89", "-Wall", "-Wextra", "-Wdeclaration-after-statement", "-Wvla",
                                "-Werror", *SANITIZERS])
 
+    def test_a_constant_that_needs_an_extension_is_reported(self):
+        for flag, compiler in [("--c89", ["gcc", "-std=c89"]), ("--c++17", ["g++", "-xc++", "-std=c++17"])]:
+            with self.subTest(flag=flag):
+                said = self.kc("--emit-c", flag, ROOT / "test/cases/codegen/constants.ir").stderr
+                # Two globals and an `ibuf`. The stack buffer stays on the stack.
+                self.assertEqual(said.count("needs an extension"), 3, said)
+                self.call(*compiler, "-pedantic-errors", *self.sources())
+                self.call("./a.out")
+
     def test_cxx20(self):
         self.check(["-fc++-compat"], ["g++", "-xc++", "-std=c++20", "-Wall", "-Wextra", "-Wvla", "-Werror"])
 

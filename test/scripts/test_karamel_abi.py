@@ -110,9 +110,42 @@ class Abi(Scratch):
                    "void poke(void);\nstatic uint8_t byte;", "M_through(&byte) == 2", "M_either(&byte) == 7",
                    "(poke(), M_first() == 9)")
 
-    def test_a_copied_lock_is_reported(self):
-        self.write("m.ir", "@extracted module M\nfn keep(lock: Steel.SpinLock.s_lock): unit = ()\n")
-        self.assertIn("takes a Steel lock by value", self.kc_krml("m.ir", "-skip-compilation").stderr)
+    def test_code_that_copies_a_lock_compiles_only_if_that_is_a_pointer(self):
+        lock = "Steel.SpinLock.s_lock"
+        for text, copies in [(f"fn keep(lock: {lock}): unit = ()", True),
+                             (f"type box = {{ n: u32, lock: {lock} }}\nfn count(b: box): u32 = b.n", True),
+                             (f"val make(): {lock}\nfn store(p: ref<{lock}>): unit = *p <- make()", True),
+                             (f"fn same(p: ref<{lock}>): ref<{lock}> = p", False)]:
+            self.write("m.ir", f"@extracted module M\n{text}\n")
+            self.kc("--emit-c", "m.ir", "--add-include", '"mine.h"')
+            for star in ["", "*"]:
+                self.write("mine.h", f"typedef struct {{ void *held; }} {star}Steel_SpinLock_s_lock;\n")
+                for compiler in [["gcc"], ["clang++", "-xc++"]]:
+                    with self.subTest(text=text, star=star, compiler=compiler):
+                        self.call(*compiler, "-Wall", "-Wextra", "-Werror", "-I.", "-fsyntax-only", "out/M.c",
+                                  status=int(copies and not star))
+
+    def test_microsoft_names_reach_the_comments_but_not_the_runtime(self):
+        self.translate("""module M
+            fn clear(dst_buf: buf<u8>, n: u32): unit requires valid(dst_buf, n) = fill(dst_buf, 0, n)
+            fn size(s: string): u32 = FStar.Bytes.len(FStar.Bytes.utf8_encode(s))
+        """, "-fmicrosoft")
+        self.assertIn(" * Extents: DstBuf[N].\n * Writes: DstBuf.\n", self.read("out/M.h"))
+        self.holds("", 'MSize("abc") == 3')
+
+    def test_no_local_hides_a_linux_integer(self):
+        self.write("linux.h", "#include <stdint.h>\ntypedef int8_t s8;\ntypedef uint32_t u32;\n")
+        self.translate("module M\nfn low(s8: u32): i8 = s8 as i8\n", "-flinux-ints", "-add-include", '"linux.h"')
+        self.holds("", "M_low(511) == -1")
+
+    def test_a_macro_gets_a_record_as_one_argument(self):
+        self.write("mine.h", "#define M_second(p) ((p).b)\n")
+        self.translate("""module M
+            type pair = { a: u32, b: u32 }
+            val second<t>(p: t): u32
+            fn f(x: u32): u32 = second(pair { a = 1, b = x })
+        """, "-add-include", '"mine.h"')
+        self.holds("", "M_f(7) == 7")
 
     def test_an_instance_has_every_name_that_karamel_might_give_it(self):
         self.translate("""@extracted module Impl

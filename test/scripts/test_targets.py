@@ -37,6 +37,15 @@ class Targets(Scratch):
     def test_32_bits(self):
         self.run_clients(["i686-linux-gnu-gcc", "-O2", "-Wall", "-Wextra", "-Werror", "-static"], ["qemu-i386"])
 
+    def test_no_comparison_is_decided_for_wide_sizes_alone(self):
+        self.need("i686-linux-gnu-gcc", "qemu-i386")
+        self.kc("--emit-c", self.write("m.ir", """module M
+            @noinline fn wraps(x: u32): bool = (x as isize) < 0 && (x as usize << 16) as u64 >> 32 == 0
+            fn main(): i32 = if wraps(0xffffffff) then 0 else 1 end
+        """))
+        self.call("i686-linux-gnu-gcc", "-static", *self.sources(), "-o", "m")
+        self.call("qemu-i386", "./m")
+
     def test_big_endian(self):
         self.run_clients(["powerpc-linux-gnu-gcc", "-O2", "-Wall", "-Wextra", "-Werror", "-static"], ["qemu-ppc"])
 

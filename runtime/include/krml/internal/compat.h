@@ -7,10 +7,6 @@
 
 typedef int32_t krml_checked_int_t, Prims_int, Prims_nat, Prims_pos, Prims_nonzero;
 
-static KC_INLINE int32_t kc_checked_unsigned(uint64_t x) {
-  return kc_checked(x > INT32_MAX ? INT64_MAX : (int64_t)x);
-}
-
 #define RETURN_OR(x) return kc_checked(x)
 
 #endif
