@@ -102,7 +102,8 @@ bool hasContract(const Function &function) {
 }
 
 Plan::Plan(const Program &program, const Facts &facts, const SourceSet &sources)
-    : sources_(sources), startUp_(findStartUp(program)), functions_(program.functions.size()) {
+    : program_(program), sources_(sources), startUp_(findStartUp(program)),
+      functions_(program.functions.size()) {
   Callees callees(functions_.size());
   for (const auto &function : program.functions)
     scan(*function, callees[function->id]);
@@ -119,16 +120,17 @@ Plan::Plan(const Program &program, const Facts &facts, const SourceSet &sources)
       addParts(element, misaligned_);
   exposesFixedFields_ |= !misaligned_.empty();
   hidesPointers_ = llvm::any_of(misaligned_, std::mem_fn(&Type::isPointer));
-  findInterface(program);
+  dropsConst_ |= usesImmutables_ && (hidesPointers_ || !program.immutableTypesHold);
+  findInterface();
   for (const auto &[caller, type] : indirectCalls_) {
     for (const Function *target : targetsOf(*type))
       callees[caller].push_back(target->id);
     functions_[caller].reachesOutside |= isOpen(*type);
     functions_[caller].overwritesRecords |= isOpen(*type);
   }
-  propagate(program, callees);
-  findCallers(program, callees);
-  chooseTreatments(program, std::move(callees));
+  propagate(callees);
+  findCallers(callees);
+  chooseTreatments(std::move(callees));
 }
 
 void Plan::scan(const Function &function, std::vector<uint32_t> &callees) {
@@ -162,6 +164,7 @@ void Plan::scanExpr(const Expr &expr, FunctionPlan &plan, std::vector<uint32_t> 
   plan.describesPointers |= isPointerPredicate(expr);
   plan.looksBack |= expr.kind == ExprKind::Old || expr.kind == ExprKind::Fresh;
   makesNullFunctions_ |= mayBeNullFunction(expr);
+  usesImmutables_ |= expr.type->isPointer() && expr.type->pointer == PointerKind::Immutable;
   switch (expr.kind) {
   case ExprKind::Call: return callees.push_back(expr.function->id);
   case ExprKind::CallIndirect:
@@ -204,17 +207,17 @@ void Plan::scanCast(const Type &from, const Type &to) {
     addParts(to.element, misaligned_);
 }
 
-void Plan::findInterface(const Program &program) {
+void Plan::findInterface() {
   llvm::DenseSet<const Type *> shared = misaligned_;
   for (const Type *element : castFromAny_)
     addParts(element, shared);
   for (const Type *element : castToAny_)
     addParts(element, shared);
-  for (const auto &function : program.functions)
+  for (const auto &function : program_.functions)
     if (!function->hasBody() || (function->kind == FunctionKind::Defined && function->isExported()))
       for (uint32_t i = 0; i <= function->parameterCount; ++i)
         addParts(function->locals[i].type, shared);
-  for (const auto &global : program.globals)
+  for (const auto &global : program_.globals)
     if (global->isExternal || global->placement.visibility != Visibility::Private)
       addParts(global->variable.type, shared);
   for (const Type *type : shared)
@@ -222,7 +225,7 @@ void Plan::findInterface(const Program &program) {
       openFunctionTypes_.push_back(type);
 }
 
-void Plan::propagate(const Program &program, const Callees &callees) {
+void Plan::propagate(const Callees &callees) {
   uint32_t component = 0;
   forEachComponent(callees, [&](llvm::ArrayRef<uint32_t> members, bool hasCycle) {
     FunctionPlan all{.component = ++component,
@@ -231,7 +234,7 @@ void Plan::propagate(const Program &program, const Callees &callees) {
                      .isProcedural = hasCycle};
     const auto absorb = [&](uint32_t id) {
       const FunctionPlan &one = functions_[id];
-      all.reachesOutside |= one.reachesOutside && !program.functions[id]->contract.modifiesClause;
+      all.reachesOutside |= one.reachesOutside && !program_.functions[id]->contract.modifiesClause;
       all.overwritesRecords |= one.overwritesRecords;
       all.isProcedural |= one.isProcedural;
       all.describesPointers |= one.describesPointers;
@@ -246,18 +249,18 @@ void Plan::propagate(const Program &program, const Callees &callees) {
       all.overwritesOwnRecords = functions_[member].overwritesOwnRecords;
       functions_[member] = all;
     }
-    if (members.size() > 1 && program.functions[members.front()]->kind == FunctionKind::Spec)
+    if (members.size() > 1 && program_.functions[members.front()]->kind == FunctionKind::Spec)
       if (const std::optional<uint32_t> head = onEveryCycle(callees, members))
         for (const uint32_t member : members)
           functions_[member].isRecursive = member == *head;
   });
 }
 
-void Plan::findCallers(const Program &program, const Callees &callees) {
+void Plan::findCallers(const Callees &callees) {
   for (const std::vector<uint32_t> &called : callees)
     for (const uint32_t callee : called)
       functions_[callee].isCalled = true;
-  for (const auto &function : program.functions) {
+  for (const auto &function : program_.functions) {
     FunctionPlan &plan = functions_[function->id];
     plan.isCalled |= function->addressTaken;
     lendsPointers_ |= plan.isCalled && !function->hasBody() && !isBuiltIn(function->range) &&
@@ -268,11 +271,11 @@ void Plan::findCallers(const Program &program, const Callees &callees) {
   }
 }
 
-void Plan::chooseTreatments(const Program &program, Callees callees) {
+void Plan::chooseTreatments(Callees callees) {
   const auto hasNoProof = [&](const Function &function) {
     return isExtracted(function.range) || isBuiltIn(function.range);
   };
-  for (const auto &function : program.functions) {
+  for (const auto &function : program_.functions) {
     FunctionPlan &plan = functions_[function->id];
     plan.isInlined = function->kind == FunctionKind::Defined && !hasContract(*function) &&
                      !isStartUp(*function) &&
@@ -285,7 +288,7 @@ void Plan::chooseTreatments(const Program &program, Callees callees) {
     for (const uint32_t member : members)
       functions_[member].isInlined &= !hasCycle;
   });
-  for (const auto &function : program.functions) {
+  for (const auto &function : program_.functions) {
     FunctionPlan &plan = functions_[function->id];
     plan.isProved = function->kind == FunctionKind::Defined && !plan.isInlined &&
                     (hasContract(*function) || !hasNoProof(*function) || isStartUp(*function));

@@ -58,6 +58,8 @@ public:
   }
   /// Whether a cast may store a pointer in a buffer of numbers.
   bool hidesPointers() const { return hidesPointers_; }
+  /// Whether a pointer of this type can only point to constants.
+  bool isImmutable(const core::Type &pointer) const { return program_.isImmutable(pointer); }
   /// Whether a `buf` may point to constants.
   bool dropsConst() const { return dropsConst_; }
   /// The arrays that no code writes and no C code can reach, although their type allows both.
@@ -80,11 +82,12 @@ private:
   void scanExpr(const core::Expr &expr, FunctionPlan &plan, std::vector<uint32_t> &callees);
   void scanFormula(core::Expr *formula);
   void scanCast(const core::Type &from, const core::Type &to);
-  void findInterface(const core::Program &program);
-  void propagate(const core::Program &program, const Callees &callees);
-  void findCallers(const core::Program &program, const Callees &callees);
-  void chooseTreatments(const core::Program &program, Callees callees);
+  void findInterface();
+  void propagate(const Callees &callees);
+  void findCallers(const Callees &callees);
+  void chooseTreatments(Callees callees);
 
+  const core::Program &program_;
   const SourceSet &sources_;
   const core::Function *startUp_;
   std::vector<FunctionPlan> functions_;
@@ -98,6 +101,7 @@ private:
   bool castsFunctions_ = false;
   bool makesNullFunctions_ = false;
   bool exposesFixedFields_ = false;
+  bool usesImmutables_ = false;
   bool hidesPointers_ = false;
   bool lendsPointers_ = false;
   bool dropsConst_ = false;

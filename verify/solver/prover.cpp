@@ -211,8 +211,8 @@ Verdict Prover::prove(llvm::ArrayRef<Term> facts, Term claim, Want want,
       return {Verdict::Kind::Proved};
   const unsigned limit = want == Want::Proof ? sideLimit : resourceLimit_;
   Verdict verdict = Search(terms_, *context_, alarm, limit, question, preferences).run(want);
- timeouts_ += verdict.kind == Verdict::Kind::TimedOut ? 1 : 0;
- return verdict;
+  timeouts_ += verdict.kind == Verdict::Kind::TimedOut ? 1 : 0;
+  return verdict;
 }
 
 } // namespace kc::verify

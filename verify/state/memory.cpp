@@ -74,7 +74,7 @@ Unknown &Memories::declare(const Cell &cell, const BlockSet &targets) {
   case Cell::Part::Block: {
     Unknown &block = terms_.declare(hidden, targets.range);
     block.excluded = targets.excluded;
-    if (type.pointer == PointerKind::Immutable)
+    if (plan_.isImmutable(type))
       block.range.high = 0;
     else if (isWritable(type.pointer) && !plan_.dropsConst())
       block.range.low = 0;

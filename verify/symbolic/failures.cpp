@@ -71,7 +71,7 @@ void Executor::reportFailure(Range site, const Claim &claim, Verdict verdict) {
     diagnostic.message = "neither proved nor refuted: " + claim.message;
     diagnostic.notes.push_back({{}, std::string(adviceFor(verdict.kind))});
     unknowns_ = verdict.kind == Verdict::Kind::TimedOut ? mostUnknowns : unknowns_ + 1;
- if (unknowns_ == mostUnknowns)
+    if (unknowns_ == mostUnknowns)
       diagnostic.notes.push_back(
           {{}, fmt::format("the rest of `{}` was not tried", function_.name.name.view())});
   }
