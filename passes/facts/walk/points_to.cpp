@@ -62,7 +62,7 @@ Window *PointsTo::windowOf(const Type &type, Window::Basis basis, Range range) {
 
 void PointsTo::applyType(Source &source, const Type &pointer) {
   source.pointerType = &pointer;
-  source.immutable = pointer.pointer == PointerKind::Immutable;
+  source.immutable = program_.isImmutable(pointer);
   if (pointsToOne(pointer))
     source.window = windowOf(*pointer.element, Window::Basis::Reference, source.range);
 }
@@ -218,7 +218,7 @@ Value PointsTo::join(const Value &a, const Value &b) {
 
 Value PointsTo::unknownValue(const Type &type) {
   Value value;
-  if (type.isPointer() && type.pointer == PointerKind::Immutable)
+  if (type.isPointer() && program_.isImmutable(type))
     value.sources = constants().alone();
   else if (layouts_.carriesPointers(type))
     value.sources = unknown().alone();

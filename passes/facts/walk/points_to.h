@@ -14,7 +14,8 @@ namespace kc::facts {
 
 class PointsTo {
 public:
-  PointsTo(const Layouts &layouts, Arena &arena) : layouts_(layouts), arena_(arena) {}
+  PointsTo(const core::Program &program, const Layouts &layouts, Arena &arena)
+      : program_(program), layouts_(layouts), arena_(arena) {}
   void beginFunction();
 
   llvm::ArrayRef<Source *> all() const { return all_; }
@@ -71,6 +72,7 @@ private:
   Window *joinWindows(Window *a, Window *b);
   void grow(Sources &set, Sources more, uint32_t readInLoop);
 
+  const core::Program &program_;
   const Layouts &layouts_;
   Arena &arena_;
   std::vector<Source *> all_, ways_, globals_, loaded_;

@@ -52,7 +52,7 @@ private:
 struct Walk {
   Walk(ProgramFacts &tables, Arena &arena)
       : tables(tables), layouts(tables.layouts), arena(arena), builder(tables.program.types, arena),
-        algebra(arena), prover(algebra, arena), pointsTo(layouts, arena),
+        algebra(arena), prover(algebra, arena), pointsTo(tables.program, layouts, arena),
         memory(layouts, algebra, pointsTo, arena), flow(algebra, prover, pointsTo, memory, arena) {}
 
   ProgramFacts &tables;
