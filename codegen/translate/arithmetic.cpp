@@ -4,6 +4,8 @@
 #include "ast/core/walk.h"
 #include "codegen/translate/expressions.h"
 
+#include <bit>
+
 namespace kc::codegen {
 
 using namespace core;
@@ -47,6 +49,11 @@ const Expr &withoutWidening(const Expr &expr) {
   const bool dropsSign = operand.kind == ExprKind::Cast && operand.operand(0)->type->isInteger() &&
                          isSigned(operand.operand(0)->type->scalar);
   return widens && !computes && !dropsSign ? operand : expr;
+}
+
+bool isConvertedTruth(const Expr &expr) {
+  return expr.kind == ExprKind::Cast &&
+         (expr.operand(0)->type->is(Scalar::Bool) || isConvertedTruth(*expr.operand(0)));
 }
 
 llvm::StringRef wideName(Operator op) {
@@ -165,6 +172,16 @@ c::Expr Expressions::size(const Expr &expr) {
   return converts && type != Scalar::U128 ? converted(expr) : cast(Scalar::USize, number(expr));
 }
 
+c::Expr Expressions::hiddenComplement(const Expr &operand) {
+  constexpr Scalar unsignedByBytes[] = {Scalar::U8, Scalar::U16, Scalar::U32, Scalar::U64};
+  const Scalar type = operand.type->scalar;
+  const Scalar bits = unsignedByBytes[std::countr_zero(widthOf(type) / 8)];
+  const c::Expr flipped =
+      tree_.call(tree_.join({"kc_not", std::to_string(widthOf(type))}),
+                 isUnsigned(type) ? converted(operand) : cast(bits, promoted(operand)));
+  return type == bits ? flipped : cast(type, flipped);
+}
+
 c::Expr Expressions::unary(const Expr &expr) {
   const Expr &operand = *expr.operand(0);
   if (expr.op == Operator::Not || expr.type->is(Scalar::Bool))
@@ -175,6 +192,9 @@ c::Expr Expressions::unary(const Expr &expr) {
                  : work_.call(Helper::Wide, "kc_u128_sub", {wideInteger(0, false), value(operand)});
   if (expr.type->is(Scalar::Checked) && !flips)
     return checked(tree_.prefix("-", cast(Scalar::I64, value(operand))));
+  // gcc looks through the cast, and asks whether `!` was meant.
+  if (flips && widthOf(expr.type->scalar) <= 64 && isConvertedTruth(operand))
+    return hiddenComplement(operand);
   if (!isNarrow(*expr.type))
     return tree_.prefix(flips ? "~" : "-", value(operand));
   return cast(expr.type->scalar, tree_.prefix(flips ? "~" : "-", promoted(operand)));

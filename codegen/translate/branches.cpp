@@ -153,26 +153,28 @@ void Statements::writeCase(llvm::ArrayRef<c::Expr> labels, Block body) {
 }
 
 /// A local that only one configuration reads must not be unused in the others.
-void Statements::mentionOuterLocals(llvm::ArrayRef<Branch> branches, Block otherwise) {
-  llvm::SmallDenseSet<uint32_t, 16> mentioned;
-  const auto mention = [&](const Expr &node) {
-    if (node.kind != ExprKind::Local || work_.locals.nameOf(node.local).empty() ||
-        work_.locals.isRead(node.local) || work_.locals.isUnset(node.local) ||
-        !mentioned.insert(indexOf(node.local)).second)
-      return;
-    out_.statement(tree_.prefix("(void)", expressions_.value(node)));
-  };
-  for (const Branch &branch : branches) {
-    walkExpr(branch.condition, mention);
-    walkExprs(branch.body, mention);
-  }
-  walkExprs(otherwise, mention);
+void Statements::mentionOuterLocals(Expr *expr) {
+  walkExpr(expr, [&](const Expr &node) {
+    if (node.kind == ExprKind::Local && !work_.locals.nameOf(node.local).empty() &&
+        !work_.locals.isRead(node.local) && !work_.locals.isUnset(node.local))
+      out_.statement(tree_.prefix("(void)", expressions_.value(node)));
+  });
+}
+
+void Statements::mentionOuterLocals(Block block) {
+  walkStatements(block, [&](const Stmt &stmt) {
+    forEachOperand(stmt, [&](Expr *operand) { mentionOuterLocals(operand); });
+  });
 }
 
 void Statements::writePreprocessed(llvm::ArrayRef<Branch> branches, Block otherwise,
                                    Ending ending) {
-  mentionOuterLocals(branches, otherwise);
-  const llvm::SaveAndRestore<bool> inside(isPreprocessed_, true);
+  for (const Branch &branch : branches) {
+    mentionOuterLocals(branch.condition);
+    mentionOuterLocals(branch.body);
+  }
+  mentionOuterLocals(otherwise);
+  const llvm::SaveAndRestore<bool> inside(work_.isPreprocessed, true);
   const auto writeRest = [&] {
     if (branches.empty())
       write(otherwise, ending);

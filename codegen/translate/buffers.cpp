@@ -99,7 +99,7 @@ c::Expr Statements::stackMemory(llvm::StringRef buffer, c::Expr size) {
   if (loopDepth_ == 0 && !restarts_)
     return work_.call(Helper::Memory, "KC_ALLOCA", size);
   const llvm::StringRef room = work_.locals.inventForFunction(tree_.join({buffer, "_room"}));
-  work_.top.line(tree_.join({"kc_room ", room, " = { NULL, 0 };"}));
+  work_.top.line(tree_.join({work_.topMark(), "kc_room ", room, " = { NULL, 0 };"}));
   return work_.call(Helper::Memory, "KC_REUSE_STACK", {tree_.atom(room), size});
 }
 

@@ -3,8 +3,6 @@
 #include "codegen/translate/expressions.h"
 #include "passes/tidy/known_answer.h"
 
-#include <bit>
-
 namespace kc::codegen {
 
 using namespace core;
@@ -24,11 +22,6 @@ const Expr *complemented(const Expr &expr) {
   const bool subtracts =
       expr.isBinary(Operator::Subtract) || expr.isBinary(Operator::WrappingSubtract);
   return (flips || subtracts) && expr.operand(0)->isInteger(ones) ? expr.operand(1) : nullptr;
-}
-
-Scalar unsignedOfSameWidth(Scalar type) {
-  constexpr Scalar byBytes[] = {Scalar::U8, Scalar::U16, Scalar::U32, Scalar::U64};
-  return byBytes[std::countr_zero(widthOf(type) / 8)];
 }
 
 } // namespace
@@ -59,13 +52,11 @@ c::Expr Expressions::compared(const Expr &operand, bool isWidened) {
   const Scalar type = operand.type->scalar;
   const auto isCast = [](const Expr &node) { return node.kind == ExprKind::Cast; };
   if (inner && ((isWidened && widthOf(type) < 64) || anyNode(inner, isCast) ||
-                (isNarrow(*operand.type) && isUnsigned(type)))) {
-    const Scalar bits = unsignedOfSameWidth(type);
-    const c::Expr flipped =
-        tree_.call(tree_.join({"kc_not", std::to_string(widthOf(type))}),
-                   isUnsigned(type) ? converted(*inner) : cast(bits, promoted(*inner)));
-    return type == bits ? flipped : cast(type, flipped);
-  }
+                (isNarrow(*operand.type) && isUnsigned(type))))
+    return hiddenComplement(*inner);
+  // It also warns of what holds only with 64-bit sizes: that this is not negative.
+  if (isCast(operand) && type == Scalar::ISize && operand.operand(0)->type->is(Scalar::U32))
+    return tree_.call("kc_isize", converted(*operand.operand(0)));
   const auto isPlainInteger = [](const Type &of) {
     return of.isInteger() && widthOf(of.scalar) <= 64;
   };

@@ -3,6 +3,8 @@
 #include "ast/core/walk.h"
 #include "codegen/naming/spelling.h"
 
+#include <llvm/Support/SaveAndRestore.h>
+
 namespace kc::codegen {
 
 using namespace core;
@@ -130,8 +132,8 @@ llvm::StringRef Expressions::looseType(const Type &element) {
     return name;
   name = work_.locals.inventForFunction(
       element.kind == TypeKind::Scalar ? "loose_" + std::string(nameOf(element.scalar)) : "loose");
-  work_.top.line("typedef struct KC_LOOSE { ", work_.declaration(element, "value"),
-                 tree_.join({"; } ", name, ";"}));
+  work_.top.line(tree_.join({work_.topMark(), "typedef struct KC_LOOSE { "}),
+                 work_.declaration(element, "value"), tree_.join({"; } ", name, ";"}));
   return name;
 }
 
@@ -182,6 +184,8 @@ c::Expr Expressions::conditional(const Expr &expr, bool isConverted) {
   const Expr &condition = *expr.operand(0);
   const bool isPreprocessed = isPreprocessorCondition(condition);
   const c::Expr test = isPreprocessed ? preprocessorCondition(work_, condition) : value(condition);
+  const llvm::SaveAndRestore<bool> inside(work_.isPreprocessed,
+                                          work_.isPreprocessed || isPreprocessed);
   // A small literal takes its type from the other side, or from where the value goes.
   const auto side = [&](const Expr &own, const Expr &other) {
     const bool isSmall = own.kind == ExprKind::Integer && own.bits() <= INT32_MAX;
@@ -211,6 +215,7 @@ c::Expr Expressions::logical(const Expr &expr) {
   // The right side may name what only one configuration declares.
   if (isPreprocessorCondition(lhs)) {
     const c::Expr test = preprocessorCondition(work_, lhs);
+    const llvm::SaveAndRestore<bool> inside(work_.isPreprocessed, true);
     const c::Expr rest = value(*expr.operand(1));
     return isAnd ? tree_.preprocessed(test, rest, tree_.atom("false"))
                  : tree_.preprocessed(test, tree_.atom("true"), rest);

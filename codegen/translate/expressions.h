@@ -93,6 +93,8 @@ private:
   /// An `int64_t` as a `cint`.
   c::Expr checked(c::Expr exact);
   c::Expr numberCast(const core::Expr &cast);
+  /// `~operand`, of at most 64 bits, as a call that gcc does not look into before it warns.
+  c::Expr hiddenComplement(const core::Expr &operand);
   c::Expr unary(const core::Expr &expr);
   c::Expr binary(const core::Expr &expr);
   /// As C computes it: for a narrow type, an `int` whose low bits are right.

@@ -33,7 +33,7 @@ void Statements::writeBody() {
     findRestarts(function_.body, false);
   if (restarts_) {
     if (restartsInLoop_)
-      out_.directive("restart:");
+      writeLabel("restart");
     out_.open("for (;;) {");
     const bool runsOffEnd = fallsThrough(function_.body);
     write(function_.body, runsOffEnd ? Ending::GoesOn : Ending::Restarts);
@@ -44,7 +44,7 @@ void Statements::writeBody() {
     write(function_.body, Ending::Returns);
   }
   if (jumpsToExit_)
-    out_.directive("exit:");
+    writeLabel("exit");
   if (!resultVariable_.empty())
     out_.line("return ", tree_.atom(resultVariable_), ";");
   else if (isMain && result.type->isUnit())
@@ -57,6 +57,11 @@ void Statements::write(Block block, Ending ending) {
   for (size_t i = 0; i < block.size(); ++i) {
     // No tree outlives the start of the next statement, at any depth.
     tree_.clear();
+    if (target_.hasIfDefs)
+      forEachOperand(*block[i], [&](Expr *operand) {
+        if (mentionsIfDef(operand))
+          mentionOuterLocals(operand);
+      });
     write(*block[i], i + 1 == block.size() ? ending : Ending::GoesOn);
   }
 }
@@ -227,6 +232,11 @@ void Statements::writeReturn(const Expr *value, Ending ending) {
     out_.line("goto exit;");
   else
     out_.line(isMain ? "return 0;" : "return;");
+}
+
+/// Every jump to it may stand under an `#if`.
+void Statements::writeLabel(llvm::StringRef name) {
+  out_.directive(tree_.join({name, target_.hasIfDefs ? ": KC_MAYBE_UNUSED;" : ":"}));
 }
 
 void Statements::writeRestart(const Restart &stmt, Ending ending) {

@@ -39,11 +39,11 @@ private:
   /// Opens `for (T index = from; condition; index++) {`.
   void openFor(const core::Type &type, llvm::StringRef index, c::Expr from, c::Expr condition);
   void writeReturn(const core::Expr *value, Ending ending);
+  void writeLabel(llvm::StringRef name);
   void writeRestart(const core::Restart &stmt, Ending ending);
   void findRestarts(core::Block block, bool inLoop);
-  /// A declaration that is moved out of an `#if` is unused where the condition fails.
   llvm::StringRef hoistingMark() const {
-    return target_.language.hoistsLocals && isPreprocessed_ ? "KC_MAYBE_UNUSED " : "";
+    return target_.language.hoistsLocals ? work_.topMark() : "";
   }
 
   // branches.cpp
@@ -52,7 +52,8 @@ private:
   void writeCase(llvm::ArrayRef<c::Expr> labels, core::Block body);
   void writePreprocessed(llvm::ArrayRef<core::Branch> branches, core::Block otherwise,
                          Ending ending);
-  void mentionOuterLocals(llvm::ArrayRef<core::Branch> branches, core::Block otherwise);
+  void mentionOuterLocals(core::Expr *expr);
+  void mentionOuterLocals(core::Block block);
 
   // buffers.cpp
   void writeAllocate(const core::Allocate &stmt);
@@ -85,7 +86,7 @@ private:
   /// With a single `return`: the variable that it returns.
   llvm::StringRef resultVariable_;
   unsigned loopDepth_ = 0;
-  bool isPreprocessed_ = false;
+
   bool restarts_ = false;
   bool restartsInLoop_ = false;
   bool jumpsToExit_ = false;

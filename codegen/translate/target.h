@@ -1,6 +1,7 @@
 // The decisions about the whole program that the translation of each declaration reads.
 #pragma once
 
+#include "ast/core/walk.h"
 #include "codegen/naming/names.h"
 #include "codegen/translate/conditional_uses.h"
 #include "codegen/translate/needs.h"
@@ -34,7 +35,8 @@ struct Target {
   Target(const core::Program &program, const Options &options, Diagnostics &diagnostics)
       : program(program), options(options), diagnostics(diagnostics), language(options),
         layouts(program, options), names(program, layouts, options, diagnostics),
-        items(program, layouts.tagSets.size()), conditionalUses(findConditionalUses(program)) {}
+        items(program, layouts.tagSets.size()), hasIfDefs(core::hasIfDefs(program)),
+        conditionalUses(findConditionalUses(program)) {}
 
   bool mayBeUnused(const Declaration &declaration) const {
     return declaration.attributes.has(AttributeKind::MaybeUnused) ||
@@ -48,6 +50,7 @@ struct Target {
   const Layouts layouts;
   const Names names;
   const ItemIds items;
+  const bool hasIfDefs;
   const llvm::DenseSet<const Declaration *> conditionalUses;
 };
 

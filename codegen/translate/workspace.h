@@ -31,10 +31,12 @@ struct Workspace {
     needs.add(helper);
     return tree.call(name, arguments);
   }
+  /// Starts a declaration in `top`. One that is moved out of an `#if` is unused where that fails.
+  llvm::StringRef topMark() const { return isPreprocessed ? "KC_MAYBE_UNUSED " : ""; }
   /// A new variable at the top of the function, where an expression can use it.
   c::Expr temporary(const core::Type &type) {
     const llvm::StringRef name = locals.inventForFunction("value");
-    top.statement(declaration(type, name));
+    top.line(topMark(), declaration(type, name), ";");
     return tree.atom(name);
   }
 
@@ -45,6 +47,8 @@ struct Workspace {
   Locals locals;
   /// The declarations that open the current function, and its statements.
   c::Printer top, body;
+  /// What is being translated stands under an `#if`.
+  bool isPreprocessed = false;
 };
 
 } // namespace kc::codegen

@@ -106,15 +106,18 @@ bool canBeDropped(const Expr *expr) {
 
 Expr *simplifyArithmetic(Expr *node, Builder &builder) {
   const bool isXor = node->op == Operator::BitXor;
-  if (!isXor && node->op != Operator::Subtract && node->op != Operator::WrappingSubtract)
+  const bool repeats = node->op == Operator::BitAnd || node->op == Operator::BitOr;
+  if (!isXor && !repeats && node->op != Operator::Subtract &&
+      node->op != Operator::WrappingSubtract)
     return node;
   const Expr *lhs = node->operand(0);
   const Expr *rhs = node->operand(1);
   // clang takes `2 ^ 3` for a power.
   if (isXor && rhs->kind == ExprKind::Integer && (lhs->isInteger(2) || lhs->isInteger(10)))
     node->operand(0)->alternateSpelling = true;
-  const bool cancels = lhs->kind == rhs->kind && sameExpr(lhs, rhs) && canBeDropped(node);
-  return cancels ? builder.integer(node->type, 0, node->range) : node;
+  if (lhs->kind != rhs->kind || !sameExpr(lhs, rhs) || !canBeDropped(node))
+    return node;
+  return repeats ? node->operand(0) : builder.integer(node->type, 0, node->range);
 }
 
 Expr *simplifyCondition(Expr *node, Builder &builder, llvm::function_ref<bool(LocalId)> isBuffer) {

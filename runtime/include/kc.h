@@ -126,12 +126,13 @@ typedef char kc_shifts_keep_the_sign[(-8 >> 1) == -4 ? 1 : -1];
 #define KC_LOOSE KC_GNU((__packed__, __may_alias__))
 
 /* These keep gcc from warning of right code: `(uint8_t)~x == y`, `x + (uint32_t)y` for a narrow
-   signed `y`, and a pointer that a call is given twice. */
+   signed `y`, `(ptrdiff_t)x < 0` for a 32-bit `x`, and a pointer that a call is given twice. */
 static KC_INLINE uint8_t kc_not8(uint8_t x) { return (uint8_t)~x; }
 static KC_INLINE uint16_t kc_not16(uint16_t x) { return (uint16_t)~x; }
 static KC_INLINE uint32_t kc_not32(uint32_t x) { return ~x; }
 static KC_INLINE uint64_t kc_not64(uint64_t x) { return ~x; }
 static KC_INLINE uint32_t kc_extend(int32_t x) { return (uint32_t)x; }
+static KC_INLINE ptrdiff_t kc_isize(uint32_t x) { return (ptrdiff_t)x; }
 static KC_INLINE void *kc_again(const void *p) { return (void *)(uintptr_t)p; }
 
 /* A declaration that stops the compiler unless the type is a pointer. */

@@ -37,6 +37,21 @@ class Flavours(Scratch):
                 self.call(*compiler, "-pedantic-errors", *self.sources())
                 self.call("./a.out")
 
+    def test_nothing_is_left_unused_by_an_ifdef(self):
+        self.kc_krml("-skip-compilation", "-minimal", "-tmpdir", "out", "-fc++-compat", "-goto_for_early_return",
+                     self.write("m.ir", """module M
+            @ifdef val wide: bool
+            type pair = { a: u32, b: u32 }
+            fn sum(p: pair): u32 = p.a + p.b
+            fn chosen(x: u32): u32 = 1 + (if wide then sum(pair { a = x, b = x }) else x end)
+            fn tested(x: u32): bool = wide && sum(pair { a = x, b = x }) == 2
+            fn early(x: u32): u32 = if wide then if x == 0 then return 1 end end; x
+            fn stored(p: buf<u8>, n: u32): unit =
+              if wide then for i in 0 .. n do (p as buf<u32>)[i] <- create(i, n)[0] done end
+        """))
+        for wide in "01":
+            self.call("g++", "-xc++", "-std=c++20", *WARNINGS, f"-DM_WIDE={wide}", "-fsyntax-only", "out/M.c")
+
     def test_cxx20(self):
         self.check(["-fc++-compat"], ["g++", "-xc++", "-std=c++20", "-Wall", "-Wextra", "-Wvla", "-Werror"])
 

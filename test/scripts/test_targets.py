@@ -45,6 +45,7 @@ class Targets(Scratch):
         """))
         self.call("i686-linux-gnu-gcc", "-static", *self.sources(), "-o", "m")
         self.call("qemu-i386", "./m")
+        self.call("gcc", *WARNINGS, "-fsyntax-only", *self.sources())
 
     def test_big_endian(self):
         self.run_clients(["powerpc-linux-gnu-gcc", "-O2", "-Wall", "-Wextra", "-Werror", "-static"], ["qemu-ppc"])
