@@ -162,6 +162,9 @@ void combineOptions(Invocation &invocation) {
       compile.codegen.dialect == codegen::Dialect::CheckedC || invocation.action == Action::Explain;
   compile.lowering.skipUnusedErrors = invocation.command == Command::Karamel &&
                                       invocation.warnings[Warning::IllTyped] != Level::Fatal;
+  compile.link.computedBuffersArePointers =
+      invocation.command == Command::Karamel &&
+      invocation.warnings[Warning::LibraryPointer] != Level::Fatal;
   if (invocation.wasm) {
     compile.codegen.passStructs = false;
     compile.codegen.anonymousUnions = false;

@@ -90,7 +90,8 @@ constexpr Option inference[] = {
      }},
     {"--unroll", "", "N", "with --verify, check N turns of each loop that has no invariant",
      [](Invocation &to, Text turns) { to.unroll = readNumber(to, turns, 1, 10'000); }},
-    {"--resource-limit", "", "N", "with --verify, allow one question N million of Z3's units",
+    {"--resource-limit", "", "N",
+     "with --verify, allow a question N million of Z3's units, a function 10 N",
      [](Invocation &to, Text millions) {
        to.resourceLimit = readNumber(to, millions, 1, 4000) * 1'000'000;
      }},

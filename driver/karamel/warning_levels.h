@@ -16,6 +16,7 @@ enum class Warning : uint8_t {
   MustCallInitializer = 9,
   NotLowStar = 15,
   RunTimeInitializer = 17,
+  LibraryPointer = 27,
 };
 
 enum class Level : uint8_t { Silent, Shown, Fatal };

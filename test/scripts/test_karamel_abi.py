@@ -57,6 +57,15 @@ class Abi(Scratch):
         refused = self.kc_krml("l.ir", "-library", "L", "-skip-compilation", status=1)
         self.assertIn("may define `L.b` as an array or as a pointer", refused.stderr)
 
+    def test_without_warning_27_such_a_buffer_is_a_pointer(self):
+        self.translate("""@extracted module L
+            fn make(nothing: unit): buf<u32> = malloc(0, 2)
+            let b: buf<u32> = make(())
+            @extracted module M
+            fn second(nothing: unit): u32 = L.b[1]
+        """, "-library", "L", "-warn-error", "-27")
+        self.holds("static uint32_t cells[2] = {4, 5};\nuint32_t *L_b = cells;", "M_second() == 5")
+
     def test_a_private_external_of_one_file_is_declared_there(self):
         self.write("mine.h", "static inline uint32_t L_twice(uint32_t x) { return 2 * x; }\n")
         self.translate("@extracted module L\nval twice(x: u32): u32\n"
