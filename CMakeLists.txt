@@ -71,6 +71,13 @@ target_include_directories(kc_verify SYSTEM PRIVATE ${Z3_HEADERS})
 kc_layer(driver kc_codegen kc_verify nlohmann_json::nlohmann_json)
 target_compile_definitions(kc_driver PRIVATE KC_VERSION="${PROJECT_VERSION}")
 
+if(KC_FUZZ)
+  # Tracing comparisons helps only in the readers, and takes a quarter of the time.
+  foreach(layer passes codegen verify driver)
+    target_compile_options(kc_${layer} PRIVATE -fno-sanitize-coverage=trace-cmp)
+  endforeach()
+endif()
+
 add_executable(kc driver/main.cpp)
 target_link_libraries(kc PRIVATE kc_driver)
 add_dependencies(kc kc_runtime_folder)

@@ -1,9 +1,11 @@
-# Without KC_FUZZ the target is only compiled, so that it keeps up with the pipeline.
-add_library(kc_fuzz_target OBJECT fuzz_pipeline.cpp mutator.cpp phrases.cpp)
-target_link_libraries(kc_fuzz_target PUBLIC kc_driver)
+add_library(kc_fuzzing OBJECT phrases.cpp pipeline.cpp)
+target_link_libraries(kc_fuzzing PUBLIC kc_driver)
+
+add_executable(kc_wander wander.cpp)
+target_link_libraries(kc_wander PRIVATE kc_fuzzing)
 
 if(KC_FUZZ)
-  add_executable(kc_fuzz $<TARGET_OBJECTS:kc_fuzz_target>)
-  target_link_libraries(kc_fuzz PRIVATE kc_driver)
+  add_executable(kc_fuzz libfuzzer_target.cpp)
+  target_link_libraries(kc_fuzz PRIVATE kc_fuzzing)
   target_link_options(kc_fuzz PRIVATE -fsanitize=fuzzer)
 endif()

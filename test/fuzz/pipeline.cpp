@@ -1,40 +1,21 @@
-// A libFuzzer target: any bytes, through a reader and every pass behind it, must not crash, hang or
-// trip a sanitizer.
+#include "test/fuzz/pipeline.h"
+
 #include "ast/ir/printer.h"
 #include "driver/command/command_line.h"
 #include "driver/explain/explain.h"
 #include "driver/explain/suggest.h"
 #include "driver/output/diagnostic_printer.h"
-#include "test/fuzz/format.h"
 
-#include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
 
+namespace kc::fuzz {
 namespace {
 
-using namespace kc;
 using driver::Action;
 
-/// The input's length chooses among these, so that every seed and finding is a plain input file.
-constexpr std::array commandLines{
-    "kc --emit-c",
-    "kc --emit-c -O0",
-    "kc --emit-c --runtime-checks",
-    "kc --emit-c --dialect checked-c",
-    "kc --emit-c --c89 --alloca",
-    "kc --emit-c --c++17 --bundle *",
-    "kc --explain",
-    "kc --explain=M --format=json",
-    "kc --suggest-contracts",
-    "kc --verify --emit-c --resource-limit 1 --time-limit 1",
-    "kc-krml",
-    "kc-krml -fnostruct-passing -goto_for_early_return -fmicrosoft -d c-calls",
-    "kc-krml -fnocompound-literals -fnoanonymous-unions -static-header * -no-prefix *",
-};
-
-driver::Invocation invocationFor(size_t size, llvm::StringRef path) {
+driver::Invocation invocationFor(llvm::StringRef commandLine, llvm::StringRef path) {
   llvm::SmallVector<llvm::StringRef> words;
-  llvm::SplitString(commandLines[size % commandLines.size()], words);
+  llvm::SplitString(commandLine, words);
   words.push_back(path);
   const driver::Command command = driver::commandNamed(words.front());
   words.erase(words.begin());
@@ -67,14 +48,15 @@ void compile(driver::Compilation &compilation, const driver::Invocation &invocat
 
 } // namespace
 
-extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-  const std::string path = fmt::format("input.{}", fuzz::inputFormat());
-  const driver::Invocation invocation = invocationFor(size, path);
+bool compiles(llvm::StringRef commandLine, llvm::StringRef bytes, llvm::StringRef suffix) {
+  const std::string path = "input." + suffix.str();
+  const driver::Invocation invocation = invocationFor(commandLine, path);
   driver::Compilation compilation(invocation.compile);
-  compilation.addInput(
-      path, llvm::MemoryBuffer::getMemBufferCopy({reinterpret_cast<const char *>(data), size}));
+  compilation.addInput(path, llvm::MemoryBuffer::getMemBufferCopy(bytes));
   compile(compilation, invocation);
   driver::printDiagnostics(compilation.context.sources, compilation.context.diagnostics.sorted(),
                            llvm::nulls());
-  return 0;
+  return !compilation.context.diagnostics.hasErrors();
 }
+
+} // namespace kc::fuzz

@@ -1,10 +1,13 @@
-// How libFuzzer makes new inputs: by its own edits of bytes, and in text also by edits of phrases.
-#include "test/fuzz/format.h"
+// The pipeline as libFuzzer's target. New inputs come from its own edits of bytes, and in text also
+// from edits of phrases.
 #include "test/fuzz/phrases.h"
+#include "test/fuzz/pipeline.h"
 
 #include <llvm/Support/Endian.h>
 
 #include <algorithm>
+#include <array>
+#include <cstdlib>
 #include <random>
 
 extern "C" size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t room);
@@ -12,6 +15,29 @@ extern "C" size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t room);
 namespace {
 
 using namespace kc::fuzz;
+
+/// The input's length chooses among these, so that every seed and finding is a plain input file.
+constexpr std::array commandLines{
+    "kc --emit-c",
+    "kc --emit-c -O0",
+    "kc --emit-c --runtime-checks",
+    "kc --emit-c --dialect checked-c",
+    "kc --emit-c --c89 --alloca",
+    "kc --emit-c --c++17 --bundle *",
+    "kc --explain",
+    "kc --explain=M --format=json",
+    "kc --suggest-contracts",
+    "kc --verify --emit-c --resource-limit 1 --time-limit 1",
+    "kc-krml",
+    "kc-krml -fnostruct-passing -goto_for_early_return -fmicrosoft -d c-calls",
+    "kc-krml -fnocompound-literals -fnoanonymous-unions -static-header * -no-prefix *",
+};
+
+/// ir, krml or json.
+llvm::StringRef inputFormat() {
+  const char *chosen = std::getenv("KC_FUZZ_FORMAT");
+  return chosen ? chosen : "ir";
+}
 
 llvm::StringRef asText(const uint8_t *data, size_t size) {
   return {reinterpret_cast<const char *>(data), size};
@@ -33,6 +59,11 @@ size_t withTrueLength(uint8_t *data, size_t size) {
 }
 
 } // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  compiles(commandLines[size % commandLines.size()], asText(data, size), inputFormat());
+  return 0;
+}
 
 extern "C" size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed) {
   if (inputFormat() != "krml" && seed % 4 != 0)
