@@ -22,8 +22,10 @@ void addModules(llvm::StringRef program, Layers &layers) {
 } // namespace
 
 llvm::ArrayRef<FileLayout> fileLayouts() {
-  static constexpr FileLayout all[] = {
-      {"exported", true}, {"internal", false}, {"merged", false, true}};
+  static constexpr FileLayout all[] = {{"exported", true},
+                                       {"internal", false},
+                                       {"merged", false, true},
+                                       {"static-header", true, false, true}};
   return all;
 }
 

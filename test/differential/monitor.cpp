@@ -17,18 +17,16 @@ bool pointsToConst(const Variable &variable) {
 
 bool isAddress(const Value &value) { return value.kind == Value::Kind::Pointer && !value.isNull(); }
 
-/// As a global or a field may have, whatever is assigned to it.
-bool hasFixedCount(const Variable &variable) {
-  const Extent &extent = *variable.extent;
-  return extent.basis == Extent::Basis::Allocation && !extent.base && extent.size &&
-         extent.size->kind == ExprKind::Integer;
-}
-
 std::string nameOf(const Function &function, const Variable &variable) {
   return fmt::format("{}.{}", function.name.name.view(), variable.name.view());
 }
 
 } // namespace
+
+Monitor::Monitor(const Program &program, const eval::Options &options) : World(program, options) {
+  for (const auto &global : program.globals)
+    globals_.insert(&global->variable);
+}
 
 void Monitor::report(const char *kind, Range range, std::string message) {
   if (!violation)
@@ -123,7 +121,7 @@ void Monitor::left(const Function &function, const Value &result, Range site) {
     checkReach(function.result(), result);
 }
 
-/// Parameters and results are checked when a call starts and ends.
+/// Parameters and results are checked when a call starts and ends, and fields when they are read.
 bool Monitor::isLocal(const Variable &variable) const {
   const Function *function = calls_.empty() ? nullptr : calls_.back().function;
   return function && &variable > &function->result() && &variable < function->locals.end();
@@ -159,7 +157,7 @@ void Monitor::binding(const Variable &variable, Value &value) {
         report(
             "restrict", variable.range,
             fmt::format("`{}` is given a pointer that is not based on it", variable.name.view()));
-  if (isAsWritten && variable.extent && (isLocal(variable) || hasFixedCount(variable)))
+  if (isAsWritten && variable.extent && (isLocal(variable) || globals_.contains(&variable)))
     checkReach(variable, value);
   counts.constPointers += pointsToConst(variable);
   if (!pointsToConst(variable) || tags_[tag].constant)

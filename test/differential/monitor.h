@@ -9,6 +9,7 @@
 #include "test/differential/world.h"
 
 #include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/DenseSet.h>
 
 namespace kc::differential {
 
@@ -37,7 +38,7 @@ struct ClaimCounts {
 
 class Monitor : public World {
 public:
-  using World::World;
+  Monitor(const core::Program &program, const eval::Options &options);
 
   void accessing(const eval::Access &access) override;
   void reaching(eval::Pointer start, uint64_t size) override;
@@ -108,6 +109,7 @@ private:
   void notePassed(Range range);
   void report(const char *kind, Range range, std::string message);
 
+  llvm::DenseSet<const core::Variable *> globals_;
   std::vector<Provenance> tags_{1};
   std::vector<Activation> calls_;
   llvm::DenseMap<std::pair<uint32_t, uint32_t>, bool> passed_;

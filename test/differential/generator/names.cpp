@@ -25,8 +25,9 @@ Text Generator::shadowingName() {
   if (scope_.places.empty() || random_.percent(65))
     return localName("x");
   const Text text = random_.pick(scope_.places).text;
-  Text name = text.substr(0, text.find_first_of(".["));
-  if (name[0] != 'x' || text.find("->") != Text::npos)
+  Text name = text.substr(0, text.find_first_of(".[-"));
+  // An awkward name may be a counter's or a parameter's, which later code counts on.
+  if (name[0] != 'x' || std::ranges::count(awkwardNames_, name) > 0)
     return localName("x");
   const auto isHidden = [&](const auto &entry) { return mentions(entry.text, name); };
   std::erase_if(scope_.places, isHidden);
