@@ -1,7 +1,6 @@
 #include "ast/ir/spelling.h"
 
 #include "ast/ir/lexer.h"
-#include "ast/support/text.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
@@ -74,28 +73,15 @@ std::string spellString(llvm::StringRef bytes) {
 }
 
 std::string spellInteger(const surface::Integer &literal) {
-  const std::string digits = literal.hexadecimal ? fmt::format("{:#x}", literal.magnitude())
-                                                 : fmt::format("{}", literal.magnitude());
   // The `c` of `cint` would be one more hexadecimal digit.
-  if (literal.hexadecimal && literal.suffix == Scalar::Checked)
-    return fmt::format("{}{}cint", literal.negative ? "-" : "", literal.magnitude());
+  const std::string digits = literal.hexadecimal && literal.suffix != Scalar::Checked
+                                 ? fmt::format("{:#x}", literal.magnitude())
+                                 : fmt::format("{}", literal.magnitude());
   return fmt::format("{}{}{}", literal.negative ? "-" : "", digits, suffixOf(literal.suffix));
 }
 
 std::string spellFloat(const surface::Float &literal) {
-  llvm::StringRef text = literal.text.ltrim('+');
-  const std::string_view sign = text.consume_front("-") ? "-" : "";
-  const std::string_view suffix = suffixOf(literal.suffix);
-  if (startsWithInAnyCase(text, "inf") || startsWithInAnyCase(text, "nan"))
-    return fmt::format("({}{}.0{} / 0.0)", sign, startsWithInAnyCase(text, "inf") ? 1 : 0, suffix);
-
-  const bool hexadecimal = text.consume_front_insensitive("0x");
-  const llvm::StringRef exponent = text.substr(text.find_insensitive(hexadecimal ? 'p' : 'e'));
-  const auto [whole, fraction] = text.drop_back(exponent.size()).split('.');
-  const auto orZero = [](std::string_view digits) { return digits.empty() ? "0" : digits; };
-  return fmt::format("{}{}{}.{}{}{}", sign, hexadecimal ? "0x" : "", orZero(whole),
-                     orZero(fraction), hexadecimal && exponent.empty() ? "p0" : exponent.str(),
-                     suffix);
+  return fmt::format("{}{}", literal.text.str(), suffixOf(literal.suffix));
 }
 
 std::string spellDocComment(llvm::StringRef comment) {

@@ -142,6 +142,8 @@ Decl &Translator::addCompanion(DeclKind kind) {
 
 void Translator::begin(Decl &decl, Value name, unsigned typeParameterCount) {
   decl.name = name_ = qualifiedName(name);
+  if (name_.module.empty())
+    refuseDamaged(fmt::format("`{}` is in no module", name_.str()));
   decl.range = decl.nameRange = place_ = file_.addPlace(decl.name.str());
   if (typeParameterCount > limits::typeSize)
     throw Refusal{

@@ -14,8 +14,5 @@ inline bool startsWith(llvm::StringRef text, llvm::StringRef prefix) {
 inline bool endsWith(llvm::StringRef text, llvm::StringRef suffix) {
   return text.consume_back(suffix);
 }
-inline bool startsWithInAnyCase(llvm::StringRef text, llvm::StringRef prefix) {
-  return text.consume_front_insensitive(prefix);
-}
 
 } // namespace kc

@@ -30,7 +30,9 @@ void BodyLowerer::into(const Source &source, const Destination &destination) {
     break;
   case Kind::Call: {
     const auto &call = source.as<surface::Call>();
-    if (auto inlinee = inlineeOf(call, destination.kind == Destination::Kind::Return))
+    auto inlinee = inlineeOf(call, destination.kind == Destination::Kind::Return);
+    // An array result is a copy, even where the destination takes a pointer to it.
+    if (inlinee && typing::resolved(inlinee->result)->kind != typing::TermKind::Array)
       return expand(*inlinee, call.arguments, at(call.range),
                     [&] { into(*inlinee->body, destination); });
     break;

@@ -148,7 +148,6 @@ Expr *BodyLowerer::lowerArray(const Source &source, Range range) {
   operands(elements, [&](size_t i) { return arrayOperand(valueAs(*sources[i], element)); });
   if (type->isUnit())
     return nullptr;
-  catalogue_.types.requireDefined(type, range);
   if (repeat && containsCall(elements.front()) && !inFormula_)
     elements.front() = emitter_.stabilise(elements.front());
   return builder_.expr(repeat ? ExprKind::ArrayRepeat : ExprKind::ArrayValue, type, range,

@@ -58,8 +58,10 @@ private:
   }
 
   void scanDeclaration(Entity &entity) {
-    // C code may tell the instances of a type apart that kc cannot see into.
-    if (!entity.decl || entity.is(surface::DeclKind::Opaque)) {
+    // C code may tell the instances of a type apart that kc cannot see into, and each instance of a
+    // global in .ir is an object of its own.
+    if (!entity.decl || entity.is(surface::DeclKind::Opaque) ||
+        (entity.is(surface::DeclKind::Global) && !entity.module->extracted)) {
       found_ = ~uint64_t{0};
       return;
     }

@@ -95,8 +95,7 @@ void TypeCatalogue::failAsEndless(Range range, std::string message) {
 }
 
 void TypeCatalogue::requireDefined(const Type *type, Range range) {
-  const DataType *data = heldData(type);
-  if (type->kind == TypeKind::Any || (data && data->kind == DataKind::Opaque))
+  if (type->kind == TypeKind::Any || (type->data && type->data->kind == DataKind::Opaque))
     fail(DiagnosticKind::Type, range,
          fmt::format("`{}` has no definition, so there can only be pointers to it",
                      toString(*type)));
@@ -168,8 +167,10 @@ const Type *TypeCatalogue::lowerKind(Term *term, Request &request) {
     const Type *element = opaque ? types.any() : lower(term->element(), request);
     if (element->isUnit())
       return element;
-    return term->kind == TermKind::Array ? types.array(element, term->number)
-                                         : types.pointer(term->pointer, element);
+    if (term->kind == TermKind::Pointer)
+      return types.pointer(term->pointer, element);
+    requireDefined(element, request.range);
+    return types.array(element, term->number);
   }
   case TermKind::Function: return lowerFunction(term, request);
   case TermKind::Tuple:
@@ -219,10 +220,12 @@ const Type *TypeCatalogue::instance(Entity *entity, Types arguments, const Reque
   if (!isNew)
     return entry->second;
   const llvm::SaveAndRestore deeper(depth_, depth_ + 1);
-  if (depth_ > limits::nesting || instances_.size() > limits::instances)
+  if (depth_ > limits::nesting)
     fail(DiagnosticKind::Limit, request.range,
-         fmt::format("this needs more than {} data types, or they nest more than {} deep",
-                     limits::instances, limits::nesting));
+         fmt::format("data types here name each other more than {} levels deep", limits::nesting));
+  if (instances_.size() > limits::instances)
+    failAsEndless(request.range,
+                  fmt::format("the program needs more than {} data types", limits::instances));
 
   DataType &data = *made_.emplace_back(std::make_unique<DataType>());
   if (entity)
@@ -310,6 +313,8 @@ std::vector<const Type *> TypeCatalogue::unions() const {
 }
 
 bool TypeCatalogue::finish() {
+  if (instances_.size() > limits::instances)
+    return false;
   std::erase_if(made_, [](const auto &data) {
     return data->kind <= DataKind::Tuple && data->fields.empty();
   });

@@ -38,7 +38,8 @@ public:
 
   std::vector<const core::Type *> unions() const;
 
-  /// Moves the data types to the program, in their fixed order. False if one contains itself.
+  /// Moves the data types to the program, in their fixed order. False if one contains itself, or
+  /// there are too many.
   bool finish();
 
 private:

@@ -36,8 +36,7 @@ Term *Checker::inferCall(const Call &call, Term *hint) {
     const std::optional<uint32_t> local = findLocal(name->name);
     // A parameter named `offset` or `fill` need not hide the built-in, as it cannot be called.
     const auto callable = [](Term *type) {
-      return type->kind == TermKind::Function ||
-             (type->kind == TermKind::Unknown && type->bound <= Bound::Unstated);
+      return type->kind == TermKind::Function || type->isOpen();
     };
     const bool hidden =
         (local && callable(resolved(locals_[*local].type))) ||

@@ -19,7 +19,7 @@ Term *Checker::inferField(const Field &field) {
 Term *Checker::fieldType(Term *record, const Identifier &field) {
   if (record->kind == TermKind::Error)
     return record;
-  if (record->kind == TermKind::Unknown && record->bound <= Bound::Unstated)
+  if (record->isOpen())
     return fail(field.range, "the type that has the field `{}` is not known here; state it",
                 field.name.view());
   if (record->kind != TermKind::Named || !record->entity->is(DeclKind::Record))

@@ -11,9 +11,7 @@ using namespace surface;
 static bool fits(const Integer &literal, Scalar type) {
   if (!literal.negative && literal.magnitude() <= INT8_MAX)
     return true;
-  if (!literal.negative)
-    return literal.magnitude() <= largestOf(type);
-  return literal.magnitude() <= Bits{0} - smallestOf(type);
+  return literal.magnitude() <= (literal.negative ? Bits{0} - smallestOf(type) : largestOf(type));
 }
 
 Term *Checker::infer(const Expr &expr, Term *hint) {
@@ -112,7 +110,9 @@ bool Checker::coerce(const Expr &expr, Term *actual, Term *expected) {
   if (extracted() && expected->kind == TermKind::Array && actual->kind == TermKind::Pointer)
     return agree(actual->element(), expected->element(), expr.range);
   // A formula's integers are numbers first, and of a type second.
-  if (inFormula() && expected->isInteger() && actual->isInteger())
+  if (inFormula() && ((expected->isInteger() && actual->isInteger()) ||
+                      (expected->is(Scalar::Int) && actual->isOpenInteger()) ||
+                      (expected->isOpenInteger() && actual->is(Scalar::Int))))
     return true;
   // F* erases a ghost argument to `()`, even where it leaves the parameter's type.
   if (extracted() && expr.kind == ExprKind::Unit && expected->kind == TermKind::Named &&
@@ -147,6 +147,8 @@ Term *Checker::join(Term *joined, const Expr &expr, Term *hint) {
   if (!joined || joined == type)
     return type;
   joined = resolved(joined);
+  if (joined->isOpenInteger() && type->is(Scalar::Int))
+    return type;
   if (inFormula() && joined->isInteger() && type->isInteger() && joined->scalar != type->scalar)
     return joined->is(Scalar::Int) ? joined : terms_.integerFrom(joined->scalar);
   if (joined->kind == TermKind::Pointer && type->kind == TermKind::Pointer &&
@@ -159,15 +161,19 @@ Term *Checker::join(Term *joined, const Expr &expr, Term *hint) {
 
 Term *Checker::inferInteger(const Integer &literal, Term *hint) {
   Term *type = literal.suffix ? terms_.scalar(*literal.suffix) : hint;
-  if (inFormula() && !literal.suffix && !(type && type->isInteger() && fits(literal, type->scalar)))
+  if (literal.suffix == Scalar::Int && !inFormula())
+    return fail(literal.range, "`int` is unbounded, so only specs and contracts may use it");
+  // The elements of a long list share one unknown.
+  const bool shares = type && type->isOpenInteger();
+  if (inFormula() && !literal.suffix && !shares &&
+      !(type && type->isInteger() && fits(literal, type->scalar)))
     type = terms_.scalar(fits(literal, Scalar::Int) ? Scalar::Int : Scalar::U128);
   if (type && type->isInteger()) {
     checkFits(literal, *type);
     return annotate(literal, type);
   }
   uncheckedLiterals_.push_back(&literal);
-  // The elements of a long list share one unknown.
-  const bool shares = type && type->kind == TermKind::Unknown && type->bound == Bound::Integer;
+
   return annotate(literal, shares ? type : unknown(Bound::Integer));
 }
 

@@ -84,8 +84,8 @@ Term *Checker::inferFormulaOperands(const Binary &binary, Term *hint) {
   const Expr &secondExpr = swapped ? *binary.lhs : *binary.rhs;
   const bool mathematical = isArithmetic(binary.op) || isComparison(binary.op);
   Term *first = infer(firstExpr, hint);
-  if (first->kind == TermKind::Unknown && first->bound == Bound::Integer && mathematical) {
-    // The code has yet to settle this variable's type, and a formula must not.
+  if (first->isOpenInteger() && mathematical) {
+
     checkCount(secondExpr);
     return terms_.integerFrom(Scalar::U32);
   }
@@ -131,13 +131,12 @@ Term *Checker::inferCast(const Cast &cast, Term *hint) {
   }
   Term *target = resolve(*cast.type);
   const auto *literal = cast.operand->dynCast<Integer>();
-  const bool needsTarget =
-      literal && (literal->negative || literal->magnitude() > largestOf(Scalar::U32));
-  Term *wide = literal && literal->negative ? terms_.scalar(Scalar::I64) : target;
+  const bool exceedsDefault = literal && literal->magnitude() > largestOf(Scalar::U32);
   const bool numeric = target->kind == TermKind::Scalar;
-  Term *operand = infer(*cast.operand, numeric       ? (needsTarget ? wide : nullptr)
-                                       : extracted() ? target
-                                                     : nullptr);
+  Term *expected = (numeric ? exceedsDefault : extracted()) ? target : nullptr;
+  if (numeric && literal && literal->negative)
+    expected = terms_.scalar(Scalar::I64);
+  Term *operand = infer(*cast.operand, expected);
   if (operand->kind == TermKind::Array)
     operand = asPointer(*cast.operand, operand);
 
@@ -151,8 +150,7 @@ Term *Checker::inferCast(const Cast &cast, Term *hint) {
   } else if (target->kind == TermKind::Pointer && target->pointer == PointerKind::Immutable &&
              operand->kind != TermKind::Unknown && operand->kind != TermKind::Error) {
     return report(DiagnosticKind::Immutable, cast.range, "`as` cannot make an `ibuf`");
-  } else if (!numeric ||
-             (operand->kind == TermKind::Unknown && operand->bound <= Bound::Unstated)) {
+  } else if (!numeric || operand->isOpen()) {
     agree(operand, target, cast.range);
   }
   return target;

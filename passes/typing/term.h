@@ -63,6 +63,10 @@ struct Term {
 
   bool is(Scalar s) const { return kind == TermKind::Scalar && scalar == s; }
   bool isInteger() const { return kind == TermKind::Scalar && kc::isInteger(scalar); }
+  /// An integer of the code whose type is still open. A formula must not make it an `int`.
+  bool isOpenInteger() const { return kind == TermKind::Unknown && bound == Bound::Integer; }
+  /// An unknown that nothing has narrowed.
+  bool isOpen() const { return kind == TermKind::Unknown && bound <= Bound::Unstated; }
   Term *element() const { return arguments.front(); }
   Terms parameters() const { return arguments.drop_back(); }
   Term *result() const { return arguments.back(); }
