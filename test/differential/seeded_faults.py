@@ -106,7 +106,7 @@ def main():
     parser.add_argument("build", type=Path, nargs="?")
     parser.add_argument("names", nargs="*")
     parser.add_argument("--check", action="store_true", help="only check that each fault matches the source")
-    parser.add_argument("--count", type=int, default=20_000, help="the most programs to try for each fault")
+    parser.add_argument("--count", type=int, default=50_000, help="the most programs to try for each fault")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     arguments = parser.parse_args()
     faults = [fault for fault in read_faults() if fault.name in arguments.names or not arguments.names]
