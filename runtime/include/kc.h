@@ -24,6 +24,11 @@ typedef char kc_shifts_keep_the_sign[(-8 >> 1) == -4 ? 1 : -1];
 #define KC_GCC 0
 #endif
 
+/* gcc 12 may rewrite an address in a loop to start from null, and then drop what follows it. */
+#if defined(KC_GENERATED_SOURCE) && KC_GCC == 12 && defined(__OPTIMIZE__)
+#pragma GCC optimize("no-delete-null-pointer-checks")
+#endif
+
 /* Keywords. */
 #if !defined(__cplusplus) && defined(__STDC_VERSION__) && __STDC_VERSION__ >= 199901L
 #define KC_RESTRICT restrict
