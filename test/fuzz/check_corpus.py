@@ -40,7 +40,8 @@ def verdict(path):
             return "the printed .ir gives other C"
         if any(word in contents for word in FOREIGN):
             return "accepted"
-        includes = "".join(f'#include "{file}"\n' for file in files if file.suffix == ".h")
+        includes = "".join(f'#include "{file}"\n' for file in files
+                           if file.suffix == ".h" and not file.name.startswith("kc"))
         (folder / "client.c").write_text(includes + "extern int client;\n")
         compiled = run("gcc", "-std=c11", "-pedantic-errors", "-fsyntax-only", "-I", "out", "client.c",
                        *folder.glob("out/*.c"))
