@@ -19,8 +19,10 @@ constexpr unsigned instances = 500'000;
 /// Calls that are substituted into one function.
 constexpr unsigned substitutions = 200'000;
 
-/// Elements in an `array` type or a static buffer.
+/// Elements in an `array` type, a static buffer, or a stack buffer of a constant length.
 constexpr uint64_t arrayLength = uint64_t{1} << 28;
+/// Numbers and pointers in one value. With their padding, they stay within what C compilers accept.
+constexpr uint64_t scalarsInType = uint64_t{1} << 56;
 
 /// Elements in an array that is copied by naming each of them.
 constexpr uint64_t listedElements = uint64_t{1} << 16;

@@ -1,7 +1,10 @@
 // The statements that make, fill, copy and free buffers.
 
+#include "ast/support/limits.h"
 #include "codegen/translate/statements.h"
 #include "passes/qualifiers/initialisers.h"
+
+#include <fmt/format.h>
 
 namespace kc::codegen {
 
@@ -30,6 +33,10 @@ void Statements::writeAllocate(const Allocate &stmt) {
   const c::Expr name = tree_.atom(work_.locals.declare(stmt.local));
   if (stmt.storage == Storage::Heap)
     writeHeap(stmt, name);
+  else if (stmt.count->kind == ExprKind::Integer && stmt.count->bits() > limits::arrayLength)
+    target_.diagnostics.error(
+        DiagnosticKind::Limit, stmt.range,
+        fmt::format("a stack buffer has from 0 to {} elements", limits::arrayLength));
   else if (stmt.count->kind == ExprKind::Integer)
     writeArray(stmt, name);
   else

@@ -129,6 +129,9 @@ private:
   Range at(Range range) const {
     return frame_ && frame_->borrowedRange.known() ? frame_->borrowedRange : range;
   }
+  ErasedPointers::Site siteAt(Range range) const {
+    return {frame_->entity, frame_->typeArguments, at(range), catalogue_.types, worker_.workspace};
+  }
   bool inExtractedCode() const { return frame_->entity->module->extracted; }
   [[noreturn]] void fail(DiagnosticKind kind, Range range, std::string message);
 

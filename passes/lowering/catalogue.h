@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ast/core/builder.h"
+#include "passes/lowering/erased_pointers.h"
 #include "passes/lowering/reinterpretation.h"
 #include "passes/lowering/type_catalogue.h"
 #include "passes/typing/checker.h"
@@ -35,6 +36,7 @@ struct Worker {
   llvm::DenseMap<const core::Variable *, llvm::DenseMap<Symbol, uint32_t>> fieldPositions;
   TypeCatalogue::Memo loweredTypes;
   PointerKinds pointerKinds;
+  ErasedPointers erasedPointers;
   /// Marked when all threads are done.
   std::vector<core::Function *> addressedFunctions;
   std::vector<core::Global *> addressedGlobals, assignedGlobals;

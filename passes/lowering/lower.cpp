@@ -19,6 +19,25 @@ bool isMain(const surface::Decl &decl) {
   return decl.name.name.str() == "main" && decl.placement.prefix.empty();
 }
 
+/// Whether C can call it as its `main`.
+bool suitsMain(const lowering::Instance &instance) {
+  llvm::SmallVector<const core::Type *, 3> parameters;
+  llvm::copy_if(instance.parameters, std::back_inserter(parameters),
+                [](const core::Type *type) { return !type->isUnit(); });
+  const auto isArguments = [](const core::Type *type) {
+    return type->isPointer() &&
+           (type->element->isPointer() || type->element->kind == core::TypeKind::String);
+  };
+  const core::Type &result = *instance.result;
+  const bool givesStatus = result.isUnit() || result.is(Scalar::Bool) ||
+                           (result.isInteger() && !result.is(Scalar::U128)) ||
+                           (result.data && result.data->fields.empty());
+  return givesStatus && (parameters.empty() ||
+                         ((parameters.size() == 2 || parameters.size() == 3) &&
+                          (parameters[0]->is(Scalar::I32) || parameters[0]->is(Scalar::Checked)) &&
+                          llvm::all_of(llvm::drop_begin(parameters), isArguments)));
+}
+
 /// Whether it is checked even if nothing uses it, unless it turns out to be F*'s and generic.
 bool isAlwaysChecked(const Entity &entity) {
   const surface::Decl &decl = *entity.decl;
@@ -111,7 +130,13 @@ private:
       return;
     }
     try {
-      lowerBody(catalogue_.instance(entity, {}, entity.decl->nameRange, worker), worker);
+      const auto &instance = catalogue_.instance(entity, {}, entity.decl->nameRange, worker);
+      if (entity.is(DeclKind::Function) && isMain(*entity.decl) && !entity.module->extracted &&
+          !entity.has(AttributeKind::Name) && !suitsMain(instance))
+        environment_.diagnostics.error(
+            DiagnosticKind::Type, entity.decl->nameRange,
+            "`main` takes `()` or `(argc: i32, argv: buf<string>)`, and gives an `i32` or `unit`");
+      lowerBody(instance, worker);
     } catch (const Failure &) {
       return;
     }
@@ -147,7 +172,9 @@ private:
 
   void finish() {
     std::vector<const core::Type *> reinterpreted = catalogue_.types.unions();
+    lowering::ErasedPointers erasedPointers;
     for (Worker &worker : workers_) {
+      erasedPointers.absorb(worker.erasedPointers);
       llvm::append_range(reinterpreted, worker.reinterpreted);
       for (core::Global *global : worker.assignedGlobals)
         global->variable.isMutable = true;
@@ -158,6 +185,7 @@ private:
       if (references_)
         std::ranges::move(worker.workspace.references, std::back_inserter(*references_));
     }
+    erasedPointers.report(environment_.diagnostics);
     for (auto &alias : aliases_)
       if (alias)
         core_.aliases.push_back(std::move(alias));

@@ -33,6 +33,8 @@ Types BodyLowerer::typeArgumentsOf(const typing::Use &use, Range range) {
       worker_.workspace.terms.arena.array<const Type *>(use.typeArguments.size());
   for (size_t i = 0; i < arguments.size(); ++i)
     arguments[i] = lowerType(use.typeArguments[i], range);
+  if (!arguments.empty() && !inExtractedCode())
+    worker_.erasedPointers.noteUse(use, siteAt(range));
   return arguments;
 }
 

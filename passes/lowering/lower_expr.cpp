@@ -180,15 +180,24 @@ Expr *BodyLowerer::lowerBinary(const surface::Binary &binary, Range range) {
               ? builder_.cast(integer(*binary.rhs), scalar(Scalar::U32), at(binary.rhs->range))
               : valueAs(*binary.rhs, type);
   }
+  // Extracted code may have such a shift where it never runs.
+  if (const auto *count = binary.rhs->dynCast<surface::Integer>();
+      count && isShift(binary.op) && !inFormula_ && !inExtractedCode() &&
+      count->magnitude() >= widthOf(type->scalar))
+    fail(DiagnosticKind::Overflow, range,
+         fmt::format("`{}` can only be shifted by less than {}", toString(*type),
+                     widthOf(type->scalar)));
   if (type->kind == TypeKind::Scalar ||
       (binary.op != Operator::Equal && binary.op != Operator::NotEqual))
     return builder_.binary(binary.op, lhs, rhs, range);
 
-  if (type->isUnit()) {
-    if (termAt(binary.annotation)->kind == typing::TermKind::Pointer)
-      refuseErasedComparison(range);
+  // F* has no `==` on values that hold pointers, only on a pointer itself.
+  if (typing::Term *term = termAt(binary.annotation);
+      (term->kind == typing::TermKind::Pointer || !inExtractedCode()) &&
+      !worker_.erasedPointers.noteComparison(term, siteAt(range)))
+    refuseErasedComparison(range);
+  if (type->isUnit())
     return builder_.boolean(binary.op == Operator::Equal, range);
-  }
   if (!inFormula_ && !inExtractedCode())
     catalogue_.types.requireDefined(type, range);
   // Arrays are read where they lie, so the left is copied if computing the right could change it.
@@ -199,8 +208,7 @@ Expr *BodyLowerer::lowerBinary(const surface::Binary &binary, Range range) {
 }
 
 void BodyLowerer::refuseErasedComparison(Range range) {
-  fail(DiagnosticKind::Unsupported, range,
-       "pointers to values that hold no data are erased, so they cannot be compared");
+  fail(DiagnosticKind::Unsupported, range, std::string(erasedComparison));
 }
 
 Expr *BodyLowerer::lowerShortCircuit(const surface::Binary &binary, Range range) {

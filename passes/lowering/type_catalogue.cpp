@@ -4,6 +4,7 @@
 #include "passes/typing/checker.h"
 
 #include <fmt/format.h>
+#include <llvm/Support/MathExtras.h>
 #include <llvm/Support/SaveAndRestore.h>
 
 namespace kc::lowering {
@@ -49,6 +50,22 @@ const DataType *findSelfContaining(const DataType &data, std::vector<Visit> &vis
         return found;
   visits[data.id] = Visit::Done;
   return nullptr;
+}
+
+/// The numbers and pointers in a value, counted until they pass the limit. `known` is by a data
+/// type's id.
+uint64_t scalarsIn(const Type &type, std::vector<uint64_t> &known) {
+  constexpr uint64_t tooMany = limits::scalarsInType + 1;
+  if (type.isArray())
+    return std::min(llvm::SaturatingMultiply(type.length, scalarsIn(*type.element, known)),
+                    tooMany);
+  if (!type.data || type.data->fields.empty())
+    return 1;
+  uint64_t &count = known[type.data->id];
+  if (count == 0)
+    for (const core::Variable &field : type.data->fields)
+      count = std::min(count + scalarsIn(*field.type, known), tooMany);
+  return count;
 }
 
 std::strong_ordering compareType(const Type *a, const Type *b) {
@@ -169,14 +186,24 @@ const Type *TypeCatalogue::lowerKind(Term *term, Request &request) {
       return element;
     if (term->kind == TermKind::Pointer)
       return types.pointer(term->pointer, element);
-    requireDefined(element, request.range);
-    return types.array(element, term->number);
+    return array(element, term->number, request.range);
   }
   case TermKind::Function: return lowerFunction(term, request);
   case TermKind::Tuple:
   case TermKind::Named: return lowerNamed(term, request);
   default: throw Failure();
   }
+}
+
+const Type *TypeCatalogue::array(const Type *element, uint64_t length, Range range) {
+  requireDefined(element, range);
+  const Type *type = program_.types.array(element, length);
+  if (element->isArray() || element->data) {
+    const std::lock_guard lock(mutex_);
+    Range &first = nestedArrays_.try_emplace(type, range).first->second;
+    first = range.begin < first.begin ? range : first;
+  }
+  return type;
 }
 
 const Type *TypeCatalogue::lowerFunction(Term *term, Request &request) {
@@ -312,6 +339,27 @@ std::vector<const Type *> TypeCatalogue::unions() const {
   return found;
 }
 
+// Only the innermost such types are reported.
+void TypeCatalogue::reportTooLarge() const {
+  std::vector<uint64_t> known(program_.dataTypes.size());
+  const auto fits = [&](const Type *type) {
+    return scalarsIn(*type, known) <= limits::scalarsInType;
+  };
+  const auto report = [&](const Type *type, Range range) {
+    environment_.diagnostics.error(
+        DiagnosticKind::Limit, range,
+        fmt::format("`{}` is too large for C: it holds more than {} numbers and pointers",
+                    toString(*type), limits::scalarsInType));
+  };
+  for (const auto &[type, range] : nestedArrays_)
+    if (!fits(type) && fits(type->element))
+      report(type, range);
+  for (const auto &data : program_.dataTypes)
+    if (!fits(data->type) &&
+        llvm::all_of(data->fields, [&](const core::Variable &field) { return fits(field.type); }))
+      report(data->type, data->nameRange);
+}
+
 bool TypeCatalogue::finish() {
   if (instances_.size() > limits::instances)
     return false;
@@ -328,6 +376,7 @@ bool TypeCatalogue::finish() {
                       toString(*found->type)));
       return false;
     }
+  reportTooLarge();
   return true;
 }
 

@@ -63,6 +63,8 @@ private:
   const core::Type *define(core::DataType &data, typing::Entity *entity, Types arguments,
                            const Request &request);
   void addField(core::DataType &data, const core::Variable &field, Range range);
+  const core::Type *array(const core::Type *element, uint64_t length, Range range);
+  void reportTooLarge() const;
 
   [[noreturn]] void fail(DiagnosticKind kind, Range range, std::string message);
 
@@ -79,6 +81,9 @@ private:
   std::map<Key, const core::Type *> instances_;
 
   std::vector<std::unique_ptr<core::DataType>> made_;
+  /// The arrays of arrays or data types, each with its first place. They are measured at the end,
+  /// when their elements have all their fields.
+  llvm::DenseMap<const core::Type *, Range> nestedArrays_;
   unsigned depth_ = 0;
 };
 

@@ -137,7 +137,11 @@ Term *Checker::mismatch(Range range, Term *actual, Term *expected) {
 }
 
 Term *Checker::join(Term *joined, const Expr &expr, Term *hint) {
-  Term *type = infer(expr, hint ? hint : joined);
+  // In a formula, a literal need not fit the type that the code will give to another branch.
+  const auto *literal = inFormula() ? expr.dynCast<Integer>() : nullptr;
+  const bool standsAlone = literal && joined && resolved(joined)->isOpenInteger() &&
+                           (literal->negative || !fits(*literal, Scalar::I8));
+  Term *type = infer(expr, hint || standsAlone ? hint : joined);
   if (hint && resolved(hint)->kind == TermKind::Pointer && type->kind == TermKind::Array)
     type = asPointer(expr, type);
   // A pointer takes the expected kind at once, so that `buf` and `ibuf` can meet in a `cbuf`.

@@ -85,13 +85,12 @@ Term *Checker::inferFormulaOperands(const Binary &binary, Term *hint) {
   const bool mathematical = isArithmetic(binary.op) || isComparison(binary.op);
   Term *first = infer(firstExpr, hint);
   if (first->isOpenInteger() && mathematical) {
-
     checkCount(secondExpr);
     return terms_.integerFrom(Scalar::U32);
   }
   if (!first->isInteger()) {
     if (!isShift(binary.op))
-      return join(first, secondExpr, nullptr);
+      return join(first, secondExpr, first->isOpenInteger() ? first : nullptr);
     checkCount(secondExpr);
     return first;
   }

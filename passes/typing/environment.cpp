@@ -126,6 +126,9 @@ void Environment::attach(Entity &contract) {
 
 Entity *Environment::find(Namespace space, QualifiedName name, Symbol from) const {
   const Table &table = tables_[static_cast<size_t>(space)];
+  if (name.module == builtinModule_ && space != Namespace::Value &&
+      !table.count({name.module, name.name}))
+    return table.lookup({openModule_, name.name});
   if (!name.module.empty())
     return table.lookup({name.module, name.name});
   Entity *own = table.lookup({from, name.name});
