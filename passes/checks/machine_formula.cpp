@@ -1,6 +1,7 @@
 #include "passes/checks/machine_formula.h"
 
 #include "ast/core/formulas.h"
+#include "passes/facts/model/naming.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -209,7 +210,7 @@ Expr *MachineFormula::value(const Expr *formula) {
 Expr *MachineFormula::count(const Expr *formula) {
   const Type *u64 = builder_.types.scalar(Scalar::U64);
   Balance balance;
-  addTo(balance, formula, false);
+  addTo(balance, facts::withGuardedDivisions(builder_, builder_.clone(formula)), false);
   if (!balance.minus && !measure(balance.plus).isSigned) {
     Expr *whole = integer(balance.plus);
     return whole ? builder_.cast(whole, u64, {}) : nullptr;

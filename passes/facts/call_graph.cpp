@@ -39,7 +39,7 @@ CallGraph::CallGraph(ProgramFacts &tables, Arena &arena) : nodes_(tables.program
     findKnownCallbacks(tables, arena);
   for (Node &node : nodes_)
     for (const Expr *call : node.indirectCalls)
-      if (const Expr *direct = tables.directCalls.lookup(call))
+      if (const Expr *direct = tables.directCalls.lookup(call).call)
         node.callees.push_back(direct->function->id);
   findComponents();
 }

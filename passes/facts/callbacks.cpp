@@ -32,23 +32,29 @@ public:
     });
   }
 
-  /// Each holder changes at most twice.
+  /// Each holder changes at most three times.
   void solve() {
     while (!changed_.empty()) {
       const Holder from = holders_.lookup(changed_.pop_back_val());
-      for (const Key to : from.flowsTo)
-        add(to, from.only);
+      for (const Key to : from.flowsTo) {
+        if (from.isSet)
+          add(to, from.only);
+        if (from.mayBeNull)
+          addNull(to);
+      }
     }
   }
 
   llvm::ArrayRef<const Expr *> indirectCalls() const { return indirectCalls_; }
   Function *targetOf(const Expr *call) const { return holders_.lookup(call).only; }
+  bool mayBeNull(const Expr *call) const { return holders_.lookup(call).mayBeNull; }
 
 private:
   /// A variable, or an indirect call for the pointer that it calls.
   using Key = const void *;
   struct Holder {
     bool isSet = false;
+    bool mayBeNull = false;
     /// Null if it may hold several functions.
     Function *only = nullptr;
     llvm::SmallVector<Key, 1> flowsTo;
@@ -71,9 +77,11 @@ private:
   }
 
   void flow(const Expr &value, Key to) {
-    if (value.type->kind != TypeKind::Function || value.kind == ExprKind::Null)
+    if (value.type->kind != TypeKind::Function)
       return;
-    if (value.kind == ExprKind::Conditional) {
+    if (value.kind == ExprKind::Null) {
+      addNull(to);
+    } else if (value.kind == ExprKind::Conditional) {
       flow(*value.operand(1), to);
       flow(*value.operand(2), to);
     } else if (value.kind == ExprKind::Local && isFollowed(value.local)) {
@@ -84,6 +92,11 @@ private:
     } else {
       add(to, value.kind == ExprKind::FunctionAddress ? value.function : nullptr);
     }
+  }
+
+  void addNull(Key key) {
+    if (!std::exchange(holders_[key].mayBeNull, true))
+      changed_.push_back(key);
   }
 
   void add(Key key, Function *target) {
@@ -113,7 +126,8 @@ void findKnownCallbacks(ProgramFacts &tables, Arena &arena) {
   Builder builder(tables.program.types, arena);
   for (const Expr *call : finder.indirectCalls())
     if (Function *target = finder.targetOf(call))
-      tables.directCalls[call] = builder.call(*target, call->operands().drop_front(), call->range);
+      tables.directCalls[call] = {builder.call(*target, call->operands().drop_front(), call->range),
+                                  finder.mayBeNull(call)};
 }
 
 } // namespace kc::facts

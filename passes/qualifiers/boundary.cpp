@@ -18,6 +18,16 @@ bool holdsWritablePointer(const Type &type) {
       type, [](const Type &part) { return part.isPointer() && isWritable(part.pointer); });
 }
 
+/// Whether it leads to memory whose type does not say if there are pointers in it.
+bool leadsToUntyped(const Type &type) {
+  const auto isUntyped = [](const Type &part) {
+    return part.kind == TypeKind::Any || facts::isForeign(part);
+  };
+  return facts::leadsTo(type, [&](const Type &part) {
+    return part.isPointer() && facts::contains(*part.element, isUntyped);
+  });
+}
+
 bool comparesWithNull(const Expr &formula, Operator op, LocalId pointer) {
   const Expr *compared = pointerComparedWithNull(formula, op);
   return compared && compared->isLocal(pointer);
@@ -59,7 +69,38 @@ bool hasConstAttribute(const Function &function, const Variable &parameter) {
 
 Boundary::Boundary(const Program &program, Mutability &result)
     : program_(program), result_(result), levels_(result.levels), graph_(result.graph),
-      exposed_(program.dataTypes.size()), assigned_(program.dataTypes.size()) {}
+      exposed_(program.dataTypes.size()), assigned_(program.dataTypes.size()),
+      hidden_(graph_.add(1)) {}
+
+bool Boundary::mayHideArguments(const Function &callee, llvm::ArrayRef<Expr *> arguments) {
+  if (callee.hasBody() || !callee.contract.modifiesClause)
+    return false;
+  const auto mayHide = [&](const Clause &clause) {
+    const Expr *pointer = pointerOfLocation(clause.expr);
+    if (!leadsToUntyped(*pointer->type))
+      return false;
+    if (pointer->kind != ExprKind::Local || indexOf(pointer->local) >= arguments.size())
+      return true;
+    // A cast shows what the memory really holds.
+    const Expr *argument = arguments[indexOf(pointer->local)];
+    const Type &real = *(argument->kind == ExprKind::Cast ? argument->operand(0) : argument)->type;
+    return !real.isPointer() || leadsToUntyped(real) || holdsWritablePointer(*real.element);
+  };
+  return leadsToUntyped(*callee.result().type) || llvm::any_of(callee.contract.modifies, mayHide);
+}
+
+void Boundary::hideArgument(const Function &external, LocalId parameter, Level level, Range range) {
+  const Variable &variable = external[parameter];
+  if (variable.type->isPointer() && isWritable(variable.type->pointer) &&
+      !hasConstAttribute(external, variable))
+    graph_.flow(level, hidden_, {Cause::Flows, range});
+}
+
+void Boundary::reinterpret(const Type &type, Level first, Reason reason) {
+  expose(type, first, reason);
+  if (holdsWritablePointer(type))
+    graph_.markWritten(hidden_, reason);
+}
 
 void Boundary::keepPointer(const Type &pointer, Level level, Reason reason) {
   if (isWritable(pointer.pointer))
@@ -139,12 +180,16 @@ void Boundary::addExternal(const Function &function) {
     const Variable &variable = function.locals[i];
     const Type &type = *variable.type;
     const Level first = levels_.of(function, LocalId{i}).first;
+    if (mayWriteAll && i < function.parameterCount && leadsToUntyped(type))
+      graph_.markWritten(hidden_, {cause, variable.range});
     if (!type.isPointer() || i == function.parameterCount) {
       expose(type, first, {Cause::VisibleToC, variable.range});
       continue;
     }
     expose(*type.element, first + 1, {Cause::VisibleToC, variable.range});
     graph_.markCompared(first);
+    if (function.addressTaken && mayHideArguments(function, {}))
+      hideArgument(function, LocalId{i}, first, variable.range);
     if (mayWriteAll && !hasConstAttribute(function, variable))
       keepPointer(type, first, {cause, variable.range});
   }

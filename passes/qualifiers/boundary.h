@@ -23,6 +23,15 @@ public:
       assignFields(type, reason);
   }
 
+  /// Exposes a type that a cast passes off as another.
+  void reinterpret(const core::Type &type, Level first, Reason reason);
+
+  /// Whether an external may store its arguments behind `any`, or in a type that C defines.
+  static bool mayHideArguments(const core::Function &callee,
+                               llvm::ArrayRef<core::Expr *> arguments);
+  void hideArgument(const core::Function &external, core::LocalId parameter, Level level,
+                    Range range);
+
 private:
   void keepAsDeclared(const core::Type &type, Level first, Reason reason);
   void keepPointer(const core::Type &pointer, Level level, Reason reason);
@@ -44,6 +53,8 @@ private:
   // By the id of the data type.
   std::vector<bool> exposed_;
   std::vector<bool> assigned_;
+  /// Stands for every pointer that an external hides. It is written if one can come out again.
+  Level hidden_;
 };
 
 } // namespace kc::qualifiers

@@ -169,8 +169,8 @@ ValueLevels FlowCollector::visitCast(Expr &cast) {
   // Whatever is stored under one type may be loaded under the other, so the insides of both stay
   // as declared. A string is a pointer to const that has no level of its own.
   const Reason reason{Cause::Reinterpreted, cast.range};
-  boundary_.expose(from.isPointer() ? *from.element : from, source.inner, reason);
-  boundary_.expose(to.isPointer() ? *to.element : to, target.inner, reason);
+  boundary_.reinterpret(from.isPointer() ? *from.element : from, source.inner, reason);
+  boundary_.reinterpret(to.isPointer() ? *to.element : to, target.inner, reason);
   const auto outerOf = [&](const Type &type, ValueLevels levels) {
     return type.kind == TypeKind::String ? graph_.outside() : levels.outer;
   };
@@ -193,8 +193,17 @@ ValueLevels FlowCollector::visitConditional(Expr &conditional) {
 
 ValueLevels FlowCollector::visitCall(Expr &call) {
   const Function &callee = *call.function;
-  for (uint32_t i = 0; i < call.operandCount; ++i)
-    flowIntoLocal(call.operands()[i], callee, LocalId{i});
+  const bool mayHide = Boundary::mayHideArguments(callee, call.operands());
+  for (uint32_t i = 0; i < call.operandCount; ++i) {
+    ValueLevels target = levelsOf(callee, LocalId{i});
+    // The argument gets a level of its own, so that the external's prototype stays as it is.
+    if (mayHide && target.outer != noLevel) {
+      const Level parameter = std::exchange(target.outer, graph_.add(1));
+      graph_.flow(target.outer, parameter, {Cause::Flows, call.range});
+      boundary_.hideArgument(callee, LocalId{i}, target.outer, call.range);
+    }
+    flowInto(call.operands()[i], *callee.locals[i].type, target);
+  }
   return levelsOf(callee, callee.resultId());
 }
 

@@ -20,6 +20,12 @@ inline bool pointsToOne(const core::Type &type) {
          type.element->kind != core::TypeKind::Any;
 }
 
+/// C code defines it, so it may hold pointers that the analysis cannot see.
+inline bool isForeign(const core::Type &type) {
+  return type.kind == core::TypeKind::Data &&
+         (type.data->kind == core::DataKind::Foreign || type.data->kind == core::DataKind::Opaque);
+}
+
 class Layouts {
 public:
   explicit Layouts(const core::Program &program);

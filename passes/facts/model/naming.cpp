@@ -148,4 +148,15 @@ WayName nameOf(const ProgramFacts &tables, const Function &function, const Sourc
           false};
 }
 
+Expr *withGuardedDivisions(Builder &builder, Expr *size) {
+  for (Expr *&operand : size->operands())
+    operand = withGuardedDivisions(builder, operand);
+  if ((!size->isBinary(Operator::Divide) && !size->isBinary(Operator::Remainder)) ||
+      size->operand(1)->kind == ExprKind::Integer)
+    return size;
+  const auto zero = [&] { return builder.integer(size->type, 0, {}); };
+  Expr *isZero = builder.binary(Operator::Equal, builder.clone(size->operand(1)), zero(), {});
+  return builder.expr(ExprKind::Conditional, size->type, {}, {isZero, zero(), size});
+}
+
 } // namespace kc::facts

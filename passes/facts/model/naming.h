@@ -29,4 +29,7 @@ struct WayName {
 };
 WayName nameOf(const ProgramFacts &tables, const core::Function &function, const Source &source);
 
+/// Rewrites a size so that a division by zero gives 0, for calls in which the code never divides.
+core::Expr *withGuardedDivisions(core::Builder &builder, core::Expr *size);
+
 } // namespace kc::facts

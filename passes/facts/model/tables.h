@@ -177,6 +177,12 @@ struct GlobalFacts {
   bool isReadOnly() const { return !escapes && !written; }
 };
 
+struct DirectCall {
+  const core::Expr *call = nullptr;
+  /// Some callers may pass null instead of the function.
+  bool isOptional = false;
+};
+
 struct ProgramFacts {
   ProgramFacts(core::Program &program, const FactsOptions &options)
       : program(program), options(options), layouts(program), rawC(program),
@@ -193,7 +199,7 @@ struct ProgramFacts {
   std::vector<GlobalFacts> globals;
   std::vector<uint8_t> unknownCallers;
   /// For a call through a pointer that can reach only one function, the same call of that function.
-  llvm::DenseMap<const core::Expr *, const core::Expr *> directCalls;
+  llvm::DenseMap<const core::Expr *, DirectCall> directCalls;
   /// Functions that call each other share one.
   std::vector<uint32_t> component;
   /// Some pointer is cast to a string, so reading a string may read a buffer.

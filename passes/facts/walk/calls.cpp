@@ -2,6 +2,8 @@
 #include "passes/facts/walk/binding.h"
 #include "passes/facts/walk/interpreter.h"
 
+#include <llvm/Support/SaveAndRestore.h>
+
 namespace kc::facts {
 
 using namespace core;
@@ -36,9 +38,11 @@ Value Interpreter::call(const Expr *expr) {
 Value Interpreter::callIndirect(const Expr *expr) {
   if (inFormula_)
     return pointsTo.unknownValue(*expr->type);
-  if (const Expr *direct = tables.directCalls.lookup(expr)) {
-    evaluate(expr->operand(0));
-    return call(direct);
+  if (const DirectCall direct = tables.directCalls.lookup(expr); direct.call) {
+    const bool isCertain = evaluate(expr->operand(0)).number.isConstant() || !direct.isOptional;
+    const llvm::SaveAndRestore<const Expr *> optional(optionalCall_,
+                                                      isCertain ? nullptr : direct.call);
+    return call(direct.call);
   }
   llvm::SmallVector<Value, 6> arguments;
   for (const Expr *operand : expr->operands())
@@ -160,7 +164,7 @@ void Interpreter::checkWay(const Expr &call, const Source &way, const Value &poi
   } else if (!callee.hasBody() && way.isPointerParameter() && !way.certainlyValid) {
     findings_.checkPassed(pointer, {call.range, &callee});
   }
-  if (const Use use = way.visibleChange(callee); use.changes())
+  if (const Use use = way.visibleChange(callee); use.changes() && &call != optionalCall_)
     blame(pointer, use.frees, {call.range, &callee, use.frees ? way.freedAt : way.writtenAt});
 }
 

@@ -4,7 +4,10 @@
 #include "passes/facts/walk/interpreter.h"
 #include "passes/facts/walk/speller.h"
 
+#include <llvm/ADT/SmallPtrSet.h>
 #include <llvm/Support/SaveAndRestore.h>
+
+#include <tuple>
 
 namespace kc::facts {
 
@@ -28,6 +31,15 @@ bool isWithin(const Source *source, const Source *outer) {
   return source && (source == outer || isWithin(source->parent, outer));
 }
 
+/// Whether the `spec`, or one that it leads to, has a `valid`.
+bool mentionsValid(const Function &spec, llvm::SmallPtrSetImpl<const Function *> &seen) {
+  const Expr *formula = seen.insert(&spec).second ? formulaOf(spec) : nullptr;
+  return formula && anyNode(formula, [&](const Expr &node) {
+           return node.kind == ExprKind::Valid || node.kind == ExprKind::ValidBytes ||
+                  (node.kind == ExprKind::Call && mentionsValid(*node.function, seen));
+         });
+}
+
 void promiseApart(Source &a, Source &b, bool mayBeEqual) {
   (mayBeEqual ? a.promisedEqualOrApart : a.promisedApart) |= b.bit();
   (mayBeEqual ? b.promisedEqualOrApart : b.promisedApart) |= a.bit();
@@ -39,6 +51,7 @@ void Interpreter::readContract() {
   const Contract &contract = function->contract;
   const llvm::SaveAndRestore<bool> formula(inFormula_, true);
   stated_.clear();
+  passedToUnreadSpec_.clear();
   promises_.clear();
   promisedResult_ = nullptr;
   resultIsFresh_ = false;
@@ -69,14 +82,18 @@ void Interpreter::readContract() {
       readFormula(clause.expr, {}, clause.range);
   }
 
-  for (const StatedExtent &stated : stated_) {
+  for (StatedExtent &stated : stated_) {
     Source &source = *stated.source;
+    stated.isAmbiguous |= llvm::any_of(
+        passedToUnreadSpec_, [&](const Source *passed) { return isWithin(&source, passed); });
     if (stated.isAmbiguous) {
       source.window = nullptr;
       source.certainlyValid = false;
     }
     fields_.noteContract(source);
   }
+  if (tables.options.accessBounds && function->hasBody() && tables.unknownCallers[function->id])
+    noteEntryChecks();
 }
 
 /// A postcondition is read at entry, when memory does not hold what it speaks of.
@@ -85,11 +102,11 @@ Value Interpreter::valueInContract(const Expr *expr) {
 }
 
 template <typename Body>
-void Interpreter::inSpec(const Expr *call, Body &&body) {
+bool Interpreter::inSpec(const Expr *call, Body &&body) {
   const Function &spec = *call->function;
   const Expr *formula = formulaOf(spec);
   if (!formula || specBudget_ == 0 || llvm::is_contained(openSpecs_, &spec))
-    return;
+    return false;
   --specBudget_;
   std::vector<Value> locals(spec.locals.size());
   for (size_t i = 0; i < call->operandCount; ++i)
@@ -98,6 +115,37 @@ void Interpreter::inSpec(const Expr *call, Body &&body) {
   openSpecs_.push_back(&spec);
   body(formula);
   openSpecs_.pop_back();
+  return true;
+}
+
+/// Run-time checks read what the preconditions do, so a caller must count that as an access.
+void Interpreter::noteEntryChecks() {
+  specBudget_ = specExpansions;
+  for (const Clause &clause : function->contract.preconditions)
+    noteReadsOf(clause.expr);
+  for (uint32_t i = 0; specBudget_ == 0 && i < function->parameterCount; ++i)
+    std::ignore = readDeeply(flow[LocalId{i}], *function->locals[i].type);
+}
+
+void Interpreter::noteReadsOf(const Expr *formula) {
+  if (formula->kind == ExprKind::Bind)
+    bindInFormula(formula);
+  for (const Expr *operand : formula->operands())
+    noteReadsOf(operand);
+  if (formula->kind == ExprKind::Call) {
+    inSpec(formula, [&](const Expr *body) { noteReadsOf(body); });
+  } else if (formula->kind == ExprKind::Index ||
+             (formula->kind == ExprKind::Global && isInMemory(formula))) {
+    const Value at = address(formula, false);
+    markUse(at.sources, reading, formula->range);
+    widenFootprint(at, {at.number, algebra.add(at.number, layouts.sizeOf(*formula->type))},
+                   formula->range);
+  }
+}
+
+void Interpreter::bindInFormula(const Expr *bind) {
+  (specLocals_ ? (*specLocals_)[indexOf(bind->local)] : flow[bind->local]) =
+      valueInContract(bind->operand(0));
 }
 
 Value Interpreter::specCall(const Expr *call) {
@@ -122,19 +170,22 @@ void Interpreter::readFormula(const Expr *formula, Holds holds, Range clause) {
       resultIsFresh_ |= evaluate(formula->operand(0)).definite() == promisedResult_;
     return;
   case ExprKind::Call:
-    inSpec(formula, [&](const Expr *body) { readFormula(body, holds, clause); });
+    readPossibilities(formula->operands(), clause);
+    if (!inSpec(formula, [&](const Expr *body) { readFormula(body, holds, clause); }))
+      noteUnreadSpec(formula);
     return;
   case ExprKind::Bind:
-    (specLocals_ ? (*specLocals_)[indexOf(formula->local)] : flow[formula->local]) =
-        valueInContract(formula->operand(0));
+    readPossibilities(formula->operands().take_front(), clause);
+    bindInFormula(formula);
     return readFormula(formula->operand(1), holds, clause);
   default: break;
   }
   if (formula->isBinary(Operator::And)) {
     readFormula(formula->operand(0), holds, clause);
     readFormula(formula->operand(1), holds, clause);
-  } else if (formula->kind == ExprKind::Binary && isComparison(formula->op)) {
-    if (always && !inPostcondition_ && formula->operand(0)->type->isInteger())
+  } else if (formula->kind == ExprKind::Binary && isComparison(formula->op) &&
+             formula->operand(0)->type->isInteger()) {
+    if (always && !inPostcondition_)
       flow.assume(evaluate(formula), true);
   } else {
     readAlternatives(formula, holds, clause);
@@ -149,9 +200,23 @@ void Interpreter::readAlternatives(const Expr *formula, Holds holds, Range claus
               *formula->operand(side), isOr ? Operator::Equal : Operator::NotEqual))
         return readFormula(formula->operand(1 - side),
                            {Holds::When::UnlessNull, evaluate(pointer).definite()}, clause);
-  for (const Expr *operand : formula->operands())
+  readPossibilities(formula->operands(), clause);
+}
+
+void Interpreter::readPossibilities(llvm::ArrayRef<Expr *> operands, Range clause) {
+  for (const Expr *operand : operands)
     if (operand->type->is(Scalar::Bool))
       readFormula(operand, {Holds::When::Sometimes}, clause);
+}
+
+/// A `spec` that is not expanded may state any extent for what its arguments lead to.
+void Interpreter::noteUnreadSpec(const Expr *call) {
+  if (llvm::SmallPtrSet<const Function *, 4> seen; !mentionsValid(*call->function, seen))
+    return;
+  for (const Expr *operand : call->operands())
+    for (const Source *source : pointsTo.sourcesIn(valueInContract(operand)))
+      if (!inPostcondition_ || source == promisedResult_)
+        passedToUnreadSpec_.push_back(source);
 }
 
 void Interpreter::readValid(const Expr *formula, Holds holds) {

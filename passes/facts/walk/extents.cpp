@@ -1,5 +1,6 @@
 // The extents of a function's parameters and result: from the contract, else from the type or the
 // allocation, else from the uses. None depends on the callers, so each holds for all of them.
+#include "passes/facts/model/naming.h"
 #include "passes/facts/walk/interpreter.h"
 #include "passes/facts/walk/speller.h"
 
@@ -134,6 +135,8 @@ const Extent *Interpreter::extentFromUses(const Source &source) {
     extent->size = builder.expr(ExprKind::Conditional, extent->size->type, {},
                                 {isLarger, extent->size, other->size});
   }
+  if (!extent->required)
+    extent->size = withGuardedDivisions(builder, extent->size);
   return arena.make<Extent>(*extent);
 }
 

@@ -8,12 +8,6 @@ using namespace core;
 
 namespace {
 
-/// C code defines it, so it may hold pointers that the analysis cannot see.
-bool isForeign(const Type &type) {
-  return type.kind == TypeKind::Data &&
-         (type.data->kind == DataKind::Foreign || type.data->kind == DataKind::Opaque);
-}
-
 /// Whether an external that makes a value of the type may put pointers where the value itself does
 /// not show them: in a type of C's, or in memory of its own that the value points to.
 bool mayHoldUnseen(const Type &type) {

@@ -207,6 +207,7 @@ private:
   void readContract();
   void readFormula(const Expr *formula, Holds holds, Range clause);
   void readAlternatives(const Expr *formula, Holds holds, Range clause);
+  void readPossibilities(llvm::ArrayRef<Expr *> operands, Range clause);
   void readValid(const Expr *formula, Holds holds);
   void stateExtent(StatedExtent stated, Term size, Range range);
   void readApartness(const Expr *formula, Range clause);
@@ -215,7 +216,11 @@ private:
   Value valueInContract(const Expr *expr);
   void assumeFormula(const Expr *formula);
   template <typename Body>
-  void inSpec(const Expr *call, Body &&body);
+  bool inSpec(const Expr *call, Body &&body);
+  void bindInFormula(const Expr *bind);
+  void noteUnreadSpec(const Expr *call);
+  void noteEntryChecks();
+  void noteReadsOf(const Expr *formula);
   Value specCall(const Expr *call);
   void keepCoveredPromises();
   void demandStatedExtents();
@@ -252,6 +257,8 @@ private:
   std::vector<Source *> frameSources_, freed_;
   Range frameEnd_;
   std::vector<CallSite> calls_;
+  /// The call of a callback that may be null. A caller that passes null is not to blame for it.
+  const Expr *optionalCall_ = nullptr;
   std::vector<std::pair<const Expr *, Sources>> selfCalls_;
 
   /// A record whose fields were assigned, and which is judged once the run of assignments is over.
@@ -278,6 +285,7 @@ private:
   llvm::SmallVector<const core::Function *, 4> openSpecs_;
   unsigned specBudget_ = 0;
   std::vector<StatedExtent> stated_;
+  std::vector<const Source *> passedToUnreadSpec_;
   std::vector<Promise> promises_;
   /// What `result` points to while postconditions are read.
   Source *promisedResult_ = nullptr;
