@@ -48,12 +48,12 @@ PAST_A_LIMIT = nested(DEEP) | {
     "doubling values": "fn f(x0: u8): unit =" + chain("", "let x{i} = (x{before}, x{before}) in", 60) + "()",
     "doubling substitution": chain("val f0(): unit", "@substitute private fn f{i}(): unit = f{before}(); f{before}()",
                                    60) + "fn f(): unit = f60()",
-    "a chain of substitutions": chain("val f0(): unit", "@substitute private fn f{i}(): unit = f{before}()", 25_000)
-                                + "fn f(): unit = f25000()",
+    "a chain of substitutions": chain("val f0(): unit", "@substitute private fn f{i}(): unit = f{before}()",
+                                      25_000) + "fn f(): unit = f25000()",
     "a `fun` applied to itself": "fn f(): u8 = let w = fun(g: any): u8 => (g as fn(any) -> u8)(g) in w(w)",
     "a chain of aliases": chain("type t0 = u8", "@on_demand type t{i} = t{before}", 4001) + "type t = t4001",
-    "doubling records in a formula": chain("type t0 = { a: u8 }", "type t{i} = {{ a: t{before}, b: t{before} }}", 24)
-                                     + "fn f(p: ref<t24>, q: ref<t24>): unit requires *p == *q = ()",
+    "doubling records in a formula": chain("type t0 = { a: u8 }", "type t{i} = {{ a: t{before}, b: t{before} }}",
+                                           24) + "fn f(p: ref<t24>, q: ref<t24>): unit requires *p == *q = ()",
     "array length": "type t = { bytes: array<u8, 1_000_000_000_000> }\nfn f(x: ref<t>): u8 = x->bytes[0]",
     "static buffer": "let table : buf<u8> = create(1u8, 4_000_000_000)",
     "evaluation steps": "private fn spin(): u32 = while true do () done; 1\nlet x : u32 = spin()",
