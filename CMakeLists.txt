@@ -4,7 +4,8 @@ project(kc VERSION 0.1.0 DESCRIPTION "Compiles verified programs to C with const
 
 option(KC_WERROR "Treat warnings as errors" OFF)
 option(KC_TESTS "Build the tests" ON)
-option(KC_FUZZ "Build the libFuzzer targets, with sanitizers throughout; needs clang" OFF)
+option(KC_FUZZ "Build the libFuzzer target, with assertions throughout; needs clang" OFF)
+option(KC_FUZZ_SANITIZERS "With KC_FUZZ, add the sanitizers, which slow it several times" ON)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
@@ -16,9 +17,14 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${KC_WERROR}>:-Werror>)
 
 if(KC_FUZZ)
-  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-fsanitize=fuzzer-no-link,address,undefined>
-                      -fno-sanitize-recover=all -UNDEBUG -O1 -g1)
-  add_link_options(-fsanitize=address,undefined)
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-fsanitize=fuzzer-no-link>
+                      -O1 -g1 -UNDEBUG -D_GLIBCXX_ASSERTIONS)
+  if(KC_FUZZ_SANITIZERS)
+    add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-fsanitize=address,undefined>
+                        -fno-sanitize-recover=all)
+    add_link_options(-fsanitize=address,undefined)
+  endif()
+  add_link_options($<$<LINK_LANGUAGE:CXX>:-fsanitize=fuzzer-no-link>)
 endif()
 
 include(cmake/dependencies.cmake)
