@@ -1,8 +1,8 @@
 // What a command line asks for, once it is parsed.
 #pragma once
 
+#include "driver/command/warning_levels.h"
 #include "driver/compilation.h"
-#include "driver/karamel/warning_levels.h"
 
 #include <optional>
 #include <string>

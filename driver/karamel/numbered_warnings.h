@@ -3,7 +3,7 @@
 
 #include "ast/core/program.h"
 #include "ast/support/diagnostic.h"
-#include "driver/karamel/warning_levels.h"
+#include "driver/command/warning_levels.h"
 
 namespace kc::driver {
 

@@ -1,4 +1,4 @@
-#include "driver/karamel/warning_levels.h"
+#include "driver/command/warning_levels.h"
 
 #include <algorithm>
 
