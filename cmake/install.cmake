@@ -14,7 +14,7 @@ install(FILES docs/kc.1 DESTINATION share/man/man1)
 file(WRITE ${PROJECT_BINARY_DIR}/kc-krml.1 ".so man1/kc.1\n")
 install(FILES ${PROJECT_BINARY_DIR}/kc-krml.1 DESTINATION share/man/man1)
 install(DIRECTORY docs samples DESTINATION share/doc/kc PATTERN kc.1 EXCLUDE)
-install(FILES README.md DESTINATION share/doc/kc)
+install(FILES README.md CHANGELOG.md DESTINATION share/doc/kc)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The kc maintainers")
