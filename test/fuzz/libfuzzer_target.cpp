@@ -3,6 +3,7 @@
 #include "test/fuzz/phrases.h"
 #include "test/fuzz/pipeline.h"
 
+#include <llvm/ADT/Twine.h>
 #include <llvm/Support/Endian.h>
 
 #include <algorithm>
