@@ -92,7 +92,8 @@ void Interpreter::readContract() {
     }
     fields_.noteContract(source);
   }
-  if (tables.options.accessBounds && function->hasBody() && tables.unknownCallers[function->id])
+  if (tables.options.accessBounds && !contract.preconditions.empty() && function->hasBody() &&
+      tables.unknownCallers[function->id])
     noteEntryChecks();
 }
 
