@@ -37,6 +37,7 @@ public:
   void collectProofs();
 
 private:
+  // NOLINTNEXTLINE(bugprone-exception-escape): making a null Json throws nothing.
   struct Document {
     /// As the client spells it.
     std::string uri;
