@@ -9,13 +9,16 @@
 #include "passes/eval/layout.h"
 #include "passes/eval/memory.h"
 
+#include <llvm/Support/Compiler.h>
+
 namespace kc::eval {
 
 struct Options {
   /// Over all calls to one Evaluator. A step is about one node, or 16 bytes that are set or copied.
   uint64_t steps = limits::evaluationSteps;
   /// Of nested calls, blocks and expressions. A function's tail call to itself adds none.
-  unsigned depth = limits::evaluationDepth;
+  /// The address sanitizer cannot follow an exception through more than 64 MiB of stack.
+  unsigned depth = limits::evaluationDepth / (LLVM_ADDRESS_SANITIZER_BUILD ? 5 : 1);
   uint64_t bytes = limits::evaluationBytes;
   /// Stop as Undecided where another target might compute something else.
   bool portable = false;
