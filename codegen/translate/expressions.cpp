@@ -9,6 +9,18 @@ namespace kc::codegen {
 
 using namespace core;
 
+namespace {
+
+/// `null`, or what is written as `NULL` too.
+bool isNullPointer(const Expr &pointer) {
+  const bool moves = pointer.kind == ExprKind::Offset || pointer.kind == ExprKind::Slice;
+  if (pointer.kind == ExprKind::Cast || (moves && pointer.operand(1)->isInteger(0)))
+    return isNullPointer(*pointer.operand(0));
+  return pointer.kind == ExprKind::Null || pointer.kind == ExprKind::Undefined;
+}
+
+} // namespace
+
 bool isPreprocessorCondition(const Expr &condition) {
   if (condition.kind == ExprKind::Global)
     return condition.global->isIfDef() && isMacro(*condition.global);
@@ -67,8 +79,8 @@ c::Expr Expressions::value(const Expr &expr) {
   case ExprKind::Slice: return offset(*expr.operand(0), *expr.operand(1));
   case ExprKind::Difference: {
     work_.types.needWhole(*expr.operand(0)->type->element);
-    const c::Expr difference =
-        tree_.infix(c::infix::minus, value(*expr.operand(0)), value(*expr.operand(1)));
+    const c::Expr difference = tree_.infix(c::infix::minus, typedPointer(*expr.operand(0)),
+                                           typedPointer(*expr.operand(1)));
     return expr.type->is(Scalar::ISize) ? difference : cast(expr.type->scalar, difference);
   }
   case ExprKind::Call:
@@ -103,17 +115,20 @@ c::Expr Expressions::place(const Expr &expr, bool forAddress) {
   const c::Expr at = isFirst ? nullptr : index(*expr.operand(1));
   if (!forAddress)
     return element(pointer, at);
-  return at ? tree_.index(value(pointer), at) : tree_.deref(value(pointer));
+  return at ? tree_.index(typedPointer(pointer), at) : tree_.deref(typedPointer(pointer));
+}
+
+c::Expr Expressions::typedPointer(const Expr &pointer) {
+  const c::Expr written = value(pointer);
+  return isNullPointer(pointer) ? tree_.prefix(work_.castTo(*pointer.type), written) : written;
 }
 
 c::Expr Expressions::element(const Expr &pointer, c::Expr index) {
   const auto at = [&](c::Expr base) {
     return index ? tree_.index(base, index) : tree_.deref(base);
   };
-  if (pointer.kind == ExprKind::Null)
-    return at(tree_.prefix(work_.castTo(*pointer.type), value(pointer)));
   if (!isReinterpreted(pointer))
-    return at(value(pointer));
+    return at(typedPointer(pointer));
   // An array in a record is reached through the record's own loose access.
   if (pointer.kind == ExprKind::Decay)
     return at(place(*pointer.operand(0), false));
@@ -164,7 +179,7 @@ c::Expr Expressions::offset(const Expr &pointer, const Expr &index) {
     return tree_.prefix(isConst ? "(const void *)" : "(void *)",
                         tree_.infix(c::infix::plus, bytes, this->index(index)));
   }
-  if (pointer.kind == ExprKind::Null)
+  if (isNullPointer(pointer))
     return tree_.parentheses(
         {tree_.prefix("(void)", number(index)), tree_.prefix(work_.castTo(*pointer.type), base)});
   return tree_.infix(c::infix::plus, base, this->index(index));

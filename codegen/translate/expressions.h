@@ -85,6 +85,8 @@ private:
   /// Whether it calls the equality of a type that is only a tag, which C has an operator for.
   bool comparesTags(const core::Expr &expr) const;
   c::Expr tagComparison(const core::Expr &call, bool holds);
+  /// As `value`, but never a bare `NULL`, whose elements have no type.
+  c::Expr typedPointer(const core::Expr &pointer);
   c::Expr addressCast(const core::Expr &cast);
   llvm::StringRef looseType(const core::Type &element);
 

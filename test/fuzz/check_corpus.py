@@ -45,7 +45,10 @@ def verdict(path):
         (folder / "client.c").write_text(includes + "extern int client;\n")
         compiled = run("gcc", "-std=c11", "-pedantic-errors", "-fsyntax-only", "-I", "out", "client.c",
                        *folder.glob("out/*.c"))
-        return next((line for line in compiled.stderr.splitlines() if "error: " in line), "accepted")
+        error = next((line for line in compiled.stderr.splitlines() if "error: " in line), "accepted")
+        # Extracted code leaves a type that it does not define to the user's headers.
+        is_extracted = source.suffix == ".krml" or b"@extracted" in contents
+        return "accepted" if is_extracted and "unknown type name" in error else error
 
 
 def main():

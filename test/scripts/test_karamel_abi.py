@@ -57,6 +57,15 @@ class Abi(Scratch):
         refused = self.kc_krml("l.ir", "-library", "L", "-skip-compilation", status=1)
         self.assertIn("may define `L.b` as an array or as a pointer", refused.stderr)
 
+    def test_code_that_never_runs_may_use_an_erased_value_as_a_pointer(self):
+        self.translate("""@extracted module M
+            fn read(runs: bool, u: unit): u32 = if runs then (u as buf<u32>)[1] else 1 end
+            fn moved(runs: bool, u: unit): u32 = if runs then offset(u as buf<u32>, 1)[0] else 2 end
+            fn unmoved(runs: bool, u: unit): u32 = if runs then offset(u as buf<u32>, 0)[1] else 3 end
+            fn write(runs: bool, u: unit): unit = if runs then (u as buf<u32>)[1] <- 2 end
+        """)
+        self.holds("", "(M_write(false), M_read(false) + M_moved(false) + M_unmoved(false) == 6)")
+
     def test_without_warning_27_such_a_buffer_is_a_pointer(self):
         self.translate("""@extracted module L
             fn make(nothing: unit): buf<u32> = malloc(0, 2)
