@@ -15,7 +15,7 @@ Expr *BodyLowerer::equal(Expr *a, Expr *b, Range range) {
   const bool boxed = boxedType(type) != nullptr;
   if (!type->data && !type->isArray() && !boxed)
     return builder_.binary(Operator::Equal, a, b, range);
-  if (type->data && type->data->attributes.has(AttributeKind::Union))
+  if (type->isUnion())
     fail(DiagnosticKind::Type, range,
          fmt::format("`{}` has no tag, so it cannot be compared", toString(*type)));
   if (isEmptyCase(a))
