@@ -1,6 +1,7 @@
 #include "driver/run.h"
 
 #include "ast/ir/printer.h"
+#include "ast/support/analysis_limit.h"
 #include "driver/command/help.h"
 #include "driver/explain/explain.h"
 #include "driver/explain/suggest.h"
@@ -242,6 +243,8 @@ int run(const Invocation &invocation) {
     llvm::errs() << fmt::format("Run `{} --help` for the options.\n", nameOf(invocation.command));
     return UsageError;
   }
+  if (invocation.analysisLimit)
+    AnalysisLimit::cap = *invocation.analysisLimit;
   const int status = dispatch(invocation);
   llvm::outs().flush();
   if (!llvm::outs().has_error())

@@ -71,6 +71,7 @@ struct Invocation {
   std::optional<std::string> output;
 
   CompileOptions compile;
+  std::optional<unsigned> analysisLimit;
   std::optional<unsigned> unroll;
   std::optional<unsigned> resourceLimit;
   std::optional<unsigned> timeLimit;

@@ -88,6 +88,8 @@ constexpr Option inference[] = {
      [](Invocation &to, Text name) {
        to.compile.codegen.dialect = codegen::Dialect(readChoice(to, name, {"c", "checked-c"}));
      }},
+    {"--analysis-limit", "", "N", "lower every limit of the analyses to N, to test kc itself",
+     [](Invocation &to, Text limit) { to.analysisLimit = readNumber(to, limit, 1, 1'000'000); }},
     {"--unroll", "", "N", "with --verify, check N turns of each loop that has no invariant",
      [](Invocation &to, Text turns) { to.unroll = readNumber(to, turns, 1, 10'000); }},
     {"--resource-limit", "", "N",
