@@ -167,6 +167,19 @@ Expr *BodyLowerer::lowerUnary(const surface::Unary &unary, Range range) {
                          range);
 }
 
+/// F* extracts `add_underspec`, which may overflow, to the same operator as `add`, and likewise
+/// `sub` and `mul`. Only its unsigned types have these forms.
+static Operator extractedOperator(Operator op, const Type &type) {
+  if (!type.isInteger() || !isUnsigned(type.scalar))
+    return op;
+  switch (op) {
+  case Operator::Add: return Operator::WrappingAdd;
+  case Operator::Subtract: return Operator::WrappingSubtract;
+  case Operator::Multiply: return Operator::WrappingMultiply;
+  default: return op;
+  }
+}
+
 Expr *BodyLowerer::lowerBinary(const surface::Binary &binary, Range range) {
   if (isShortCircuit(binary.op))
     return lowerShortCircuit(binary, range);
@@ -189,7 +202,8 @@ Expr *BodyLowerer::lowerBinary(const surface::Binary &binary, Range range) {
                      widthOf(type->scalar)));
   if (type->kind == TypeKind::Scalar ||
       (binary.op != Operator::Equal && binary.op != Operator::NotEqual))
-    return builder_.binary(binary.op, lhs, rhs, range);
+    return builder_.binary(inExtractedCode() ? extractedOperator(binary.op, *type) : binary.op, lhs,
+                           rhs, range);
 
   // F* has no `==` on values that hold pointers, only on a pointer itself.
   if (typing::Term *term = termAt(binary.annotation);
