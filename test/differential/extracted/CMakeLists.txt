@@ -1,0 +1,1 @@
+# Tests on programs as F* extracts them.
