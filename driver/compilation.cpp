@@ -7,6 +7,7 @@
 #include "driver/prelude.h"
 #include "passes/checks/pure_formulas.h"
 #include "passes/checks/runtime_checks.h"
+#include "passes/contracts/normalise.h"
 #include "passes/eval/fold_globals.h"
 #include "passes/link/placement.h"
 #include "passes/optimise/optimise.h"
@@ -73,6 +74,7 @@ void Compilation::read() {
 void Compilation::analyse() {
   timed("bundle", [&] { applyBundles(surface, options.link, context); });
   timed("type and lower", [&] { lowerProgram(surface, core, options.lowering, context); });
+  timed("normalise contracts", [&] { normaliseContracts(core, context); });
   timed("fold globals", [&] { foldGlobals(core, context); });
   if (options.traceCalls)
     traceCalls(core, context);

@@ -33,7 +33,7 @@ void forEachFormula(const Function &function, Visit &&visit) {
 }
 
 /// The formula that a `spec` stands for. Null for any other function, and after an error.
-inline const Expr *formulaOf(const Function &spec) {
+inline Expr *formulaOf(const Function &spec) {
   const bool hasOne = spec.kind == FunctionKind::Spec && spec.body.size() == 1 &&
                       spec.body[0]->kind == StmtKind::Return;
   return hasOne ? spec.body[0]->as<Return>().value : nullptr;
@@ -46,6 +46,34 @@ inline const Expr *pointerComparedWithNull(const Expr &test, Operator op) {
   if (test.operand(1)->kind == ExprKind::Null)
     return test.operand(0);
   return test.operand(0)->kind == ExprKind::Null ? test.operand(1) : nullptr;
+}
+
+inline bool isExtentPredicate(const Expr &node) {
+  return node.kind == ExprKind::Valid || node.kind == ExprKind::ValidBytes;
+}
+inline bool isSeparationPredicate(const Expr &node) {
+  return node.kind == ExprKind::Disjoint || node.kind == ExprKind::EqOrDisjoint;
+}
+
+/// A path is a parameter, the result or a global, followed by any number of `.field` and `*`. Only
+/// such a pointer can have a stated extent.
+inline bool isPath(const Function &function, const Expr *expr) {
+  while (expr->kind == ExprKind::Field ||
+         (expr->kind == ExprKind::Index && expr->operand(1)->isInteger(0)))
+    expr = expr->operand(0);
+  return expr->kind == ExprKind::Global ||
+         (expr->kind == ExprKind::Local && expr->local <= function.resultId());
+}
+
+/// Whether `other` is the same path, however its zero indices are typed.
+inline bool samePath(const Expr *path, const Expr *other) {
+  if (path->kind != other->kind)
+    return false;
+  if (path->kind == ExprKind::Index)
+    return other->operand(1)->isInteger(0) && samePath(path->operand(0), other->operand(0));
+  if (path->kind == ExprKind::Field)
+    return path->member == other->member && samePath(path->operand(0), other->operand(0));
+  return sameExpr(path, other);
 }
 
 /// A location is a pointer, or a Span of one.

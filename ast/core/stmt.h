@@ -5,32 +5,9 @@
 // function ends, so it outlives the branch of an If that made it.
 #pragma once
 
-#include "ast/core/expr.h"
-
-#include <optional>
+#include "ast/core/contract.h"
 
 namespace kc::core {
-
-/// `range` is that of the whole clause; for a location, `expr` has the location's own.
-struct Clause {
-  Expr *expr;
-  Range range;
-};
-
-/// The clauses of a function or a loop.
-struct Contract {
-  llvm::ArrayRef<Clause> preconditions;
-  llvm::ArrayRef<Clause> postconditions;
-  llvm::ArrayRef<Clause> invariants;
-  /// Locations. Empty both for `modifies none` and with no clause, which modifiesClause tells
-  /// apart.
-  llvm::ArrayRef<Clause> modifies;
-  llvm::ArrayRef<Clause> frees;
-  /// At most one, an `int`.
-  llvm::ArrayRef<Clause> decreases;
-  std::optional<Range> modifiesClause;
-  std::optional<Range> separateClause;
-};
 
 enum class StmtKind : uint8_t {
   Declare,

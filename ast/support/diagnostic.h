@@ -32,6 +32,7 @@ enum class DiagnosticKind : uint8_t {
   Null,
   Lifetime,
   Bounds,
+  Uninitialised,
   Aliasing,
   Precondition,
   Modifies,

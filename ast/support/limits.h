@@ -18,6 +18,8 @@ constexpr unsigned typeSize = 4'000;
 constexpr unsigned instances = 500'000;
 /// Calls that are substituted into one function.
 constexpr unsigned substitutions = 200'000;
+/// Nodes that expanding `spec`s and `let`s adds to the formulas of one function.
+constexpr size_t expandedFormulas = 2'000'000;
 
 /// Elements in an `array` type, a static buffer, or a stack buffer of a constant length.
 constexpr uint64_t arrayLength = uint64_t{1} << 28;
