@@ -40,7 +40,7 @@ std::vector<OutputFile> emit(const core::Program &program, const Facts &facts,
     addFilesOf(file, target, items, contents, files);
   if (files.empty())
     return files;
-  std::vector<llvm::StringRef> runtimeHeaders{"kc.h"};
+  std::vector<llvm::StringRef> runtimeHeaders{baseHeader(options)};
   for (const UnitContents &unit : contents)
     llvm::append_range(runtimeHeaders, unit.otherHeaders);
   llvm::append_range(files, runtimeFilesFor(std::move(runtimeHeaders)));

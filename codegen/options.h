@@ -38,6 +38,9 @@ struct Options {
   Dialect dialect = Dialect::C;
   /// Marks functions `pure` and `const` for the C compiler. Off at -O0.
   bool purityAttributes = true;
+  /// Proofs have taken sizes and layouts to be those of a 64-bit target, so the C refuses any
+  /// other.
+  bool assumes64Bits = false;
 
   // Files.
   /// -header: the text that opens each file. A `%s` in it receives the default banner's words.

@@ -5,6 +5,11 @@
 
 namespace kc::codegen {
 
+/// The runtime header that every header and source includes.
+inline llvm::StringRef baseHeader(const Options &options) {
+  return options.assumes64Bits ? "kc_64_bits.h" : "kc.h";
+}
+
 /// Whether `stem.h` would take the place of a runtime header.
 bool isRuntimeStem(llvm::StringRef stem);
 

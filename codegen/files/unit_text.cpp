@@ -1,6 +1,7 @@
 #include "codegen/files/unit_text.h"
 
 #include "ast/support/text.h"
+#include "codegen/runtime_files.h"
 
 namespace kc::codegen {
 namespace {
@@ -95,7 +96,7 @@ private:
     if (standsForHeader && options_.krmlHeaders == KrmlHeaders::OnIncludePath)
       line("#include \"krmllib.h\"");
     if (standsForHeader)
-      writeInclude("kc.h");
+      writeInclude(baseHeader(options_));
     for (const uint32_t header : contents_.includes)
       writeInclude(pathOf(target_, Unit::at(header)));
     writeUserIncludes(ExtraInclude::Time::Late, standsForHeader);
