@@ -122,6 +122,9 @@ struct Program {
   std::vector<std::unique_ptr<Alias>> aliases;
   std::vector<std::unique_ptr<Global>> globals;
   std::vector<std::unique_ptr<Function>> functions;
+  /// Functions with a body that the core lacks: generics with no instance, and others that are
+  /// compiled only where they are used.
+  std::vector<Declaration> unusedFunctions;
 
   /// Cleared where a cast or a union could let other memory pass for an `ibuf`.
   bool immutableTypesHold = true;
@@ -137,6 +140,7 @@ struct Program {
     aliases.clear();
     globals.clear();
     functions.clear();
+    unusedFunctions.clear();
   }
 
 private:

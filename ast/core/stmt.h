@@ -110,6 +110,9 @@ struct Reallocate : Node<StmtKind::Reallocate> {
   Expr *fill;
   Expr *count;
   Expr *oldCount = nullptr;
+  /// Otherwise `oldCount` is only what a contract states, and is used for a buffer that C
+  /// allocated.
+  bool oldCountIsExact = false;
 };
 struct Free : Node<StmtKind::Free> {
   Expr *pointer;
