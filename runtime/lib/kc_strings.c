@@ -68,7 +68,7 @@ KC_REPLACEABLE const char *FStar_String_substring(const char *s, int32_t start, 
 }
 
 KC_REPLACEABLE bool __eq__Prims_string(const char *left, const char *right) {
-  return strcmp(left, right) == 0;
+  return left == right || (left != NULL && right != NULL && strcmp(left, right) == 0);
 }
 
 KC_REPLACEABLE const char *Prims_strcat(const char *left, const char *right) {

@@ -55,7 +55,10 @@ KC_REPLACEABLE void TestLib_compare_and_print(const char *title, const uint8_t *
   KRML_HOST_PRINTF("[test] %s is a success\n", title);
 }
 
-KC_REPLACEABLE uint8_t *TestLib_unsafe_malloc(uint32_t len) { return (uint8_t *)kc_new_text(len); }
+/* It gives zeros, since a proof takes the memory that an external returns to be set. */
+KC_REPLACEABLE uint8_t *TestLib_unsafe_malloc(uint32_t len) {
+  return (uint8_t *)memset(kc_new_text(len), 0, len);
+}
 
 KC_REPLACEABLE void TestLib_perr(uint32_t code) {
   KRML_HOST_PRINTF("Got error code %" PRIu32 ".\n", code);
