@@ -20,14 +20,10 @@ Representation representationOf(const DataType &data) {
   return withFields == 1 ? Representation::TaggedStruct : Representation::TaggedUnion;
 }
 
+static uint32_t sizeOfTagFor(const DataType &data) { return data.cases.size() <= 256 ? 1 : 4; }
+
 uint32_t tagSizeOf(const DataType &data) {
-  // This agrees with hasTag(representationOf(data)), without a walk over the cases.
-  const bool isTagged = data.fields.empty()
-                            ? representationOf(data) == Representation::Enum
-                            : data.cases.size() > 1 && !data.attributes.has(AttributeKind::Union);
-  if (!isTagged)
-    return 0;
-  return data.cases.size() <= 256 ? 1 : 4;
+  return hasTag(representationOf(data)) ? sizeOfTagFor(data) : 0;
 }
 
 bool sameRepresentation(const Type &a, const Type &b) {
@@ -77,8 +73,11 @@ const Layout::Record &Layout::recordOf(const DataType &data) {
 /// No target aligns a scalar more strictly than to its size. So where the reference target needs no
 /// padding, none does.
 Layout::Record Layout::placeFields(const DataType &data) {
-  const uint32_t tagSize = tagSizeOf(data);
-  Record record{.whole = {.isPortable = tagSize == 0, .isKnown = !isShapedByC(data)}};
+  Representation representation = representationOf(data);
+  if (representation == Representation::Union && unions_ == Unions::Tagged)
+    representation = Representation::TaggedUnion;
+  const uint32_t tagSize = hasTag(representation) ? sizeOfTagFor(data) : 0;
+  Record record{{.isPortable = tagSize == 0, .isKnown = !isShapedByC(data)}, tagSize, {}};
   Measure &whole = record.whole;
   for (const Variable &field : data.fields) {
     const Measure part = measure(*field.type);
@@ -89,7 +88,7 @@ Layout::Record Layout::placeFields(const DataType &data) {
 
   // A union starts where its most strictly aligned member can. Without one, each field is placed
   // by its own alignment.
-  const bool hasUnion = representationOf(data) == Representation::TaggedUnion;
+  const bool hasUnion = representation == Representation::TaggedUnion;
   const uint64_t start = hasUnion ? llvm::alignTo(tagSize, whole.alignment) : tagSize;
   uint64_t size = std::max<uint64_t>(start, 1);
   for (uint32_t caseIndex = 0; caseIndex < data.cases.size(); ++caseIndex) {

@@ -53,10 +53,16 @@ public:
   /// Sizes and offsets stop growing here. No C compiler accepts a type that is larger.
   static constexpr uint64_t tooLarge = uint64_t{1} << 61;
 
+  /// Where the unions have tags, as they do not in C, none of them counts as portable. That serves
+  /// constant folding, which must know the case that each holds and shows only portable sizes.
+  enum class Unions : bool { AsInC, Tagged };
+  explicit Layout(Unions unions = Unions::AsInC) : unions_(unions) {}
+
   /// At least 1. `unit` and `any` count as one byte, and so does a type that kc does not define.
   uint64_t sizeOf(const Type &type) { return measure(type).size; }
   uint32_t alignmentOf(const Type &type) { return measure(type).alignment; }
   uint64_t offsetOf(const DataType &data, uint32_t field) { return recordOf(data).offsets[field]; }
+  uint32_t tagSizeOf(const DataType &data) { return recordOf(data).tagSize; }
 
   /// Whether its size, and the offset of each of its parts, are the same on every target and under
   /// every flag. That holds of fixed-width numbers, and of what is made of them with no padding.
@@ -73,12 +79,14 @@ private:
   };
   struct Record {
     Measure whole;
+    uint32_t tagSize = 0;
     std::vector<uint64_t> offsets;
   };
   Measure measure(const Type &type);
   const Record &recordOf(const DataType &data);
   Record placeFields(const DataType &data);
 
+  Unions unions_;
   llvm::DenseMap<const DataType *, std::unique_ptr<Record>> records_;
 };
 

@@ -54,8 +54,10 @@ Bits exactly(Operator op, Scalar type, Number lhs, Number rhs, Range range) {
   } else if (rhs == 0) {
     throw Fault::error(DiagnosticKind::Division, range, "the divisor is zero");
   } else {
-    // C leaves the remainder undefined wherever the quotient overflows.
-    overflows = isSigned(type) && Bits(lhs) == smallestOf(type) && Bits(rhs) == ~Bits{0};
+    // C leaves the remainder undefined wherever the quotient overflows. A `cint` is computed in 64
+    // bits, so only its result must fit.
+    overflows = isSigned(type) && type != Scalar::Checked && Bits(lhs) == smallestOf(type) &&
+                Bits(rhs) == ~Bits{0};
     if (!overflows)
       result = op == Operator::Divide ? lhs / rhs : lhs % rhs;
   }

@@ -102,7 +102,46 @@ Value Machine::invokeExternal(llvm::ArrayRef<Value> arguments, const Expr *call)
   if (observer())
     if (std::optional<Value> result = observer_->callExternal(function, arguments, call))
       return *result;
+  Values copies(arguments.begin(), arguments.end());
+  for (uint32_t i = 0; i < copies.size(); ++i)
+    frame_->slots[i] = {std::move(copies[i])};
+  if (runEquations(function))
+    return frame_->result;
   throw Fault::undecided(site, fmt::format("it calls the external `{}`", function.name.str()));
+}
+
+/// Looks through the conversion of a machine integer to `int`.
+static const Expr &machineOperand(const Expr &expr) {
+  return expr.kind == ExprKind::Cast && expr.type->is(Scalar::Int) ? *expr.operand(0) : expr;
+}
+
+/// The prelude defines a function of the runtime by postconditions of the form `result == e` or
+/// `b[i] == e`. Running those as assignments keeps the evaluator and the verifier in agreement.
+bool Machine::runEquations(const Function &external) {
+  const Clauses equations = external.contract.postconditions;
+  const auto assigns = [&](const Clause &clause) {
+    if (!clause.expr->isBinary(Operator::Equal))
+      return false;
+    const Expr &place = machineOperand(*clause.expr->operand(0));
+    return place.type->isInteger() &&
+           (external.result().type->isUnit() ? place.kind == ExprKind::Index
+                                             : place.isLocal(external.resultId()));
+  };
+  // A user's function may do more than its contract says, such as input and output.
+  const Attribute *header = external.attributes.find(AttributeKind::Runtime);
+  if (!header || !header->text.startswith("kc_") || equations.empty() ||
+      !llvm::all_of(equations, assigns))
+    return false;
+  for (const Clause &clause : equations) {
+    const Expr &place = machineOperand(*clause.expr->operand(0));
+    const Bits bits = numberOf(machineOperand(*clause.expr->operand(1))).bits;
+    Value value = Value::ofInteger(wrapTo(place.type->scalar, bits));
+    if (place.kind == ExprKind::Local)
+      frame_->result = std::move(value);
+    else
+      write(place, locate(place), std::move(value));
+  }
+  return true;
 }
 
 Value Machine::invoke(const Function &function, Values arguments, const Expr *call) {

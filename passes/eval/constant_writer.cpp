@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <limits>
 
 namespace kc::eval {
 
@@ -100,7 +101,8 @@ void ConstantWriter::commit(const Buffer &buffer, Expr *contents) {
   buffer.global->isArray = true;
   buffer.global->value = contents;
   const Allocation &allocation = *evaluator_.memory().find(buffer.start);
-  if (allocation.function->kind != FunctionKind::Initializer)
+  if (allocation.storage == Storage::Static &&
+      allocation.function->kind != FunctionKind::Initializer)
     replaceAllocation(allocation.function->body, allocation.local, *buffer.global, builder_);
   evaluator_.adopt(buffer.start, *buffer.global);
 }
@@ -145,16 +147,15 @@ Expr *ConstantWriter::number(const Value &value, const Type &type) {
     integer->alternateSpelling = value.hexadecimal;
     return integer;
   }
-  if (!std::isfinite(value.real))
-    refuse("C has no literal for an infinity or a NaN");
   Expr *real = builder_.expr(ExprKind::Float, &type, range_);
-  real->real = value.real;
+  // The sign and payload of a NaN are unspecified, and must not depend on the host.
+  real->real = std::isnan(value.real) ? std::numeric_limits<double>::quiet_NaN() : value.real;
   return real;
 }
 
 Expr *ConstantWriter::data(const Value &value, const Type &type) {
   const DataType &data = *type.data;
-  const std::optional<uint32_t> caseIndex = Layout::caseOf(*value.parts, 0, data);
+  const std::optional<uint32_t> caseIndex = evaluator_.layout().caseOf(*value.parts, 0, data);
   if (!caseIndex || data.cases.empty())
     return constant({}, type);
   llvm::SmallVector<Expr *> fields;
@@ -186,7 +187,10 @@ Global &ConstantWriter::globalOf(Pointer pointer) {
                        "its value points to memory whose life has ended");
   if (allocation->global)
     return *program_.globals[allocation->global->id];
-  if (allocation->storage != Storage::Static)
+  // Nothing frees or assigns a boxed value, so a static one does as well.
+  const DataType *data = allocation->element->data;
+  const bool isBox = data && data->attributes.has(AttributeKind::Boxed);
+  if (allocation->storage != Storage::Static && !isBox)
     throw Fault::undecided(allocation->range, "its value points to the heap");
   Global *&global = globalBySerial_[pointer.serial];
   if (!global) {

@@ -10,7 +10,9 @@ using namespace core;
 static bool isShortConstant(const Global &global) {
   constexpr unsigned mostNodes = 32;
   unsigned nodes = 0;
-  return global.value && global.variable.type->isInteger() && !global.variable.isMutable &&
+  const Variable &variable = global.variable;
+  return global.value && variable.type->kind == TypeKind::Scalar && !variable.isMutable &&
+         !variable.addressTaken && !global.isIfDef() &&
          !anyNode(global.value, [&](const Expr &) { return ++nodes > mostNodes; });
 }
 
@@ -69,9 +71,13 @@ Expr *Constants::forTarget(const Expr *expr) {
   case ExprKind::Global:
     return isShortConstant(*expr->global) ? forTarget(expr->global->value) : nullptr;
   case ExprKind::Cast:
+    if (!isPlain(*expr->operand(0)->type) || expr->type->kind != TypeKind::Scalar ||
+        expr->type->is(Scalar::U128) || expr->type->is(Scalar::Checked))
+      return nullptr;
+    break;
   case ExprKind::Unary:
   case ExprKind::Binary:
-    if (!isPlain(*expr->type) || !isPlain(*expr->operand(0)->type))
+    if (!isPlain(*expr->operand(0)->type) && !expr->operand(0)->type->is(Scalar::Bool))
       return nullptr;
     break;
   case ExprKind::Construct:

@@ -22,8 +22,8 @@ struct Options {
   uint64_t bytes = limits::evaluationBytes;
   /// Stop as Undecided where another target might compute something else.
   bool portable = false;
-  /// Check `requires`, `ensures`, `invariant`, `decreases`, `modifies` and `assert`, but not
-  /// `separate`. A formula that cannot be run is passed over. A false `assume` is Undecided.
+  /// Check `requires`, `ensures`, `invariant`, `decreases`, `modifies`, `separate` and `assert`.
+  /// A formula that cannot be run is passed over. A false `assume` is Undecided.
   bool checkContracts = false;
   /// Take the liberties that C has: operands run right to left, and memory ends with its block.
   /// After tidying, they change nothing.

@@ -95,9 +95,10 @@ Value Machine::literal(const Expr &expr) {
   case ExprKind::Null: return Value::null();
   case ExprKind::FunctionAddress: return Value::ofFunction(*expr.function);
   case ExprKind::SizeOf:
-    if (options_.portable && !hasPortableSize(*expr.measured))
+    if (options_.portable ? !layout.exact.isPortable(*expr.measured)
+                          : !layout.exact.isKnown(*expr.measured))
       throw Fault::undecided(expr.range, "this size depends on the target");
-    return Value::ofInteger(layout.sizeOf(*expr.measured));
+    return portably(Value::ofInteger(layout.exact.sizeOf(*expr.measured)), expr);
   default: return {};
   }
 }
@@ -145,6 +146,14 @@ Value Machine::compareAddresses(const Expr &expr, const Value &lhs, const Value 
   }
   if (expr.op != Operator::Equal && expr.op != Operator::NotEqual)
     throw Fault::undecided(expr.range, "it orders the addresses of different objects");
+  // C may reuse the address of a dead object, and may put one object right after another.
+  const auto mayMeet = [&](Pointer a, Pointer b) {
+    const Allocation *allocation = memory.find(a);
+    return !allocation || (a.offset == allocation->bytes->size() && b.offset == 0);
+  };
+  if (sameKind && lhs.kind == Value::Kind::Pointer && !lhs.isNull() && !rhs.isNull() &&
+      (mayMeet(lhs.pointer, rhs.pointer) || mayMeet(rhs.pointer, lhs.pointer)))
+    throw Fault::undecided(expr.range, "only the C can tell whether these addresses are equal");
   bool equal = false;
   if (sameKind && lhs.kind == Value::Kind::String)
     equal = lhs.text == rhs.text;
@@ -224,7 +233,7 @@ Value Machine::arrayValue(const Expr &expr) {
 
 Value Machine::isCase(const Expr &expr) {
   const Value variant = numberOf(*expr.operand(0));
-  const auto actual = Layout::caseOf(*variant.parts, 0, *expr.operand(0)->type->data);
+  const auto actual = layout.caseOf(*variant.parts, 0, *expr.operand(0)->type->data);
   if (!actual)
     throw Fault::undecided(expr.range, "it matches a value that is not set");
   return Value::ofInteger(*actual == expr.member ? 1 : 0);

@@ -38,13 +38,17 @@ Allocate *resultBuffer(const Function &initializer) {
   return nullptr;
 }
 
-bool mayWriteOtherGlobals(const Function &initializer) {
+/// Also by making the initialiser of a later global run first.
+bool mayWriteOtherGlobals(const Function &initializer, const Global &own) {
   bool writes = false;
   walkStatements(initializer.body, [&](const Stmt &stmt) {
     writes |= stmt.kind == StmtKind::Blit || stmt.kind == StmtKind::Fill ||
               stmt.kind == StmtKind::Wipe ||
               (stmt.kind == StmtKind::Assign && stmt.as<Assign>().place->kind != ExprKind::Local);
-    forEachOperand(stmt, [&](const Expr *operand) { writes |= containsCall(operand); });
+  });
+  walkExprs(initializer.body, [&](const Expr &expr) {
+    writes |= expr.isCall() || expr.kind == ExprKind::FunctionAddress ||
+              (expr.kind == ExprKind::Global && expr.global->id > own.id);
   });
   return writes;
 }
@@ -71,8 +75,10 @@ public:
       fold(*program_.globals[id]);
     othersMayHaveWritten_ = true;
     for (const auto &function : program_.functions)
-      if (function->kind == FunctionKind::Defined)
-        foldCounts(*function);
+      if (function->kind == FunctionKind::Defined) {
+        Constants constants = constantsOf(*function, *function);
+        foldCounts(function->body, true, *function, constants);
+      }
     if (!deferred_.empty())
       addStartUp(deferred_, program_, context_, builder_);
   }
@@ -214,7 +220,7 @@ private:
   /// For an initialiser that the evaluator cannot finish.
   void leaveToC(Global &global, const Fault &why) {
     Function &initializer = *global.initializer;
-    othersMayHaveWritten_ |= mayWriteOtherGlobals(initializer);
+    othersMayHaveWritten_ |= mayWriteOtherGlobals(initializer, global);
     Constants constants = constantsOf(initializer, global);
     Expr *result = soleResult(initializer);
     global.value = result ? constants.find(result) : nullptr;
@@ -308,12 +314,26 @@ private:
   }
 
   /// C has no constant variables, so a count that names one would make a variable-length array.
-  void foldCounts(Function &function) {
-    Constants constants = constantsOf(function, function);
-    walkStatements(function.body, [&](Stmt &stmt) {
-      if (auto *buffer = stmt.dynCast<Allocate>(); buffer && buffer->storage == Storage::Stack)
-        foldCount(*buffer, constants.findCheaply(buffer->count));
-    });
+  /// But C may reserve an array of a fixed length on entry to the function, so a large one stays
+  /// variable unless every call reaches it. The result says whether every call gets past the block.
+  bool foldCounts(Block block, bool isReached, const Function &function, Constants &constants) {
+    constexpr Bits mostBytesInVain = 64 << 10;
+    bool goesOn = true;
+    for (Stmt *stmt : block) {
+      const bool isAlways = isReached && goesOn;
+      if (auto *buffer = stmt->dynCast<Allocate>(); buffer && buffer->storage == Storage::Stack) {
+        Expr *count = constants.findCheaply(buffer->count);
+        const uint32_t size = evaluator_.layout().sizeOf(*function[buffer->local].type->element);
+        if (count && count->kind == ExprKind::Integer &&
+            (isAlways || count->bits() <= mostBytesInVain / size))
+          buffer->count = count;
+      }
+      goesOn &= stmt->kind != StmtKind::Return && stmt->kind != StmtKind::Abort;
+      forEachBlock(*stmt, [&](Block inner) {
+        goesOn &= foldCounts(inner, isAlways && stmt->kind == StmtKind::Scope, function, constants);
+      });
+    }
+    return goesOn;
   }
 
   Program &program_;

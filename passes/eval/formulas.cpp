@@ -1,6 +1,5 @@
 // The Machine's formulas, and its checks of contracts. A check fails only where the formula is
 // certainly false: one that faults or is undecided is passed over.
-#include "ast/core/walk.h"
 #include "passes/eval/machine.h"
 
 #include <fmt/format.h>
@@ -9,20 +8,6 @@
 namespace kc::eval {
 
 using namespace core;
-
-namespace {
-
-/// The `valid` or `valid_bytes` among the conjuncts of `formula` that gives `pointer` its extent.
-const Expr *findExtent(const Expr &formula, const Expr &pointer) {
-  if (formula.isBinary(Operator::And)) {
-    const Expr *found = findExtent(*formula.operand(0), pointer);
-    return found ? found : findExtent(*formula.operand(1), pointer);
-  }
-  const bool isExtent = formula.kind == ExprKind::Valid || formula.kind == ExprKind::ValidBytes;
-  return isExtent && sameExpr(formula.operand(0), &pointer) ? &formula : nullptr;
-}
-
-} // namespace
 
 bool Machine::tryFormula(llvm::function_ref<void()> run) {
   const llvm::SaveAndRestore<bool> hidden(inFormula_, true);
@@ -69,7 +54,10 @@ void Machine::checkMeasure(Clauses clauses, std::optional<SignedBits> before,
 
 void Machine::checkEntry(Range site) {
   const Contract &contract = frame_->function->contract;
+  frame_->moment = Moment::Entry;
+  checkReferences(site);
   check(contract.preconditions, DiagnosticKind::Precondition, site);
+  checkSeparate(site);
   const bool recursive = frame_->caller && frame_->caller->function == frame_->function;
   const bool tailCall = frame_->firstSerial != 0;
   checkMeasure(contract.decreases,
@@ -87,9 +75,11 @@ void Machine::checkEntry(Range site) {
           locations.push_back(locationOf(*clause.expr));
       frame_->modifiable = std::move(locations);
     });
+  frame_->moment = Moment::Body;
 }
 
 void Machine::checkExit() {
+  frame_->moment = Moment::Exit;
   frame_->slots[indexOf(frame_->function->resultId())].value = frame_->result;
   check(frame_->function->contract.postconditions, DiagnosticKind::Postcondition);
 }
@@ -99,81 +89,6 @@ void Machine::checkTurn(const Contract *contract, std::optional<SignedBits> &mea
     return;
   check(contract->invariants, DiagnosticKind::Invariant);
   checkMeasure(contract->decreases, measure, measure);
-}
-
-void Machine::checkModifies(const Access &access) {
-  const Pointer written = access.pointer;
-  const bool isGlobal = memory.find(written)->global != nullptr;
-  Range site = access.range;
-  size_t call = calls_.size();
-  for (const Frame *frame = frame_; frame; frame = frame->caller, site = calls_[--call]) {
-    // A global comes into memory at its first use, but was there all along.
-    if (!frame->modifiable || (written.serial >= frame->firstSerial && !isGlobal))
-      continue;
-    // One write may span several locations.
-    uint64_t covered = written.offset;
-    for (size_t round = 0; round < frame->modifiable->size(); ++round)
-      for (const Location &location : *frame->modifiable) {
-        const Pointer start = location.start;
-        if (start.serial != written.serial)
-          continue;
-        if (!location.exact || access.kind == Access::Kind::Free)
-          covered = written.offset + access.size;
-        else if (start.offset <= covered)
-          covered = std::max(covered, start.offset + location.size);
-      }
-    if (covered < written.offset + access.size)
-      throw Fault::error(DiagnosticKind::Modifies, site,
-                         fmt::format("the write is outside the `modifies` clause of `{}`",
-                                     frame->function->name.str()));
-  }
-}
-
-Machine::Location Machine::locationOf(const Expr &expr) {
-  if (expr.kind != ExprKind::Span && !expr.type->isPointer())
-    return {locate(expr), layout.sizeOf(*expr.type), true};
-  const Expr &base = expr.kind == ExprKind::Span ? *expr.operand(0) : expr;
-  const Type &element = *base.type->element;
-  const Pointer start = asPointer(valueOf(base), expr.range);
-  const auto number = [&](const Expr *operand) { return asIndex(valueOf(*operand), *operand); };
-  if (start.isNull())
-    return {start, 0, true};
-  if (expr.kind == ExprKind::Span)
-    return {advance(start, element, number(expr.operand(1)), expr.range),
-            sizeOfElements(element, number(expr.operand(2)), expr.range), true};
-
-  for (const Clause &clause : frame_ ? frame_->function->contract.preconditions : Clauses())
-    if (const Expr *extent = findExtent(*clause.expr, expr)) {
-      const SignedBits count = std::max<SignedBits>(number(extent->operand(1)), 0);
-      const bool inBytes = extent->kind == ExprKind::ValidBytes;
-      return {start,
-              inBytes ? static_cast<uint64_t>(count) : sizeOfElements(element, count, expr.range),
-              true};
-    }
-  if (base.type->pointer == PointerKind::Reference)
-    return {start, layout.sizeOf(element), true};
-  return {start, start.end - start.offset,
-          expr.kind == ExprKind::Slice || expr.kind == ExprKind::Decay};
-}
-
-bool Machine::areApart(const Expr &expr) {
-  llvm::SmallVector<Location, 4> locations;
-  for (const Expr *operand : expr.operands())
-    locations.push_back(locationOf(*operand));
-  for (size_t i = 0; i < locations.size(); ++i)
-    for (size_t j = 0; j < i; ++j) {
-      const Location &a = locations[i];
-      const Location &b = locations[j];
-      if (a.start.serial != b.start.serial || a.size == 0 || b.size == 0 ||
-          a.start.offset + a.size <= b.start.offset || b.start.offset + b.size <= a.start.offset)
-        continue;
-      if (expr.kind == ExprKind::EqOrDisjoint && a.start.offset == b.start.offset)
-        continue;
-      if (!a.exact || !b.exact)
-        throw Fault::undecided(expr.range, "the extent of a location is not stated");
-      return false;
-    }
-  return true;
 }
 
 bool Machine::isValid(const Expr &expr) {
@@ -198,22 +113,27 @@ bool Machine::quantify(const Expr &expr) {
   return universal;
 }
 
-Value Machine::oldValue(const Expr &expr) {
+void Machine::inEntryState(Range range, llvm::function_ref<void()> run) {
   if (!frame_ || !frame_->memoryAtEntry)
-    throw Fault::undecided(expr.range, "the earlier state was not kept");
+    throw Fault::undecided(range, "the earlier state was not kept");
+  const llvm::SaveAndRestore<Moment> moment(frame_->moment, Moment::Entry);
   // What this brings into the copy must not be remembered in the real memory's tables.
   const llvm::SaveAndRestore<Memory> earlier(memory, *frame_->memoryAtEntry);
   const llvm::SaveAndRestore<decltype(globals_)> globals(globals_);
   const llvm::SaveAndRestore<decltype(statics_)> statics(statics_);
   const llvm::SaveAndRestore<decltype(lifetimes_)> lifetimes(lifetimes_);
   const llvm::SaveAndRestore<decltype(frame_->slots)> slots(frame_->slots);
-  chargeBytes((memory.slotCount() + frame_->slots.size()) * sizeof(Allocation), expr.range);
+  chargeBytes((memory.slotCount() + frame_->slots.size()) * sizeof(Allocation), range);
   for (auto next = globals_.begin(); next != globals_.end();)
     if (const auto global = next++; !memory.find(global->second))
       globals_.erase(global);
-  const uint32_t firstNew = memory.nextSerial();
-  Value value = valueOf(*expr.operand(0));
-  if (value.kind == Value::Kind::Pointer && value.pointer.serial >= firstNew)
+  run();
+}
+
+Value Machine::oldValue(const Expr &expr) {
+  Value value;
+  inEntryState(expr.range, [&] { value = valueOf(*expr.operand(0)); });
+  if (value.kind == Value::Kind::Pointer && value.pointer.serial >= frame_->firstSerial)
     throw Fault::undecided(expr.range, "the earlier state did not have this memory");
   return value;
 }
@@ -231,8 +151,9 @@ Value Machine::formula(const Expr &expr) {
   case ExprKind::Fresh: {
     const Pointer pointer = asPointer(valueOf(*expr.operand(0)), expr.range);
     const Allocation *allocation = memory.find(pointer);
-    return truth(pointer.isNull() || (allocation && allocation->storage == Storage::Heap &&
-                                      frame_ && pointer.serial >= frame_->firstSerial));
+    return truth(pointer.isNull() ||
+                 (allocation && allocation->storage == Storage::Heap && pointer.offset == 0 &&
+                  frame_ && pointer.serial >= frame_->firstSerial));
   }
   case ExprKind::Bind:
     slotOf(expr.local, expr.range) = {valueOf(*expr.operand(0))};

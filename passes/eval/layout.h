@@ -1,29 +1,33 @@
-// Where the evaluator puts the parts of a value: as C does on a 64-bit target.
+// Builds the evaluator's records and variants and takes them apart, by the core's layout.
 #pragma once
 
+#include "ast/core/layout.h"
 #include "passes/eval/value.h"
-
-#include <llvm/ADT/DenseMap.h>
 
 #include <optional>
 
 namespace kc::eval {
+
+using core::sameRepresentation;
 
 class Layout {
 public:
   /// Sizes stop growing here, which is past any limit on memory.
   static constexpr uint32_t tooLarge = uint32_t{1} << 31;
 
-  /// `any` counts as one byte, and so does a type whose fields are unknown.
-  uint32_t sizeOf(const core::Type &type);
-  uint32_t offsetOf(const core::DataType &data, uint32_t field);
-  /// The bytes that hold the case, at offset 0. None where there is only one case.
-  static uint32_t tagSizeOf(const core::DataType &data);
+  explicit Layout(core::Layout::Unions unions = core::Layout::Unions::AsInC) : exact(unions) {}
+
+  core::Layout exact;
+
+  uint32_t sizeOf(const core::Type &type) { return capped(exact.sizeOf(type)); }
+  uint32_t offsetOf(const core::DataType &data, uint32_t field) {
+    return capped(exact.offsetOf(data, field));
+  }
+  static uint32_t tagSizeOf(const core::DataType &data) { return core::tagSizeOf(data); }
 
   Value construct(const core::Type &type, uint32_t caseIndex, llvm::ArrayRef<Value> fields);
-  /// Of a value that lies at `offset`. Nothing if it is unset.
-  static std::optional<uint32_t> caseOf(const Bytes &bytes, uint32_t offset,
-                                        const core::DataType &data);
+  /// Of a value that lies at `offset`. Nothing if it is unset, or has several cases and no tag.
+  std::optional<uint32_t> caseOf(const Bytes &bytes, uint32_t offset, const core::DataType &data);
   Value fieldOf(const Value &value, const core::DataType &data, uint32_t field);
 
   /// Whether, in an array of `outer`, the `size` bytes at `offset` are neighbouring elements of
@@ -32,22 +36,9 @@ public:
                      const core::Type &inner);
 
 private:
-  struct Shape {
-    uint32_t size = 0;
-    uint32_t alignment = 1;
-    std::vector<uint32_t> offsets;
-  };
-  const Shape &shapeOf(const core::DataType &data);
-  Shape computeShape(const core::DataType &data);
-  uint32_t alignmentOf(const core::Type &type);
-
-  llvm::DenseMap<const core::DataType *, std::unique_ptr<Shape>> shapes_;
+  static uint32_t capped(uint64_t size) {
+    return size < tooLarge ? static_cast<uint32_t>(size) : tooLarge;
+  }
 };
-
-/// Whether it has the same number of bytes on every target.
-bool hasPortableSize(const core::Type &type);
-
-/// Equal but for the kinds of pointers, so that one is stored exactly as the other.
-bool sameRepresentation(const core::Type &a, const core::Type &b);
 
 } // namespace kc::eval

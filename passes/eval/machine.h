@@ -1,5 +1,5 @@
 // The inside of the Evaluator: a walk over the tree, which throws a Fault to stop. Its parts are
-// in expressions.cpp, places.cpp, statements.cpp, calls.cpp and formulas.cpp.
+// in expressions.cpp, places.cpp, statements.cpp, calls.cpp, formulas.cpp and locations.cpp.
 #pragma once
 
 #include "passes/eval/evaluator.h"
@@ -12,7 +12,8 @@ namespace kc::eval {
 class Machine {
 public:
   Machine(const Options &options, Observer *observer)
-      : memory(options.bytes), options_(options), observer_(observer), stepsLeft_(options.steps) {}
+      : layout(options.portable ? core::Layout::Unions::Tagged : core::Layout::Unions::AsInC),
+        memory(options.bytes), options_(options), observer_(observer), stepsLeft_(options.steps) {}
 
   Outcome call(const core::Function &function, llvm::ArrayRef<Value> arguments);
   Outcome evaluate(const core::Expr &expr, bool closed);
@@ -40,9 +41,11 @@ private:
   struct Location {
     Pointer start;
     uint64_t size;
-    /// Otherwise `size` is only as far as the pointer reaches.
+    /// Otherwise the location has at least `size` bytes, and may go as far as the pointer reaches.
     bool exact;
   };
+  /// Where in a call a formula is read.
+  enum class Moment : uint8_t { Entry, Body, Exit };
   struct Frame {
     const core::Function *function = nullptr;
     Frame *caller = nullptr;
@@ -52,6 +55,7 @@ private:
     Values nextArguments;
 
     // Only where contracts are checked.
+    Moment moment = Moment::Entry;
     uint32_t firstSerial = 0;
     std::optional<Memory> memoryAtEntry;
     std::optional<SignedBits> measure;
@@ -82,6 +86,7 @@ private:
   Value callOf(const core::Expr &expr);
   Value invoke(const core::Function &function, Values arguments, const core::Expr *call);
   Value invokeExternal(llvm::ArrayRef<Value> arguments, const core::Expr *call);
+  bool runEquations(const core::Function &external);
   void bindParameters(llvm::MutableArrayRef<Value> arguments);
   bool isSelfTailCall(const core::Expr &expr) const;
   void endLifetimes(size_t count, Flow flow);
@@ -150,13 +155,19 @@ private:
   void checkTurn(const core::Contract *contract, std::optional<SignedBits> &measure);
   void checkMeasure(Clauses clauses, std::optional<SignedBits> before,
                     std::optional<SignedBits> &now);
-  void checkModifies(const Access &access);
   Value formula(const core::Expr &expr);
   bool quantify(const core::Expr &expr);
   bool isValid(const core::Expr &expr);
-  bool areApart(const core::Expr &expr);
+  void inEntryState(Range range, llvm::function_ref<void()> run);
   Value oldValue(const core::Expr &expr);
+
+  // locations.cpp
   Location locationOf(const core::Expr &expr);
+  std::optional<Location> statedLocation(const core::PointerClaims &claims, const core::Expr &path);
+  bool areApart(const core::Expr &expr);
+  void checkReferences(Range site);
+  void checkSeparate(Range site);
+  void checkModifies(const Access &access);
 
   Options options_;
   Observer *observer_;

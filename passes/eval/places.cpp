@@ -55,7 +55,7 @@ Pointer Machine::addressOf(const Global &global) {
     Value value = valueOf(*global.value);
     if (observer() && !global.isArray)
       observer_->binding(global.variable, value);
-    initialise(address, type, 1, value);
+    initialise(address, type, global.isArray && type.length == 0 ? 0 : 1, value);
   } catch (const Fault &) {
     globals_.erase(&global);
     throw;
@@ -117,7 +117,7 @@ void Machine::requirePortableDistance(Pointer from, uint32_t to, const Type &ele
     return;
   const Type &stored = *memory.live(from, range).element;
   const auto [low, high] = std::minmax(from.offset, to);
-  if (!(hasPortableSize(stored) && hasPortableSize(element)) &&
+  if (!(layout.exact.isPortable(stored) && layout.exact.isPortable(element)) &&
       !layout.hasElementsAt(stored, low, high - low, element))
     throw Fault::undecided(range, "how far a cast pointer moves depends on the target");
 }
@@ -134,8 +134,9 @@ Pointer Machine::narrow(Pointer pointer, uint64_t size, Range range) {
 
 void Machine::requireCase(const Expr &field, const Bytes &bytes, uint32_t offset) {
   const DataType &data = *field.operand(0)->type->data;
-  if (data.cases.size() > 1 &&
-      Layout::caseOf(bytes, offset, data) != data.caseOfField(field.member))
+  // The cases of a union overlay each other, so with no tag any of them may be used.
+  if (data.cases.size() > 1 && layout.exact.tagSizeOf(data) != 0 &&
+      layout.caseOf(bytes, offset, data) != data.caseOfField(field.member))
     throw Fault::undecided(field.range, "it uses a field of another case of the variant");
 }
 

@@ -113,6 +113,51 @@ Function &convertInitializer(Global &global, Context &context, Builder &builder)
   return function;
 }
 
+/// Start-up must run once. So where the program itself calls `main`, the body moves to a function
+/// of its own, which those calls then name.
+void splitMain(Function &main, Program &program, Context &context, Builder &builder) {
+  std::vector<Expr *> uses;
+  const auto findUse = [&](Expr &expr) {
+    if ((expr.kind == ExprKind::Call || expr.kind == ExprKind::FunctionAddress) &&
+        expr.function == &main)
+      uses.push_back(&expr);
+  };
+  for (const auto &function : program.functions)
+    walkExprs(function->body, findUse);
+  for (const auto &global : program.globals)
+    if (global->value)
+      walkExpr(global->value, findUse);
+  if (uses.empty())
+    return;
+
+  Function &body = program.addFunction();
+  const uint32_t id = body.id;
+  body = main;
+  body.id = id;
+  body.name.name = context.symbols.intern("main_body");
+  body.comment = {};
+  body.attributes = {};
+  body.placement.visibility = Visibility::Private;
+  for (Expr *use : uses)
+    use->function = &body;
+
+  main.addressTaken = false;
+  Contract &contract = main.contract;
+  contract.decreases = {};
+  for (llvm::ArrayRef<Clause> *clauses :
+       {&contract.preconditions, &contract.postconditions, &contract.modifies, &contract.frees}) {
+    const llvm::MutableArrayRef<Clause> copies = builder.arena.copy(*clauses);
+    for (Clause &copy : copies)
+      copy.expr = builder.clone(copy.expr);
+    *clauses = copies;
+  }
+  llvm::SmallVector<Expr *, 2> arguments;
+  for (uint32_t i = 0; i < main.parameterCount; ++i)
+    arguments.push_back(builder.local(main, LocalId{i}, main.nameRange));
+  main.body = builder.block(
+      {builder.stmt(Return{main.nameRange, builder.call(body, arguments, main.nameRange)})});
+}
+
 } // namespace
 
 void addStartUp(llvm::ArrayRef<Global *> globals, Program &program, Context &context,
@@ -138,11 +183,13 @@ void addStartUp(llvm::ArrayRef<Global *> globals, Program &program, Context &con
   startUp.addLocal({.type = builder.types.unit()});
   startUp.body = builder.block(calls);
 
-  for (const auto &function : program.functions)
-    if (isMain(*function)) {
-      calls.assign({callOf(startUp, function->nameRange)});
-      calls.insert(calls.end(), function->body.begin(), function->body.end());
-      function->body = builder.block(calls);
+  // A `main` with a prefix is called by a C client, which runs start-up itself.
+  for (uint32_t id = 0; id < startUp.id; ++id)
+    if (Function &main = *program.functions[id]; isMain(main) && main.placement.prefix.empty()) {
+      splitMain(main, program, context, builder);
+      calls.assign({callOf(startUp, main.nameRange)});
+      calls.insert(calls.end(), main.body.begin(), main.body.end());
+      main.body = builder.block(calls);
     }
 }
 

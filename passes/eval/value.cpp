@@ -78,6 +78,8 @@ Value Bytes::readScalar(uint32_t offset, Scalar scalar, uint32_t size) const {
       return {};
     bits = bits << 8 | data[i];
   }
+  if (scalar == Scalar::Bool && bits > 1)
+    return {};
   if (scalar == Scalar::F32)
     return Value::ofFloat(llvm::bit_cast<float>(static_cast<uint32_t>(bits)));
   if (scalar == Scalar::F64)

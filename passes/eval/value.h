@@ -1,6 +1,7 @@
 // The values of the evaluator, and the bytes that hold them.
 #pragma once
 
+#include "ast/core/layout.h"
 #include "ast/core/program.h"
 
 #include <memory>
@@ -58,7 +59,7 @@ struct Value {
 /// Little-endian storage that knows which bytes are set, and keeps addresses apart from numbers.
 class Bytes {
 public:
-  static constexpr uint32_t addressSize = 8;
+  static constexpr uint32_t addressSize = core::Layout::pointerSize;
 
   explicit Bytes(size_t size) : data_(size), states_(size, State::Unset) {}
 

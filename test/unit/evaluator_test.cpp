@@ -113,6 +113,37 @@ TEST_CASE("the evaluator checks contracts on request") {
   CHECK(kindOf(checked("", "assert p[0] == 0", apart)) == "assertion");
 }
 
+TEST_CASE("the evaluator reads extents and `separate` as the normal form of contracts does") {
+  const auto kindOfCall = [](const std::string &callee, const std::string &arguments) {
+    return kindOf(outcomeOf(
+        fmt::format("{}\nfn f(): u32 = let b = create(0, 4) in g({}); 7", callee, arguments),
+        {.checkContracts = true}));
+  };
+  const std::string pair = "fn g(p: buf<u32>, q: buf<u32>): unit requires valid(q, 1) && ";
+  const std::string largest = pair + "valid(p, 1) && valid(p, 3) && disjoint(p, q) = ()";
+  CHECK(kindOfCall(largest, "b, offset(b, 2)") == "precondition");
+  CHECK(kindOfCall(largest, "b, offset(b, 3)") == "7");
+  const std::string separate = pair + "valid(p, 2) separate modifies p = p[0] <- q[0]";
+  CHECK(kindOfCall(separate, "b, offset(b, 1)") == "aliasing");
+  CHECK(kindOfCall(separate, "b, offset(b, 2)") == "7");
+  CHECK(kindOfCall(pair + "valid(p, 2) separate modifies none = ()", "b, b") == "7");
+  CHECK(kindOfCall("fn g(p: ref<u32>): unit = ()", "offset(b, 4)") == "precondition");
+  // The extent is the one on entry, whatever becomes of its count.
+  CHECK(kindOfCall("fn g(n: ref<u32>, p: buf<u32>, q: buf<u32>): unit\n"
+                   "requires valid(p, *n) && valid(q, 1) ensures disjoint(p, q) = *n <- 2",
+                   "b, offset(b, 1), offset(b, 2)") == "7");
+  CHECK(kindOf(outcomeOf("fn g(): buf<u32> ensures fresh(result) = offset(malloc(0, 2), 1)\n"
+                         "fn f(): u32 = g()[0]",
+                         {.checkContracts = true})) == "postcondition");
+}
+
+TEST_CASE("the cases of a union overlay each other") {
+  const std::string program = "@union type u = | A(x: u32) | B(y: u8)\n"
+                              "fn f(): u8 = match A(0x105) with case B(y) => y case _ => 0 end";
+  CHECK(outcomeOf(program) == "5");
+  CHECK(kindOf(outcomeOf(program, {.portable = true})) == "unknown");
+}
+
 TEST_CASE("the evaluator has limits, and a self tail call uses no depth") {
   const std::string count = "fn f(): u32 = g(5000)\nfn g(n: u32): u32 = if n == 0 then 7 else ";
   CHECK(outcomeOf(count + "g(n - 1) end", {.depth = 100}) == "7");
