@@ -20,7 +20,7 @@ namespace {
 using Recursion = Interpreter::Recursion;
 
 /// A cycle may cost this many times one pass over it.
-constexpr size_t passesPerCycle = 12;
+constexpr AnalysisLimit passesPerCycle{12};
 
 /// Analyses the functions again until no summary changes. Returns false if that takes too long.
 bool settleCycle(ProgramFacts &tables, const CallGraph &graph, llvm::ArrayRef<uint32_t> members,

@@ -9,6 +9,16 @@ namespace kc::facts {
 
 using namespace core;
 
+/// Whether an external may give back, as a string, a buffer that it is passed.
+static bool mayPassBufferAsString(const Function &external) {
+  const auto isString = [](const Type &type) { return type.kind == TypeKind::String; };
+  const auto isPointer = [](const Type &type) { return type.isPointer(); };
+  return leadsTo(*external.result().type, isString) &&
+         llvm::any_of(external.parameters(), [&](const Variable &parameter) {
+           return contains(*parameter.type, isPointer);
+         });
+}
+
 void CallGraph::Node::add(const Expr &expr) {
   size += expr.operandCount;
   if (expr.kind == ExprKind::Call)
@@ -29,6 +39,7 @@ CallGraph::CallGraph(ProgramFacts &tables, Arena &arena) : nodes_(tables.program
     Node &node = nodes_[id];
     if (function.kind == FunctionKind::Spec)
       return;
+    node.castsPointerToString = !function.hasBody() && mayPassBufferAsString(function);
     walkStatements(function.body, [&](const Stmt &stmt) {
       forEachOperand(stmt, [&](const Expr *operand) { node.add(*operand); });
     });

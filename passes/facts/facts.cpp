@@ -135,6 +135,15 @@ bool Facts::reachesOwnFrame(const Function &function, const Expr *call) const {
                                        facts->callsLeavingFrame.end(), call);
 }
 
+bool Facts::mayOffsetNull(const Expr &node) const {
+  // All the nodes of an extracted function have one range.
+  const Expr &moved = node.kind == ExprKind::AddressOf ? *node.operand(0) : node;
+  if (moved.operandCount < 2 ||
+      (moved.operand(1)->kind == ExprKind::Integer && !moved.operand(1)->isInteger(0)))
+    return false;
+  return tables->offsetsOfNull.contains({node.range.begin, node.range.end});
+}
+
 bool Facts::isReadOnly(const Global &global) const {
   return global.immutableElements || (global.isArray && global.id < tables->globals.size() &&
                                       tables->globals[global.id].isReadOnly());

@@ -49,6 +49,9 @@ public:
 
   /// Whether a call of `function` to itself may reach a buffer of the calling frame.
   bool reachesOwnFrame(const core::Function &function, const core::Expr *call) const;
+  /// Whether this Offset, Slice, Difference or address of an element may move a null pointer by 0,
+  /// which C leaves undefined. It goes by the node's range, so it also answers for a copy.
+  bool mayOffsetNull(const core::Expr &node) const;
   /// Immutable, or an array that no code writes and no unseen code can reach.
   bool isReadOnly(const core::Global &global) const;
   /// C code may call it: it is exported, its address is taken, or a prologue or epilogue names it.

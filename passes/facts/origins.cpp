@@ -1,5 +1,6 @@
 // Finds the origins of an expression after the walk, from what its locals may hold at any time.
 #include "ast/core/walk.h"
+#include "passes/facts/apartness.h"
 #include "passes/facts/facts.h"
 #include "passes/facts/model/tables.h"
 
@@ -182,9 +183,12 @@ Facts::Origins Facts::originsOf(const Function &function, const Expr *value) con
   if (!facts)
     return {&tables->anything};
   OriginFinder::Found found = OriginFinder(*tables, *facts).value(value);
-  // Where the walk lost track of a pointer, it filed the accesses under Unknown.
-  const auto mayBeLost = [](const Origin *origin) {
-    return sourceOf(origin).exposure == facts::Exposure::Kept;
+  // Where the walk lost track of a pointer, it filed the accesses under Unknown. Past a limit, it
+  // or a callee's walk did the same for a global.
+  const auto mayBeLost = [&](const Origin *origin) {
+    const Source &source = sourceOf(origin);
+    return source.exposure == facts::Exposure::Kept ||
+           (source.global && !facts::isReadOnly(*tables, source));
   };
   if (facts->ways[0]->use.touches() && llvm::any_of(found.origins, mayBeLost))
     found.add(facts->ways[0]);

@@ -26,7 +26,7 @@ void Footprint::includeEnd(End end, Range range, Prover &prover) {
   // with another path while there is room.
   for (End &old : known) {
     const Path common = old.path == end.path ? old.path : commonPath(old.path, end.path);
-    if ((common == old.path || old.term.sameAs(end.term) || count_ == ends_.size()) &&
+    if ((common == old.path || old.term.sameAs(end.term) || count_ == mostEnds) &&
         prover.atMost(end.term, old.term, end.path)) {
       old.path = common;
       return;
@@ -40,7 +40,7 @@ void Footprint::includeEnd(End end, Range range, Prover &prover) {
   });
   count_ = static_cast<uint8_t>(kept - known.begin());
   reason_ = range;
-  bounded_ = end.term.known() && count_ < ends_.size();
+  bounded_ = end.term.known() && count_ < mostEnds;
   if (bounded_)
     ends_[count_++] = end;
 }

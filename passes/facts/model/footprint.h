@@ -14,6 +14,9 @@ struct Span {
 };
 
 class Footprint {
+  static constexpr size_t roomForEnds = 4;
+  static constexpr AnalysisLimit mostEnds{roomForEnds};
+
 public:
   /// An access that ends here, or before, can happen on `path`.
   struct End {
@@ -41,7 +44,7 @@ private:
   void includeEnd(End end, Range range, Prover &prover);
 
   Term start_;
-  std::array<End, 4> ends_;
+  std::array<End, roomForEnds> ends_;
   uint8_t count_ = 0;
   bool bounded_ = true;
   Range reason_;

@@ -1,5 +1,7 @@
 #include "passes/facts/model/layout.h"
 
+#include "ast/support/analysis_limit.h"
+
 #include <llvm/ADT/SmallPtrSet.h>
 
 #include <algorithm>
@@ -11,7 +13,7 @@ using namespace core;
 namespace {
 
 constexpr int64_t wordSize = 8;
-constexpr int64_t mostLeaves = 24;
+constexpr AnalysisLimit mostLeaves{24};
 
 /// No C compiler accepts a type that is larger.
 int64_t limited(SignedBits size) {
@@ -103,7 +105,7 @@ uint32_t Layouts::fieldAt(const DataType &record, int64_t position) const {
 }
 
 bool Layouts::isSmall(const Type &type) const {
-  return type.kind == TypeKind::Data && layoutOf(type).leaves <= mostLeaves;
+  return type.kind == TypeKind::Data && static_cast<size_t>(layoutOf(type).leaves) <= mostLeaves;
 }
 
 bool Layouts::hasExactSize(const Type &type) {

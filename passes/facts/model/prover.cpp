@@ -4,8 +4,8 @@ namespace kc::facts {
 namespace {
 
 /// These two keep each question in constant time.
-constexpr int stepsPerQuestion = 40;
-constexpr unsigned conditionsConsulted = 32;
+constexpr AnalysisLimit stepsPerQuestion{40};
+constexpr AnalysisLimit conditionsConsulted{32};
 /// A larger constant bound usually comes from a type, and says nothing about a buffer.
 constexpr int64_t largestInformativeBound = UINT16_MAX - 1;
 
@@ -62,7 +62,7 @@ Path Prover::assuming(Term term, Path path) {
   };
   // A condition is found by its newest atom, so `n / 32 > 0` must also be filed under `n`.
   if (term.newest().kind == Atom::Kind::Quotient) {
-    steps_ = stepsPerQuestion;
+    steps_ = static_cast<int>(stepsPerQuestion);
     eliminate(algebra_.scale(term, -1), nullptr, true, [&](Term atMostZero, int64_t) {
       const Term implied = algebra_.scale(atMostZero, -1);
       if (implied.known() && !implied.isConstant() && implied.interval().low < 0)
@@ -85,7 +85,7 @@ bool Prover::proveAtMost(Term a, Term b, Path path) {
       return *holds;
   }
   const Algebra::Scratch scratch(algebra_);
-  steps_ = stepsPerQuestion;
+  steps_ = static_cast<int>(stepsPerQuestion);
   return search(algebra_.subtract(b, a), path);
 }
 
@@ -180,12 +180,12 @@ bool Prover::forEachBound(const Atom &atom, bool lower, Path path, bool informat
 }
 
 Term Prover::upperAtEntry(Term term, Path path) {
-  steps_ = stepsPerQuestion;
+  steps_ = static_cast<int>(stepsPerQuestion);
   return searchUpper(term, path, false);
 }
 
 Term Prover::constantUpper(Term term) {
-  steps_ = stepsPerQuestion;
+  steps_ = static_cast<int>(stepsPerQuestion);
   return searchUpper(term, nullptr, true);
 }
 

@@ -8,6 +8,7 @@
 #include "passes/facts/model/value.h"
 
 #include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/DenseSet.h>
 
 namespace kc::facts {
 
@@ -200,6 +201,8 @@ struct ProgramFacts {
   std::vector<uint8_t> unknownCallers;
   /// For a call through a pointer that can reach only one function, the same call of that function.
   llvm::DenseMap<const core::Expr *, DirectCall> directCalls;
+  /// The ranges of the pointer arithmetic that may move a null pointer by 0.
+  llvm::DenseSet<std::pair<uint32_t, uint32_t>> offsetsOfNull;
   /// Functions that call each other share one.
   std::vector<uint32_t> component;
   /// Some pointer is cast to a string, so reading a string may read a buffer.

@@ -7,10 +7,11 @@ namespace kc::facts {
 namespace {
 
 constexpr size_t longestSum = 6;
+constexpr AnalysisLimit mostMonomials{longestSum};
 /// Equal derived values share an atom if they are made this close to each other.
-constexpr size_t recentDerived = 24;
+constexpr AnalysisLimit recentDerived{24};
 /// A formula may name each atom in it several times, so its size is exponential in this.
-constexpr uint8_t deepestDerived = 4;
+constexpr AnalysisLimit deepestDerived{4};
 
 bool isFinite(int64_t bound) { return bound != INT64_MIN && bound != INT64_MAX; }
 
@@ -137,7 +138,7 @@ Term Algebra::index(Term first, Term last, const core::Type &type) {
 Term Algebra::makeTerm(int64_t constant, llvm::ArrayRef<Monomial> monomials) {
   if (monomials.empty())
     return constant;
-  if (monomials.size() > longestSum)
+  if (monomials.size() > mostMonomials)
     return {};
   if (monomials.size() == 1 && monomials[0] == monomials[0].newer->monomial)
     return monomials[0].newer->term().withConstant(constant);
@@ -270,7 +271,7 @@ Term Algebra::derive(Atom::Kind kind, Term first, Term second, Interval interval
     for (const Monomial &monomial : part.monomials())
       depth =
           std::max({depth, monomial.newer->depth, monomial.older ? monomial.older->depth : depth});
-  if (depth == deepestDerived)
+  if (depth >= deepestDerived)
     return opaque(interval);
   Atom &atom = makeAtom(kind, first.atEntry() && second.atEntry(), interval);
   atom.first = first;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "ast/core/expr.h"
+#include "ast/support/analysis_limit.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SmallVector.h>

@@ -112,7 +112,7 @@ enum class Exposure : uint8_t {
 };
 
 /// Sets of ways are words.
-constexpr uint32_t waysWithBits = 64;
+constexpr AnalysisLimit waysWithBits{64};
 
 /// An Origin, with all that the function does to it. Nothing here depends on the point in the
 /// function, and for an argument or global it is the summary that callers read.
@@ -151,6 +151,8 @@ struct Source : Origin {
   bool untracked : 1 = false;
   /// It is the function's own, and callers take over `contents` with it.
   bool isHandedOver : 1 = false;
+  /// Stack memory whose scope is open where the function calls itself.
+  bool livesAtSelfCall : 1 = false;
   bool listedInModifies : 1 = false;
   bool listedInFrees : 1 = false;
   /// `valid` holds of it in every call, not just where it is not null.

@@ -100,10 +100,10 @@ bool Interpreter::isFollowed(const Expr *place, const Value &at) const {
 
 /// Whether the current loop runs through a small table in which each of the value's sources lies.
 bool Interpreter::takesAllSources(const Expr *place, const Value &at, const Value &value) {
-  constexpr int64_t mostTurns = 8;
+  constexpr AnalysisLimit mostTurns{8};
   const Sweep *sweep = flow.sweeps;
   if (!sweep || !sweep->first.isConstant() || !sweep->last.isConstant() ||
-      SignedBits{sweep->last.constant()} - sweep->first.constant() >= mostTurns)
+      SignedBits{sweep->last.constant()} - sweep->first.constant() >= SignedBits{mostTurns})
     return false;
   Sources taken;
   for (int64_t turn = sweep->first.constant(); turn <= sweep->last.constant(); ++turn) {
@@ -225,7 +225,7 @@ void Interpreter::noteFieldChange(const Expr *place, const Value *at) {
       return;
     }
   }
-  constexpr size_t mostPending = 8;
+  constexpr AnalysisLimit mostPending{8};
   if (changedRecords_.size() == mostPending)
     settleFields();
   changedRecords_.push_back(changed);

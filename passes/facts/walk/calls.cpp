@@ -24,6 +24,7 @@ Value Interpreter::call(const Expr *expr) {
     for (const Value &argument : arguments)
       passed = pointsTo.unite(passed, pointsTo.sourcesIn(argument));
     selfCalls_.emplace_back(expr, passed);
+    markOpenFrames();
   }
   if (tables.component[callee.id] == tables.component[function->id]) {
     effects_.mayNotReturn = true;
@@ -33,6 +34,12 @@ Value Interpreter::call(const Expr *expr) {
   // In a cycle, the callee may have no summary yet. This function is analysed again once it has.
   const FunctionFacts &summary = tables.functions[callee.id];
   return summary.function ? callSummarised(*expr, summary, arguments) : Value();
+}
+
+void Interpreter::markOpenFrames() {
+  for (Source *source : llvm::drop_begin(frameSources_, markedFrameSources_))
+    source->livesAtSelfCall = true;
+  markedFrameSources_ = frameSources_.size();
 }
 
 Value Interpreter::callIndirect(const Expr *expr) {

@@ -18,7 +18,7 @@ namespace {
 /// Expansions of `spec` functions in one contract.
 constexpr unsigned specExpansions = 200;
 /// Each pair of a `disjoint` or `separate` is kept, so only this many take part.
-constexpr size_t mostLocations = 64;
+constexpr AnalysisLimit mostLocations{64};
 
 bool readsOnlyLocals(const Expr *formula) {
   return !anyNode(formula, [](const Expr &node) {

@@ -8,14 +8,16 @@ using namespace core;
 
 namespace {
 
+bool hidesPointers(const Type &type) { return isForeign(type) || type.kind == TypeKind::String; }
+
 /// Whether an external that makes a value of the type may put pointers where the value itself does
-/// not show them: in a type of C's, or in memory of its own that the value points to.
+/// not show them: in a type of C's, in a string, or in memory of its own that the value points to.
 bool mayHoldUnseen(const Type &type) {
   const auto mayBePointer = [](const Type &part) {
-    return part.isPointer() || part.kind == TypeKind::Any || isForeign(part);
+    return part.isPointer() || part.kind == TypeKind::Any || hidesPointers(part);
   };
   return contains(type, [&](const Type &part) {
-    return isForeign(part) || (part.isPointer() && contains(*part.element, mayBePointer));
+    return hidesPointers(part) || (part.isPointer() && contains(*part.element, mayBePointer));
   });
 }
 
@@ -126,7 +128,8 @@ void Interpreter::runExternal() {
 void Interpreter::followHiddenPointers(const FunctionFacts &external, const Binding &binding,
                                        Range call) {
   const auto mayHidePointers = [](const Source *source) {
-    return source->punned || !source->element || source->element->kind == TypeKind::Any;
+    return source->punned || !source->element || source->element->kind == TypeKind::Any ||
+           contains(*source->element, isForeign);
   };
   bool mayStore = false;
   for (const Source *way : external.ways)

@@ -40,7 +40,7 @@ void Flow::assume(const Value &condition, bool holds) {
 
 void Flow::assume(const Test *test, bool holds, unsigned depth) {
   // Tests are shared through `bool` locals, so there may be exponentially many ways down.
-  constexpr unsigned deepest = 8;
+  constexpr AnalysisLimit deepest{8};
   if (!test || depth > deepest)
     return;
   switch (test->kind) {

@@ -8,8 +8,8 @@ using namespace core;
 namespace {
 
 /// After this many, the next walk is the last resort, which always settles.
-constexpr unsigned preciseWalks = 5;
-constexpr size_t mostReturnedSources = 12;
+constexpr AnalysisLimit preciseWalks{5};
+constexpr AnalysisLimit mostReturnedSources{12};
 
 } // namespace
 
@@ -237,28 +237,19 @@ void Interpreter::summariseEffects(FunctionFacts &facts) {
 void Interpreter::findCallsLeavingFrame(FunctionFacts &facts) {
   if (selfCalls_.empty())
     return;
-  // A stack buffer that is stored somewhere may be found by the next turn. One that was only lent
-  // to unknown code comes back only as a pointer of Unknown origin.
-  const bool usesUnknownPointers = llvm::any_of(locals_, [&](const LocalFacts &local) {
-    return llvm::is_contained(pointsTo.sourcesIn(local.value), &pointsTo.unknown());
-  });
-  bool anyLent = false;
   std::vector<bool> leadsToFrame(pointsTo.all().size());
   llvm::SmallVector<const Source *> pending;
   std::vector<llvm::SmallVector<const Source *, 1>> holders(pointsTo.all().size());
   for (const Source *source : pointsTo.all()) {
     for (const Source *inside : source->contents)
       holders[inside->index].push_back(source);
-    if (source->kind != Origin::Kind::Stack)
+    if (!source->livesAtSelfCall)
       continue;
-    if (source->isExposed() &&
-        (source->exposure != Exposure::Lent || source->untracked || usesUnknownPointers))
+    // Whoever has been given the pointer may have kept it, and may use it during the inner call.
+    if (source->isExposed())
       return;
-    anyLent |= source->isExposed();
     pending.push_back(source);
   }
-  if (anyLent)
-    pending.push_back(&pointsTo.unknown());
   while (!pending.empty())
     if (const Source *source = pending.pop_back_val(); !leadsToFrame[source->index]) {
       leadsToFrame[source->index] = true;

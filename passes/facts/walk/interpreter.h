@@ -166,6 +166,7 @@ private:
     bool isDeferred = false;
   };
   Value call(const Expr *expr);
+  void markOpenFrames();
   Value callIndirect(const Expr *expr);
   Value callUnknown(llvm::ArrayRef<Value> arguments, const Type &result, Exposure exposure,
                     Range range);
@@ -255,6 +256,8 @@ private:
   std::vector<uint32_t> localIndex_;
   std::vector<Loop *> loops_;
   std::vector<Source *> frameSources_, freed_;
+  /// So many of the first `frameSources_` have Source::livesAtSelfCall.
+  size_t markedFrameSources_ = 0;
   Range frameEnd_;
   std::vector<CallSite> calls_;
   /// The call of a callback that may be null. A caller that passes null is not to blame for it.
@@ -301,6 +304,7 @@ void Interpreter::inFrame(Range range, Body &&body) {
   body();
   for (; frameSources_.size() > first; frameSources_.pop_back())
     flow.setLife(*frameSources_.back(), Life::Ended, end);
+  markedFrameSources_ = std::min(markedFrameSources_, first);
   frameEnd_ = outerEnd;
 }
 

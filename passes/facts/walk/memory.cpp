@@ -6,8 +6,8 @@ using namespace core;
 
 namespace {
 
-constexpr size_t longestLog = 24;
-constexpr size_t mostSharedWrites = 16;
+constexpr AnalysisLimit longestLog{24};
+constexpr AnalysisLimit mostSharedWrites{16};
 constexpr uint32_t closedRegion = UINT32_MAX;
 
 /// Whether the two cannot be one object, by what is known while the function is being walked.

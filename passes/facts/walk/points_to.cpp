@@ -7,10 +7,10 @@ using namespace core;
 namespace {
 
 // These limits keep sets and summaries at a constant size.
-constexpr size_t mostSourcesInSet = 16;
-constexpr size_t mostGlobalWays = 20;
-constexpr size_t mostLoadedWays = 32;
-constexpr unsigned deepestLoad = 3;
+constexpr AnalysisLimit mostSourcesInSet{16};
+constexpr AnalysisLimit mostGlobalWays{20};
+constexpr AnalysisLimit mostLoadedWays{32};
+constexpr AnalysisLimit deepestLoad{3};
 
 bool byIndex(const Source *a, const Source *b) { return a->index < b->index; }
 
@@ -159,7 +159,7 @@ Sources PointsTo::unite(Sources a, Sources b) {
     return a;
   if (includes(b, a))
     return b;
-  llvm::SmallVector<Source *, 2 * mostSourcesInSet> both;
+  llvm::SmallVector<Source *, 32> both;
   std::set_union(a.begin(), a.end(), b.begin(), b.end(), std::back_inserter(both), byIndex);
   if (both.size() <= mostSourcesInSet)
     return arena_.copy(both);

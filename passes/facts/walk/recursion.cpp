@@ -29,13 +29,13 @@ bool RecursiveFootprints::isKeptBy(const Step &step, Term end) {
 }
 
 Term RecursiveFootprints::findEnd(const Source &source, llvm::ArrayRef<Step> steps) {
-  constexpr uint32_t mostParameters = 16;
+  constexpr AnalysisLimit mostParameters{16};
   const Footprint *direct = source.footprint;
   if (!direct || !direct->bounded() || direct->empty())
     return {};
   const Term first = direct->ends()[0].term;
   llvm::SmallVector<Term> guesses{first};
-  for (uint32_t i = 0; i < std::min(walk_.function->parameterCount, mostParameters); ++i) {
+  for (uint32_t i = 0; i < std::min<size_t>(walk_.function->parameterCount, mostParameters); ++i) {
     if (!walk_.function->locals[i].type->isInteger())
       continue;
     // A count of elements, or of the blocks that one call takes.

@@ -118,11 +118,11 @@ Value Interpreter::allocate(const void *site, Origin::Kind kind, const Type &ele
 }
 
 void Interpreter::runAllocate(const Allocate &stmt) {
-  constexpr size_t mostFollowedElements = 8;
+  constexpr AnalysisLimit mostFollowedElements{8};
   const Type &type = *(*function)[stmt.local].type;
   const Type &element = *type.element;
   const bool isFollowed = layouts.carriesPointers(element) || stmt.elements.size() == 1;
-  llvm::SmallVector<Value, mostFollowedElements> first;
+  llvm::SmallVector<Value, 8> first;
   Sources contents;
   const auto add = [&](const Expr *expr) {
     const Value value = evaluate(expr);
