@@ -80,17 +80,28 @@ KC_REPLACEABLE void *kc_note_bytes(void *buffer, size_t bytes) {
   return buffer;
 }
 
-KC_REPLACEABLE size_t kc_noted_bytes(const void *buffer) {
+/* Sets `bytes` and gives true if the buffer has a note. Null has 0 bytes. */
+static bool look_up(const void *buffer, size_t *bytes) {
   note found = {0, 0};
-  if (buffer == NULL)
-    return 0;
   lock();
-  if (used != 0)
+  if (buffer != NULL && used != 0)
     found = *find(~(uintptr_t)buffer);
   UNLOCK(&locked);
-  if (found.key == 0)
-    kc_abort("realloc of a buffer whose length is unknown: state it with `valid` in a contract");
-  return found.bytes;
+  *bytes = found.bytes;
+  return buffer == NULL || found.key != 0;
+}
+
+KC_REPLACEABLE size_t kc_noted_bytes(const void *buffer) {
+  size_t bytes;
+  if (!look_up(buffer, &bytes))
+    kc_abort("realloc of a buffer that C allocated: state its length with `valid`, or call "
+             "kc_note_bytes");
+  return bytes;
+}
+
+KC_REPLACEABLE size_t kc_noted_bytes_or(const void *buffer, size_t stated) {
+  size_t bytes;
+  return look_up(buffer, &bytes) ? bytes : stated;
 }
 
 /* Notes that had to pass over the freed one move up, so that searches still reach them. */
