@@ -1,4 +1,5 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/differential/extracted/")
 add_executable(kc_differential ${sources})
 target_link_libraries(kc_differential PRIVATE kc_driver)
 kc_group_by_folder(kc_differential)
@@ -14,3 +15,5 @@ foreach(claim const restrict extent effects finding lifetime)
 endforeach()
 add_test(NAME differential/seeded_faults_match
          COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/seeded_faults.py --check)
+
+add_subdirectory(extracted)

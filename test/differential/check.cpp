@@ -1,8 +1,13 @@
 #include "test/differential/check.h"
 
+#include "ast/support/analysis_limit.h"
 #include "driver/command/command_line.h"
+#include "passes/contracts/normalise.h"
 #include "passes/eval/fold_globals.h"
+#include "test/differential/client.h"
+#include "test/differential/families.h"
 #include "test/differential/generator/generate.h"
+#include "test/differential/proofs.h"
 #include "test/differential/sabotage.h"
 
 #include <fmt/format.h>
@@ -15,27 +20,46 @@ using eval::Fault;
 using Status = Verdict::Status;
 
 constexpr uint64_t stepsAsWritten = 400'000;
+/// Enough to reach the loop in a program that is meant to have an endless one.
+constexpr uint64_t stepsIfEndless = 5'000;
 
 struct Run {
-  uint64_t trace;
+  uint64_t trace = 0;
   std::optional<Fault> fault;
+  bool hasStarted = false;
+  /// Of the calls that follow the entry's, which the C does not make.
+  uint64_t traceOfCallers = 0;
 };
 
-/// What the start-up function shows is not in the trace, since a batch of programs shares it.
-Run run(const core::Program &program, World &world) {
-  const core::Function *entry = nullptr;
+const core::Function *findFunction(const core::Program &program, llvm::StringRef name) {
   for (const auto &function : program.functions)
-    if (function->name.name.str() == "run")
-      entry = function.get();
-  if (!entry || entry->parameterCount != 0)
-    return {0, Fault::undecided({}, "there is no `run`")};
-  std::optional<Fault> fault;
+    if (function->name.name.str() == name && function->parameterCount == 0)
+      return function.get();
+  return nullptr;
+}
+
+/// What the start-up function shows is not in the trace, since a batch of programs shares it. A
+/// program with a `main` is in no batch.
+Run run(const core::Program &program, World &world) {
+  const core::Function *main = findFunction(program, "main");
+  const core::Function *entry = main ? main : findFunction(program, "run");
+  if (!entry)
+    return {.fault = Fault::undecided({}, "there is no `run`")};
+  Run result;
   if (const core::Function *startUp = findStartUp(program))
-    fault = world.evaluator.call(*startUp).fault;
-  world.trace = 0;
-  if (!fault)
-    fault = world.evaluator.call(*entry).fault;
-  return {world.trace, std::move(fault)};
+    result.fault = world.evaluator.call(*startUp).fault;
+  if (!main)
+    world.trace = 0;
+  result.hasStarted = !result.fault;
+  if (!result.fault)
+    result.fault = world.evaluator.call(*entry).fault;
+  if (result.fault)
+    world.show(result.fault->cause == Fault::Cause::Limit ? World::endlessMark : World::abortMark);
+  result.trace = world.trace;
+  if (!result.fault)
+    result.fault = callAsClient(program, world);
+  result.traceOfCallers = world.trace;
+  return result;
 }
 
 /// Gives the globals their values by running each initialiser in turn, with none folded.
@@ -60,13 +84,13 @@ private:
   llvm::DenseMap<const core::Global *, const core::Function *> waiting_;
 };
 
-Run runUnfolded(core::Program &program) {
-  UnfoldedWorld world(program, {.steps = 10 * stepsAsWritten});
+Run runUnfolded(core::Program &program, uint64_t steps) {
+  UnfoldedWorld world(program, {.steps = steps});
   try {
     for (const auto &global : program.globals)
       world.needing(*global, {});
   } catch (Fault &fault) {
-    return {0, std::move(fault)};
+    return {.fault = std::move(fault)};
   }
   return run(program, world);
 }
@@ -81,17 +105,26 @@ void read(driver::Compilation &compilation, llvm::ArrayRef<std::string> programs
 class Checker {
 public:
   Checker(const std::string &program, const Settings &settings)
-      : program_(program), settings_(settings), compilation_(optionsOf(settings, program)) {
+      : program_(program), settings_(settings), compilation_(optionsOf(settings, program)),
+        isCorrect_(expects(program, "correct") || expects(program, "proof")),
+        steps_(expects(program, "endless") ? stepsIfEndless : stepsAsWritten) {
     compilation_.options.facts.localExtents = true;
   }
 
   Verdict check() {
     analyse(compilation_, program_);
-    if (compilation_.context.diagnostics.hasErrors())
-      return {{Status::Rejected}, describeErrors(compilation_.context)};
+    if (compilation_.context.diagnostics.hasErrors()) {
+      const std::string error = describeErrors(compilation_.context);
+      return isCorrect_ ? Verdict::failure(fmt::format(
+                              "refused-{} {}",
+                              llvm::StringRef(error).rsplit('[').second.drop_back().str(), error))
+                        : Verdict{{Status::Rejected}, error};
+    }
+    if (expects(program_, "constant") && findStartUp(compilation_.core))
+      fail("start-up code computes a global whose initialiser is pure");
     sabotageAnalysis(settings_.sabotage, compilation_);
     checkAsWritten();
-    if (verdict_.summary.status != Status::Passed && verdict_.summary.status != Status::Aborted)
+    if (verdict_.summary.status > Status::Endless)
       return verdict_;
 
     if (settings_.checksFolding)
@@ -122,6 +155,10 @@ private:
           verdict_.summary.rewritten.set(i);
   }
 
+  bool isEndless(const Fault &fault) const {
+    return fault.cause == Fault::Cause::Limit && expects(program_, "endless");
+  }
+
   void checkClaims(Monitor &monitor, const Run &result) {
     if (result.fault && result.fault->cause == Fault::Cause::Abort)
       monitor.aborted(result.fault->range);
@@ -130,26 +167,40 @@ private:
     verdict_.summary.claims += monitor.counts;
   }
 
+  Status statusAfter(const Fault &fault) const {
+    if (fault.cause == Fault::Cause::Abort)
+      return Status::Aborted;
+    if (fault.cause == Fault::Cause::Limit)
+      return isEndless(fault) ? Status::Endless : Status::Rejected;
+    if (fault.cause == Fault::Cause::Error)
+      return isCorrect_ ? Status::Failed : Status::Faulted;
+    if (!expects(program_, "proof"))
+      return Status::Rejected;
+    return llvm::StringRef(fault.message).contains("not set") ? Status::Failed : Status::Unfinished;
+  }
+
   void checkAsWritten() {
-    Monitor monitor(compilation_.core, {.steps = stepsAsWritten, .checkContracts = true});
+    Monitor monitor(compilation_.core, {.steps = steps_, .checkContracts = true});
     monitor.isAsWritten = true;
     expected_ = run(compilation_.core, monitor);
-    verdict_.summary.trace = expected_.trace;
     const std::optional<Fault> &fault = expected_.fault;
     const bool isPlanted = program_.find(plantedMark) != std::string::npos;
-    if (!fault || fault->cause == Fault::Cause::Abort) {
-      verdict_.summary.status = fault ? Status::Aborted : Status::Passed;
-      // A planted access can pass the extent in a contract, and yet stay within the buffer.
-      if (isPlanted)
-        verdict_.summary.status = Status::Faulted;
-      else
-        checkClaims(monitor, expected_);
-    } else if (isPlanted && fault->cause == Fault::Cause::Error) {
-      verdict_.summary.status = Status::Faulted;
-    } else {
+    Status status = fault ? statusAfter(*fault) : Status::Passed;
+    if (status == Status::Failed)
+      return fail(fmt::format("{}-{} {}", expects(program_, "proof") ? "proved" : "written",
+                              nameOf(fault->kind), at(fault->range, fault->message)));
+    if (verdict_.failed())
+      return;
+    if (status == Status::Rejected || (status == Status::Faulted && !isPlanted)) {
       verdict_ = {{Status::Rejected}, at(fault->range, fault->message)};
       return;
     }
+    // A planted access can pass the extent in a contract, and yet stay within the buffer.
+    if (isPlanted)
+      status = Status::Faulted;
+    verdict_.summary = {status, expected_.trace, expected_.hasStarted && !isPlanted};
+    if (!isPlanted)
+      checkClaims(monitor, expected_);
     checkFindings(monitor, isPlanted);
   }
 
@@ -162,6 +213,8 @@ private:
         ++verdict_.summary.confirmedFindings;
       else if (isPlanted ? monitor.passed(finding.range) : monitor.reached(finding.range))
         fail("finding " + at(finding.range, finding.message + ", yet it ran well"));
+      else if (expects(program_, "quiet"))
+        fail("finding " + at(finding.range, finding.message + ", in a correct program"));
       else if (!isPlanted)
         ++verdict_.summary.unreachedFindings;
     }
@@ -169,10 +222,12 @@ private:
 
   void compare(const char *kind, const Run &result) {
     const bool endsAlike = result.fault.has_value() == expected_.fault.has_value() &&
-                           (!result.fault || result.fault->message == expected_.fault->message);
+                           (!result.fault || result.fault->message == expected_.fault->message ||
+                            (isEndless(*result.fault) && isEndless(*expected_.fault)));
     if (!endsAlike && result.fault)
       fail(fmt::format("{}-fault {}", kind, at(result.fault->range, result.fault->message)));
-    else if (!endsAlike || result.trace != expected_.trace)
+    else if (!endsAlike || result.trace != expected_.trace ||
+             result.traceOfCallers != expected_.traceOfCallers)
       fail(fmt::format("{} differs from the run as written", kind));
   }
 
@@ -182,21 +237,25 @@ private:
     read(again, program_);
     applyBundles(again.surface, again.options.link, again.context);
     lowerProgram(again.surface, again.core, again.options.lowering, again.context);
-    compare("unfolded", runUnfolded(again.core));
+    normaliseContracts(again.core, again.context);
+    compare("unfolded", runUnfolded(again.core, 10 * steps_));
   }
 
   void checkTransformed() {
-    Monitor monitor(compilation_.core, {.steps = 10 * stepsAsWritten});
+    Monitor monitor(compilation_.core, {.steps = 10 * steps_});
     const Run result = run(compilation_.core, monitor);
     checkClaims(monitor, result);
     compare("result", result);
-    World likeC(compilation_.core, {.steps = 10 * stepsAsWritten, .behaveAsC = true});
+    World likeC(compilation_.core, {.steps = 10 * steps_, .behaveAsC = true});
     compare("liberties", run(compilation_.core, likeC));
   }
 
   const std::string &program_;
   Settings settings_;
   driver::Compilation compilation_;
+  /// It has no fault and keeps its contracts, by construction or by a proof.
+  bool isCorrect_;
+  uint64_t steps_;
   Run expected_;
   Verdict verdict_;
 };
@@ -204,6 +263,7 @@ private:
 } // namespace
 
 driver::CompileOptions optionsOf(const Settings &settings, llvm::ArrayRef<std::string> programs) {
+  AnalysisLimit::cap = settings.analysisLimit == 0 ? SIZE_MAX : settings.analysisLimit;
   llvm::SmallVector<llvm::StringRef> words{"program.ir"};
   if (settings.command == driver::Command::Kc)
     words.push_back("--emit-c");
@@ -230,7 +290,14 @@ std::string describeErrors(const Context &context) {
 }
 
 Verdict checkProgram(const std::string &program, const Settings &settings) {
-  return Checker(program, settings).check();
+  const bool needsProof = expects(program, "proof");
+  Verdict proof = needsProof ? prove(program, settings) : Verdict{.program = program};
+  if (proof.summary.status != Status::Passed)
+    return proof;
+  Verdict verdict = Checker(proof.program, settings).check();
+  verdict.summary.isProved = needsProof;
+  verdict.program = std::move(proof.program);
+  return verdict;
 }
 
 } // namespace kc::differential

@@ -35,6 +35,10 @@ struct Settings {
   /// Of kc, between spaces.
   std::string flags;
   const FileLayout *layout;
+  /// What every AnalysisLimit is lowered to, or 0 to leave them.
+  unsigned analysisLimit = 0;
+  /// Of a program that is to be verified, first drop the lines that the verifier refuses.
+  bool prunes = false;
   bool checksFolding = false;
   Sabotage sabotage = Sabotage::None;
   driver::Command command = driver::Command::Kc;
@@ -46,16 +50,26 @@ struct Verdict {
     Passed,
     /// The same, but it ends in an abort.
     Aborted,
+    /// The same, but it never ends.
+    Endless,
+    /// It is proved, and only the C can run it to its end, so its trace is unknown.
+    Unfinished,
     /// It has a fault, and no finding is false.
     Faulted,
     /// It is not a valid program, or runs too long.
     Rejected,
+    /// The verifier refuses it, so nothing is promised.
+    Unproved,
     Failed,
   };
   /// What can be copied between processes as bytes.
   struct Summary {
     Status status = Status::Passed;
     uint64_t trace = 0;
+    /// Whether its C can be run in a batch.
+    bool runsAsC = false;
+    bool isProved = false;
+    uint64_t knownWarnings = 0;
     ClaimCounts claims;
     uint64_t confirmedFindings = 0;
     /// In a program with no planted fault, so probably in dead code.
@@ -66,12 +80,15 @@ struct Verdict {
   Summary summary;
   /// Its first word is the kind of failure, which shrinking preserves.
   std::string message;
+  /// The program that it is about, which pruning may have shortened.
+  std::string program;
 
   static Verdict failure(std::string message) { return {{Status::Failed}, std::move(message)}; }
   bool failed() const { return summary.status == Status::Failed; }
   llvm::StringRef kind() const { return llvm::StringRef(message).split(' ').first; }
 };
 
+/// Also sets the limits of the analyses, for the whole process.
 driver::CompileOptions optionsOf(const Settings &settings, llvm::ArrayRef<std::string> programs);
 /// Adds world.ir and the programs, and analyses them.
 void analyse(driver::Compilation &compilation, llvm::ArrayRef<std::string> programs);
@@ -80,6 +97,7 @@ std::string describeErrors(const Context &context);
 
 /// Runs it as written, with its contracts checked; then as transformed, both left to right and
 /// with C's liberties. The traces must agree, and no claim or finding may be contradicted.
+/// The program's first line says what else is expected of it (see families/README.md).
 Verdict checkProgram(const std::string &program, const Settings &settings);
 
 } // namespace kc::differential

@@ -2,6 +2,7 @@
 
 #include "ast/support/text.h"
 #include "passes/eval/fold_globals.h"
+#include "test/differential/families.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
@@ -16,6 +17,8 @@ namespace kc::differential {
 namespace {
 
 constexpr const char *warnings = "-Wall -Wextra -Wpedantic -Wcast-qual -Wshadow -Wconversion";
+constexpr unsigned millisecondsToRun = 5000;
+constexpr unsigned millisecondsIfEndless = 20;
 
 class Folder {
 public:
@@ -72,16 +75,34 @@ llvm::SmallVector<llvm::StringRef> linesUpTo(llvm::StringRef diagnostic, const F
   return lines;
 }
 
-/// A line for each diagnostic. It starts with the flag, so that shrinking keeps to one warning.
+/// Whether docs/generated-c.md lists it among the warnings that right code can draw.
+bool isKnownWarning(llvm::StringRef flag, const Toolchain &toolchain) {
+  flag = flag.rtrim('=');
+  if (startsWith(flag, "tautological-") || flag == "type-limits" || flag == "bool-compare")
+    return true;
+  constexpr llvm::StringLiteral ofGcc[] = {"array-bounds",      "maybe-uninitialized",
+                                           "stringop-overflow", "conversion",
+                                           "sign-conversion",   "dangling-pointer"};
+  return llvm::StringRef(toolchain.compiler) == "gcc" && llvm::is_contained(ofGcc, flag);
+}
+
+/// A line for each diagnostic but the known warnings, which it counts. It starts with the flag, so
+/// that shrinking keeps to one warning.
 std::string describeDiagnostics(llvm::StringRef output, const Folder &folder,
-                                llvm::ArrayRef<codegen::OutputFile> files) {
+                                llvm::ArrayRef<codegen::OutputFile> files,
+                                const Toolchain &toolchain, uint64_t &knownWarnings) {
   std::string text;
   for (const llvm::StringRef line : llvm::split(output, '\n')) {
-    if (!line.contains("warning: ") && !line.contains("error: "))
+    if (!line.contains("warning: ") && !line.contains("error: ") &&
+        !line.contains("undefined reference"))
       continue;
     const llvm::SmallVector<llvm::StringRef> source = linesUpTo(line, folder, files);
     const auto [place, message] = line.split(": ");
     const llvm::StringRef flag = line.rsplit(" [-W").second.split(']').first;
+    if (isKnownWarning(flag, toolchain)) {
+      ++knownWarnings;
+      continue;
+    }
     text += fmt::format("c-{} {} in `{}` of {}\n", flag.empty() ? "refused" : flag.str(),
                         message.str(), (source.empty() ? place : source.back().trim()).str(),
                         lastModuleIn(source).str());
@@ -97,7 +118,7 @@ std::string compareTraces(llvm::ArrayRef<Sample> samples, llvm::StringRef output
     if (line.getAsInteger(10, trace))
       return text + fmt::format("c-crash `{}` in {}\n", output.ltrim("=\n").split('\n').first.str(),
                                 topModuleOf(sample.program));
-    if (trace != sample.trace)
+    if (sample.trace && trace != *sample.trace)
       text +=
           fmt::format("c-result differs from the evaluator's in {}\n", topModuleOf(sample.program));
     output = rest;
@@ -162,6 +183,7 @@ Verdict checkC(llvm::ArrayRef<Sample> samples, const Build &build) {
   driver::Compilation compilation(
       optionsOf({.flags = build.flavour.kcFlags,
                  .layout = &build.layout,
+                 .analysisLimit = build.analysisLimit,
                  .command = isKaramel ? driver::Command::Karamel : driver::Command::Kc},
                 programs));
   analyse(compilation, programs);
@@ -177,11 +199,15 @@ Verdict checkC(llvm::ArrayRef<Sample> samples, const Build &build) {
   std::string calls = findStartUp(compilation.core) ? "krmlinit_globals();\n" : "";
   folder.write("krmlinit.h", "");
   for (const std::string &program : programs)
-    calls += fmt::format("run({}_run);\n", topModuleOf(program));
+    calls += fmt::format("run({}_run, {});\n", topModuleOf(program),
+                         expects(program, "endless") ? millisecondsIfEndless : millisecondsToRun);
   folder.write("calls.h", calls);
   std::vector<std::string> command = compilerFor(build);
-  command.insert(command.end(), {"-I", folder.path(), "-o", folder.path("run"),
-                                 std::string(KC_DIFFERENTIAL_DIR) + "/world.c"});
+  command.insert(command.end(),
+                 {"-include", std::string(KC_DIFFERENTIAL_DIR) + "/host.h", "-I", folder.path(),
+                  "-o", folder.path("run"), std::string(KC_DIFFERENTIAL_DIR) + "/world.c"});
+  if (expects(programs[0], "main"))
+    command.emplace_back("-DWORLD_HAS_MAIN");
   for (const codegen::OutputFile &file : files) {
     folder.write(file.path, file.text);
     if (file.path.ends_with(".c") && file.path != "World.c")
@@ -190,14 +216,17 @@ Verdict checkC(llvm::ArrayRef<Sample> samples, const Build &build) {
 
   std::string output;
   const bool isBuilt = folder.execute(command, output);
-  std::string faults = describeDiagnostics(output, folder, files);
+  uint64_t knownWarnings = 0;
+  std::string faults = describeDiagnostics(output, folder, files, build.toolchain, knownWarnings);
   if (!isBuilt)
     return Verdict::failure(faults.empty() ? "c-refused " + output : faults);
   // An early return may leave a heap buffer behind.
   folder.execute({"env", "ASAN_OPTIONS=detect_leaks=0", "timeout", "60", folder.path("run")},
                  output);
   faults.insert(0, compareTraces(samples, output));
-  return faults.empty() ? Verdict() : Verdict::failure(faults);
+  Verdict verdict = faults.empty() ? Verdict() : Verdict::failure(faults);
+  verdict.summary.knownWarnings = knownWarnings;
+  return verdict;
 }
 
 } // namespace kc::differential

@@ -28,18 +28,20 @@ struct Build {
   const Toolchain &toolchain;
   const Flavour &flavour;
   const FileLayout &layout;
+  unsigned analysisLimit = 0;
 };
 
 struct Sample {
   uint64_t seed;
   std::string program;
-  /// What the evaluator gave.
-  uint64_t trace;
+  /// What the evaluator gave. With none, the C need only run to its end.
+  std::optional<uint64_t> trace;
 };
 
 /// Compiles the programs together, in a few C files, since starting a compiler costs as much as a
-/// small program. It must build with no warning, and give each trace. A failure has a line for
-/// each program at fault, which ends with its module's name where that can be told.
+/// small program. It must build with no warning but the known ones, and give each trace. A failure
+/// has a line for each program at fault, which ends with its module's name where that can be told.
+/// A program that has a `main` must come alone.
 Verdict checkC(llvm::ArrayRef<Sample> samples, const Build &build);
 
 } // namespace kc::differential

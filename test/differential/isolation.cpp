@@ -12,15 +12,17 @@ namespace {
 
 void send(const Verdict &verdict, std::FILE *out) {
   std::fwrite(&verdict.summary, sizeof verdict.summary, 1, out);
-  std::fwrite(verdict.message.c_str(), verdict.message.size() + 1, 1, out);
+  for (const std::string *text : {&verdict.message, &verdict.program})
+    std::fwrite(text->c_str(), text->size() + 1, 1, out);
   std::fflush(out);
 }
 
 void receiveAll(std::FILE *in, std::vector<Verdict> &verdicts) {
   for (Verdict::Summary summary; std::fread(&summary, sizeof summary, 1, in) == 1;) {
     Verdict &verdict = verdicts.emplace_back(Verdict{summary});
-    for (int letter = 0; (letter = std::fgetc(in)) > 0;)
-      verdict.message += static_cast<char>(letter);
+    for (std::string *text : {&verdict.message, &verdict.program})
+      for (int letter = 0; (letter = std::fgetc(in)) > 0;)
+        *text += static_cast<char>(letter);
   }
 }
 
@@ -44,7 +46,8 @@ std::vector<Verdict> isolated(size_t count, unsigned secondsEach,
           send(run(job), out);
         }
       });
-      _exit(0);
+      // Unlike _exit, this writes the counters of a build that measures coverage.
+      std::exit(0);
     }
     close(ends[1]);
     std::FILE *in = fdopen(ends[0], "r");

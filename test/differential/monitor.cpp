@@ -160,7 +160,9 @@ void Monitor::binding(const Variable &variable, Value &value) {
   if (isAsWritten && variable.extent && (isLocal(variable) || globals_.contains(&variable)))
     checkReach(variable, value);
   counts.constPointers += pointsToConst(variable);
-  if (!pointsToConst(variable) || tags_[tag].constant)
+  // What the source holds as a `cbuf`, it may still write after `unconst`.
+  if (!pointsToConst(variable) || tags_[tag].constant ||
+      variable.type->pointer == PointerKind::ReadOnly)
     return;
   if (tags_[tag].asConstant == 0) {
     const uint32_t added = addTag(tag);

@@ -50,9 +50,57 @@ void World::poke() {
   store(pokes_, Scalar::U32, 0, load(pokes_, Scalar::U32, 0) + 1);
   if (kept_.isNull())
     return;
-  const uint64_t byte = load(kept_, Scalar::U8, 0);
-  show(byte);
-  store(kept_, Scalar::U8, 0, byte + 1);
+  pokeByte(kept_);
+  if (!poked_.isNull())
+    callBack(poked_, kept_);
+}
+
+void World::pokeByte(Pointer byte) {
+  const uint64_t value = load(byte, Scalar::U8, 0);
+  show(value);
+  store(byte, Scalar::U8, 0, value + 1);
+}
+
+void World::callBack(const Value &function, Pointer bytes) {
+  if (const auto fault = evaluator.call(*function.function, Value::ofPointer(bytes)).fault)
+    throw eval::Fault(*fault);
+}
+
+/// The externals that take or give a pointer in some other way. A box or a handle is the pointer.
+std::optional<Value> World::passPointer(llvm::StringRef name, llvm::ArrayRef<Value> arguments,
+                                        const core::Function &function) {
+  const core::Type &byte = *types_.scalar(Scalar::U8);
+  const auto advanced = [&](size_t first) {
+    return Value::ofPointer(evaluator.offset(arguments[first].pointer, byte,
+                                             static_cast<SignedBits>(arguments[first + 1].bits)));
+  };
+  if (name == "kept")
+    return Value::ofPointer(kept_);
+  if (name == "find" || name == "advance")
+    return advanced(0);
+  if (startsWith(name, "to_") || startsWith(name, "from_"))
+    return arguments[0];
+  if (name == "allocate") {
+    const auto count = static_cast<uint64_t>(arguments[0].bits);
+    const Pointer start = evaluator.allocate(byte, count);
+    for (uint64_t i = 0; i < count; ++i)
+      store(start, Scalar::U8, i, 0);
+    return Value::ofPointer(start);
+  }
+  if (name == "advance_into") {
+    const core::Type &pointer = *function.parameters()[0].type->element;
+    evaluator.store(arguments[0].pointer, pointer, advanced(1));
+    accessing({Access::Kind::Write, arguments[0].pointer, evaluator.layout().sizeOf(pointer), {}});
+  } else if (startsWith(name, "poke_")) {
+    pokeByte(arguments[0].pointer);
+  } else if (name == "on_poke") {
+    poked_ = arguments[0];
+  } else if (name == "call_with") {
+    callBack(arguments[0], arguments[1].pointer);
+  } else if (name != "check_wide" && name != "expect") {
+    return std::nullopt;
+  }
+  return Value();
 }
 
 /// Of the first and third arguments, each followed by its length in units of these sizes.
@@ -132,7 +180,7 @@ std::optional<Value> World::callExternal(const core::Function &function,
       store(arguments[0].pointer, Scalar::U32, i,
             load(arguments[0].pointer, Scalar::U32, i) + input());
   } else {
-    return std::nullopt;
+    return passPointer(name, arguments, function);
   }
   return Value();
 }

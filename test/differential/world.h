@@ -17,12 +17,21 @@ public:
                                           llvm::ArrayRef<eval::Value> arguments,
                                           const core::Expr *call) override;
 
+  /// Adds to the trace.
+  void show(uint64_t value);
+  /// What is shown last of a run that does not return.
+  static constexpr uint64_t abortMark = 2, endlessMark = 3;
+
   eval::Evaluator evaluator;
   uint64_t trace = 0;
 
 private:
-  void show(uint64_t value);
   void poke();
+  void pokeByte(eval::Pointer byte);
+  void callBack(const eval::Value &function, eval::Pointer bytes);
+  std::optional<eval::Value> passPointer(llvm::StringRef name,
+                                         llvm::ArrayRef<eval::Value> arguments,
+                                         const core::Function &function);
   uint32_t input();
   uint64_t load(eval::Pointer start, Scalar type, uint64_t index);
   void store(eval::Pointer start, Scalar type, uint64_t index, uint64_t value);
@@ -33,6 +42,7 @@ private:
   const core::TypeTable &types_;
   eval::Pointer kept_{};
   eval::Pointer pokes_{};
+  eval::Value poked_ = eval::Value::null();
 };
 
 } // namespace kc::differential

@@ -128,7 +128,7 @@ class Soundness(Scratch):
 
     def probed(self, seed):
         """A random program with few unknown inputs, and a numbered probe of each value that it shows."""
-        text = self.call(GENERATOR, "--first", seed, "--count", 1, "--print").stdout
+        text = self.call(GENERATOR, "--family", "general", "--first", seed, "--count", 1, "--print").stdout
         chance = random.Random(seed)
         text = re.sub(r"World\.input\(\)", lambda _: f"{chance.randrange(2 ** 32)}u32", text)
         text = re.sub(r" World\.randomise\([^;]*;", lambda match: chance.choice(["", "", match[0]]), text)

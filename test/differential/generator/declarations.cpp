@@ -48,7 +48,7 @@ Text Generator::program() {
   own.push_back("\n" + entryFunction());
   std::vector<Text> all = fixturesFor(join(own));
   all.insert(all.end(), own.begin(), own.end());
-  return modules(all);
+  return (plantsFaults_ ? "// expect: anything\n" : "// expect: correct\n") + modules(all);
 }
 
 Parameter Generator::parameter(bool hasCount) {

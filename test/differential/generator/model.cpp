@@ -26,14 +26,6 @@ Text join(const std::vector<Text> &items, std::string_view separator) {
   return text;
 }
 
-/// SplitMix64. The standard library's distributions differ between implementations.
-uint64_t Random::next() {
-  uint64_t mixed = state_ += 0x9e3779b97f4a7c15;
-  mixed = (mixed ^ mixed >> 30) * 0xbf58476d1ce4e5b9;
-  mixed = (mixed ^ mixed >> 27) * 0x94d049bb133111eb;
-  return mixed ^ mixed >> 31;
-}
-
 Text indented(const Text &lines) {
   Text text;
   for (const char letter : lines) {

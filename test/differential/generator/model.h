@@ -2,6 +2,8 @@
 // too long, and to pass only what a contract allows.
 #pragma once
 
+#include "test/differential/generator/random.h"
+
 #include <cstdint>
 #include <initializer_list>
 #include <string>
@@ -9,8 +11,6 @@
 #include <vector>
 
 namespace kc::differential {
-
-using Text = std::string;
 
 struct Piece {
   Piece(Text text) : text(std::move(text)) {}
@@ -23,26 +23,6 @@ struct Piece {
 /// pieces may draw random numbers.
 Text form(std::string_view pattern, std::initializer_list<Piece> pieces);
 Text join(const std::vector<Text> &items, std::string_view separator = ", ");
-
-class Random {
-public:
-  explicit Random(uint64_t seed) : state_(seed) {}
-
-  uint64_t next();
-  unsigned below(size_t bound) { return static_cast<unsigned>(next() % bound); }
-  unsigned between(unsigned low, unsigned high) { return low + below(high - low + 1); }
-  bool percent(unsigned chance) { return below(100) < chance; }
-  template <typename Item>
-  Item pick(const std::vector<Item> &items) {
-    return items[below(items.size())];
-  }
-  Text oneOf(std::initializer_list<const char *> items) {
-    return items.begin()[below(items.size())];
-  }
-
-private:
-  uint64_t state_;
-};
 
 /// Indents each line by one level.
 Text indented(const Text &lines);
