@@ -15,7 +15,8 @@ enum class AttributeKind : uint8_t {
   NoInline,
   MustInline,
   /// Each call is replaced by the body, so a `fun` argument may capture, and a stack buffer belongs
-  /// to the caller's frame. On a global, each use is replaced by the initialiser.
+  /// to the caller's frame. On a global, each use is replaced by the initialiser, if that is a
+  /// constant expression.
   Substitute,
   /// Checked and emitted only if something that is emitted needs it; any module may name it.
   OnDemand,

@@ -63,6 +63,14 @@ struct Declaration {
   llvm::StringRef comment;
   Attributes attributes;
   Placement placement;
+  /// From a .krml, or from an `@extracted` module. Set only in the core.
+  bool extracted = false;
+
+  /// Whether C knows it as `main`, once bundling has given it its prefix.
+  bool isNamedMain() const {
+    const Attribute *given = attributes.find(AttributeKind::Name);
+    return given ? given->text == "main" : name.name.str() == "main" && placement.prefix.empty();
+  }
 };
 
 } // namespace kc

@@ -184,7 +184,8 @@ const surface::Expr *Translator::match(Value value) {
   const auto [subject, arms] = value.tuple<2>();
   const Expr *translated = expr(subject);
   if (arms.list().empty())
-    return make<surface::Abort>(llvm::StringRef("unreachable code"));
+    return make<surface::Block>(arena_.copy(std::array<const Expr *, 2>{
+        translated, make<surface::Abort>(llvm::StringRef("unreachable code"))}));
   return make<surface::Match>(translated, map(arms.list(), [&](Value arm) {
                                 const size_t outer = binders_.depth();
                                 const surface::Arm result{boundPattern(arm[0]), expr(arm[1])};

@@ -58,6 +58,8 @@ struct Decl : Declaration {
   /// For a global of a library, the length of the array that it is there; 0 if it is none. Nothing
   /// where only running its initialiser would tell.
   std::optional<uint64_t> externalLength = 0;
+
+  bool isMain() const { return kind == DeclKind::Function && isNamedMain(); }
 };
 
 /// One `module` section of one input. Several may have the same name.

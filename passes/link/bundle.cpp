@@ -29,6 +29,10 @@ bool anyMatchesFile(const Patterns &patterns, llvm::StringRef file) {
   return llvm::any_of(patterns, [&](const Pattern &pattern) { return pattern.matchesFile(file); });
 }
 
+bool isSubstitutedFunction(const Decl &decl) {
+  return decl.kind == DeclKind::Function && decl.attributes.has(AttributeKind::Substitute);
+}
+
 /// The number of elements where the initialiser plainly makes one buffer of a constant length, and
 /// 0 where it plainly gives a pointer to other memory. Where it does neither, `computed`.
 std::optional<uint64_t> plainLength(const surface::Expr &initializer,
@@ -202,8 +206,7 @@ private:
       Placement &placement = decl->placement;
       if (module.builtIn && decl->attributes.has(AttributeKind::Runtime))
         placement.prefix = usualPrefix;
-      else if (!unprefixed.has(*decl) &&
-               (!isMain(*decl) || (module.extracted && options_.prefixMain)))
+      else if (!unprefixed.has(*decl) && !losesPrefix(*decl, module))
         placement.prefix = prefix;
       // With no file of their own, built-in declarations are copied into each that needs them.
       if (module.builtIn)
@@ -216,15 +219,16 @@ private:
         makeLibrary(*decl);
       if (isDropped || dropped.has(*decl))
         drop(*decl);
-      if (isMain(*decl) && placement.prefix.empty())
+      if (decl->isMain())
         keepMain(*decl);
       else if (isHidden)
         hide(*decl);
     }
   }
 
-  bool isMain(const Decl &decl) const {
-    return decl.name.name == main_ && decl.kind == DeclKind::Function;
+  bool losesPrefix(const Decl &decl, const surface::Module &module) const {
+    return decl.name.name == main_ && decl.kind == DeclKind::Function &&
+           !(module.extracted && options_.prefixMain);
   }
 
   /// F* marks a pure function that returns unit as one to remove, even `main`.
@@ -253,8 +257,8 @@ private:
 
   /// No other C file can hold a generic definition, or one that is only ever substituted.
   void makeLibrary(Decl &decl) {
-    const bool vanishes = decl.attributes.has(AttributeKind::Substitute) &&
-                          decl.placement.visibility == Visibility::Private;
+    const bool vanishes =
+        isSubstitutedFunction(decl) && decl.placement.visibility == Visibility::Private;
     if (decl.typeParameters.empty())
       decl.placement.library = !vanishes;
     else if (!surface::isType(decl.kind))
@@ -267,7 +271,7 @@ private:
 
   /// KaRaMeL drops declarations after it has substituted them.
   void drop(Decl &decl) {
-    if (decl.attributes.has(AttributeKind::Substitute))
+    if (isSubstitutedFunction(decl))
       return hide(decl);
     decl.placement.dropped = true;
     if (decl.placement.visibility != Visibility::Private)

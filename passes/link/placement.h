@@ -22,9 +22,9 @@ inline bool showsFields(const core::DataType &data) {
   return data.placement.visibility != Visibility::Private;
 }
 
-/// A program's entry point, which is exported whatever it is marked.
+/// C's `main`, which is exported whatever it is marked.
 inline bool isMain(const core::Function &function) {
-  return function.kind == core::FunctionKind::Defined && function.name.name.str() == "main" &&
+  return function.kind == core::FunctionKind::Defined && function.isNamedMain() &&
          function.typeArguments.empty() && !function.generated;
 }
 

@@ -17,7 +17,8 @@ struct Binding {
   core::LocalId local{};
   /// The function that has the local.
   const core::Function *owner = nullptr;
-  /// For a Closure, its address once it has been lifted.
+  /// For a Closure, its address once it has been lifted. For a Local, the preprocessor condition
+  /// that its value began with, if any.
   const core::Expr *constant = nullptr;
   /// A `fun` that is applied where it is called, and the frame that it was written in.
   const surface::Lambda *lambda = nullptr;
@@ -50,6 +51,9 @@ inline const typing::LambdaInfo &Binding::info() const {
   return frame->body().lambdas[lambda->annotation];
 }
 
+/// Whether each use of a global is replaced by its initialiser.
+bool isSubstitutedGlobal(typing::Entity &global, typing::Checker &checker);
+
 class BodyLowerer {
 public:
   BodyLowerer(Catalogue &catalogue, Worker &worker, core::Function &function)
@@ -67,13 +71,16 @@ private:
 
   /// What becomes of an expression's value.
   struct Destination {
-    enum class Kind : uint8_t { Discard, Assign, Return };
+    /// Leave assigns, and then ends a substituted body with a Return; see early_returns.h.
+    enum class Kind : uint8_t { Discard, Assign, Return, Leave };
 
     Kind kind = Kind::Discard;
     const Type *type = nullptr;
     core::LocalId local{};
     /// Nothing follows, so a unit needs no Return.
     bool atEnd = false;
+
+    bool jumps() const { return kind >= Kind::Return; }
   };
 
   /// A condition, with the statements that compute it.
@@ -91,6 +98,7 @@ private:
     Frame frame;
     const Source *body = nullptr;
     typing::Term *result = nullptr;
+    bool returnsEarly = false;
   };
 
   /// For a function that is lifted out of the one that `outer` lowers.
@@ -238,11 +246,15 @@ private:
   Expr *callIndirect(Expr *callee, typing::Term *function, surface::Exprs arguments, Range range);
   Expr *finishCall(Expr *call);
   Expr *addressOf(const Instance &function, Range range);
+
+  // lower_substitution.cpp
   std::optional<Binding> closureOf(const Source &source);
   std::optional<Inlinee> inlineeOf(const surface::Call &call, bool inTailPosition);
+  void keepContract(const typing::Use &use, Range range);
   void expand(Inlinee &inlinee, surface::Exprs arguments, Range range,
               llvm::function_ref<void()> lowerBody);
   Expr *expandToValue(Inlinee &inlinee, surface::Exprs arguments, Range range);
+  Expr *lowerReturningBody(const Source &body, const Type *type, Range range);
   void bindArgument(Inlinee &inlinee, uint32_t position, const Source &argument);
 
   // lower_buffer.cpp
@@ -275,6 +287,8 @@ private:
   BodyLowerer &outermost_;
 
   Frame *frame_ = nullptr;
+  /// Where the value of a `return` goes.
+  Destination returned_;
   bool inFormula_ = false;
   /// The scopes and loop bodies around the code being lowered.
   unsigned frameDepth_ = 0;

@@ -80,6 +80,7 @@ void Catalogue::describe(Entry &entry, Entity &entity, Types arguments, uint64_t
     if (hasParameter(mattering, i))
       shown.push_back(arguments[i]);
 
+  entity.isLowered = true;
   entry.function = std::make_unique<core::Function>();
   core::Function &function = *entry.function;
   static_cast<Declaration &>(function) =
@@ -194,6 +195,7 @@ core::Function &Catalogue::addHelper(std::unique_ptr<core::Function> function,
   function->placement = {.file = owner.placement.file,
                          .prefix = owner.placement.prefix,
                          .visibility = Visibility::Private};
+  function->extracted = owner.extracted;
   function->id = owner.id;
   function->typeArguments = owner.typeArguments;
   function->generated = true;
@@ -239,7 +241,7 @@ std::vector<const Instance *> Catalogue::takeWork() {
   return {newest};
 }
 
-void Catalogue::finish() {
+void Catalogue::finish(llvm::function_ref<uint32_t(const Entity &)> rankOf) {
   const auto release = [](Entry &entry, auto &functions, auto &globals) {
     if (entry.function)
       functions.push_back(std::move(entry.function));
@@ -251,7 +253,16 @@ void Catalogue::finish() {
   for (auto &[key, entry] : generic_)
     release(entry, extraFunctions_, extraGlobals_);
   appendInOrder(program_.functions, extraFunctions_);
+
+  llvm::DenseMap<const core::Global *, uint32_t> ranks;
+  for (const auto *globals : {&program_.globals, &extraGlobals_})
+    for (const auto &global : *globals)
+      ranks[global.get()] = rankOf(*environment.entities()[global->id]);
   appendInOrder(program_.globals, extraGlobals_);
+  llvm::stable_sort(program_.globals, [&](const auto &a, const auto &b) {
+    return ranks.lookup(a.get()) < ranks.lookup(b.get());
+  });
+  numberInOrder(program_.globals);
 }
 
 } // namespace kc::lowering

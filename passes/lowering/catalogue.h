@@ -71,7 +71,8 @@ public:
   /// size in as many steps; breadth first, it would take exponentially many.
   std::vector<const Instance *> takeWork();
   /// Moves everything to the program, in an order that does not depend on who asked first.
-  void finish();
+  /// Globals are initialised in their order, so they go by the rank of their declaration first.
+  void finish(llvm::function_ref<uint32_t(const typing::Entity &)> rankOf);
 
 private:
   struct Entry {

@@ -1,6 +1,7 @@
 #include "passes/lowering/emitter.h"
 
 #include "ast/core/walk.h"
+#include "passes/link/ifdef.h"
 
 namespace kc::lowering {
 
@@ -22,6 +23,20 @@ bool holdsArray(const Type *type) {
 
 bool isArrayLiteral(const Expr *value) {
   return value->kind == ExprKind::ArrayValue || value->kind == ExprKind::ArrayRepeat;
+}
+
+const Expr *repeatableCondition(const Expr &value) {
+  const Expr *leading = ifdef::leadingCondition(value);
+  // A chain of `let`s could otherwise double it at each step.
+  unsigned budget = 256;
+  return leading && !anyNode(leading, [&](const Expr &) { return --budget == 0; }) ? leading
+                                                                                   : nullptr;
+}
+
+bool hasEffect(const Expr *value) {
+  return anyNode(value, [](const Expr &node) {
+    return node.isCall() || (node.type->is(Scalar::Checked) && node.operandCount != 0);
+  });
 }
 
 void Emitter::emit(Stmt *statement, bool jumps) {
@@ -46,7 +61,8 @@ void Emitter::saveHeld() {
 
 bool Emitter::isStable(const Expr *value) const {
   if (value->kind != ExprKind::Local)
-    return value->kind == ExprKind::Undefined || (value->operandCount == 0 && isLiteral(value));
+    return value->kind == ExprKind::Undefined || (value->operandCount == 0 && isLiteral(value)) ||
+           repeatableCondition(*value) == value;
   return !function_[value->local].isMutable && !holdsArray(value->type);
 }
 

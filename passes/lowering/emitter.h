@@ -74,7 +74,7 @@ public:
   core::Expr *read(core::LocalId local, Range range) {
     return builder_.local(function_, local, range);
   }
-  /// Whether it is a literal or a local that no statement can change.
+  /// Whether it is a literal, a preprocessor condition, or a local that no statement can change.
   bool isStable(const core::Expr *value) const;
   /// A stable expression for the value that `value` has now; for an array, a copy.
   core::Expr *stabilise(core::Expr *value);
@@ -111,5 +111,9 @@ private:
 /// True where the type is too large to tell.
 bool holdsArray(const core::Type *type);
 bool isArrayLiteral(const core::Expr *value);
+/// The preprocessor condition that a value is or begins with, unless it is too large to copy.
+const core::Expr *repeatableCondition(const core::Expr &value);
+/// Whether it has a call, or arithmetic on `cint`, which may abort.
+bool hasEffect(const core::Expr *value);
 
 } // namespace kc::lowering

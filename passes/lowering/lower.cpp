@@ -3,6 +3,7 @@
 
 #include "ast/support/parallel.h"
 #include "passes/lowering/body_lowerer.h"
+#include "passes/lowering/module_order.h"
 
 #include <llvm/ADT/DenseSet.h>
 
@@ -14,10 +15,6 @@ using lowering::Worker;
 using surface::DeclKind;
 using typing::Entity;
 using Decls = llvm::DenseSet<const surface::Decl *>;
-
-bool isMain(const surface::Decl &decl) {
-  return decl.name.name.str() == "main" && decl.placement.prefix.empty();
-}
 
 /// Whether C can call it as its `main`.
 bool suitsMain(const lowering::Instance &instance) {
@@ -43,7 +40,7 @@ bool isAlwaysChecked(const Entity &entity) {
   const surface::Decl &decl = *entity.decl;
   if (entity.module->builtIn || decl.placement.dropped)
     return false;
-  if (isMain(decl))
+  if (decl.isMain())
     return true;
   if (entity.module->extracted && decl.placement.visibility == Visibility::Private)
     return false;
@@ -60,17 +57,13 @@ bool namesForeignInstance(const core::Type &type) {
   return (type.element && within(type.element)) || llvm::any_of(type.parameters, within);
 }
 
-bool isOnlySubstituted(const Entity &entity) {
-  return entity.decl->placement.visibility == Visibility::Private &&
-         entity.has(AttributeKind::Substitute);
-}
-
 class ProgramLowerer {
 public:
   ProgramLowerer(const surface::Program &source, core::Program &core, Context &context,
                  Diagnostics &diagnostics, std::vector<Reference> *references)
-      : core_(core), references_(references), environment_(source, context, diagnostics),
-        catalogue_(environment_, core, roots_), aliases_(environment_.entities().size()) {
+      : sections_(source.modules), core_(core), references_(references),
+        environment_(source, context, diagnostics), catalogue_(environment_, core, roots_),
+        aliases_(environment_.entities().size()) {
     for (unsigned i = 0; i < workerCount(); ++i)
       workers_.emplace_back(environment_, core, references != nullptr);
   }
@@ -105,6 +98,13 @@ private:
     return catalogue_.types.phantoms.isGeneric(entity, workers_.front().workspace);
   }
 
+  bool isOnlySubstituted(Entity &entity) {
+    return entity.decl->placement.visibility == Visibility::Private &&
+           entity.has(AttributeKind::Substitute) &&
+           (!entity.is(DeclKind::Global) ||
+            lowering::isSubstitutedGlobal(entity, workers_.front().checker));
+  }
+
   /// An alias that a bundle hides still gives its name to the instance that it stands for.
   void lowerNamingAliases() {
     Worker &worker = workers_.front();
@@ -131,8 +131,7 @@ private:
     }
     try {
       const auto &instance = catalogue_.instance(entity, {}, entity.decl->nameRange, worker);
-      if (entity.is(DeclKind::Function) && isMain(*entity.decl) && !entity.module->extracted &&
-          !entity.has(AttributeKind::Name) && !suitsMain(instance))
+      if (entity.decl->isMain() && !entity.module->extracted && !suitsMain(instance))
         environment_.diagnostics.error(
             DiagnosticKind::Type, entity.decl->nameRange,
             "`main` takes `()` or `(argc: i32, argv: buf<string>)`, and gives an `i32` or `unit`");
@@ -170,10 +169,21 @@ private:
                       {entity.name.name, type, entity.decl->nameRange}});
   }
 
+  /// F* has checked its own functions, so of those only the ones with clauses count.
+  void listUnusedFunctions() {
+    for (const Entity *entity : environment_.entities())
+      if (entity->is(DeclKind::Function) && !entity->isLowered && !entity->module->builtIn &&
+          entity->isDefinedHere() && !(entity->module->extracted && entity->clauses().empty()))
+        core_.unusedFunctions.push_back(catalogue_.types.declarationOf(*entity, false));
+  }
+
   void finish() {
+    listUnusedFunctions();
     std::vector<const core::Type *> reinterpreted = catalogue_.types.unions();
     lowering::ErasedPointers erasedPointers;
+    typing::ModuleUses moduleUses;
     for (Worker &worker : workers_) {
+      moduleUses.insert(worker.workspace.moduleUses.begin(), worker.workspace.moduleUses.end());
       erasedPointers.absorb(worker.erasedPointers);
       llvm::append_range(reinterpreted, worker.reinterpreted);
       for (core::Global *global : worker.assignedGlobals)
@@ -191,12 +201,15 @@ private:
         core_.aliases.push_back(std::move(alias));
     if (lowering::reachesImmutable(std::move(reinterpreted)))
       catalogue_.distrustImmutableTypes();
-    catalogue_.finish();
+    const std::vector<uint32_t> ranks = lowering::rankSections(sections_, moduleUses);
+    catalogue_.finish(
+        [&](const Entity &entity) { return ranks[entity.module - sections_.data()]; });
     // No later stage could walk a type that contains itself.
     if (!catalogue_.types.finish())
       core_.clear();
   }
 
+  llvm::ArrayRef<surface::Module> sections_;
   core::Program &core_;
   std::vector<Reference> *references_;
   typing::Environment environment_;
@@ -220,7 +233,7 @@ Decls excuseErrors(const surface::Program &source, const Diagnostics &errors,
   for (const Diagnostic &error : errors.sorted()) {
     const auto next = std::ranges::upper_bound(decls, error.range.begin, {}, start);
     const surface::Decl *decl = next == decls.begin() ? nullptr : *std::prev(next);
-    if (decl && decl->range.contains(error.range.begin) && !isMain(*decl) &&
+    if (decl && decl->range.contains(error.range.begin) && !decl->isMain() &&
         excused.insert(decl).second)
       warnings.warning(error.kind, error.range,
                        error.message + "; nothing needs this declaration, so it is left out");

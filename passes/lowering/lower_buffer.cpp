@@ -73,7 +73,7 @@ Expr *BodyLowerer::lowerBuiltin(const surface::Call &call, const typing::Use &us
     const PointerKind kind = values[0]->type->pointer;
     // The core does not evaluate the length of a slice.
     auto parts = values;
-    if (builtin == Builtin::Sub && containsCall(parts[2]) && !inFormula_)
+    if (builtin == Builtin::Sub && hasEffect(parts[2]) && !inFormula_)
       for (Expr *&part : parts)
         part = emitter_.stabilise(part);
     return builder_.expr(

@@ -30,12 +30,16 @@ void BodyLowerer::into(const Source &source, const Destination &destination) {
     break;
   case Kind::Call: {
     const auto &call = source.as<surface::Call>();
-    auto inlinee = inlineeOf(call, destination.kind == Destination::Kind::Return);
-    // An array result is a copy, even where the destination takes a pointer to it.
-    if (inlinee && typing::resolved(inlinee->result)->kind != typing::TermKind::Array)
-      return expand(*inlinee, call.arguments, at(call.range),
-                    [&] { into(*inlinee->body, destination); });
-    break;
+    auto inlinee = inlineeOf(call, destination.jumps());
+    if (!inlinee)
+      break;
+    const Range range = at(call.range);
+    // An array result is a copy, even where the destination takes a pointer to it. In tail
+    // position, the callee's `return` can be the caller's.
+    if (typing::resolved(inlinee->result)->kind == typing::TermKind::Array ||
+        (inlinee->returnsEarly && !destination.jumps()))
+      return deliver(expandToValue(*inlinee, call.arguments, range), destination, range);
+    return expand(*inlinee, call.arguments, range, [&] { into(*inlinee->body, destination); });
   }
   default: break;
   }
@@ -48,6 +52,11 @@ void BodyLowerer::deliver(Expr *value, const Destination &destination, Range ran
   value = convert(value, destination.type, range);
   if (destination.kind == Destination::Kind::Assign)
     return emitter_.assign(emitter_.read(destination.local, range), value, range);
+  if (destination.kind == Destination::Kind::Leave) {
+    if (value)
+      emitter_.assign(emitter_.read(destination.local, range), value, range);
+    return destination.atEnd ? void() : emitter_.emit(Return{range}, true);
+  }
   if (value)
     return emitter_.emit(Return{range, value}, true);
 
@@ -97,9 +106,7 @@ void BodyLowerer::lowerStatement(const Source &source, Range range) {
   case Kind::Assign: return lowerAssign(source.as<surface::Assign>(), range);
   case Kind::While: return lowerWhile(source.as<surface::While>(), range);
   case Kind::For: return lowerFor(source.as<surface::For>(), range);
-  case Kind::Return:
-    return into(*source.as<surface::Return>().value,
-                {Destination::Kind::Return, function_.result().type});
+  case Kind::Return: return into(*source.as<surface::Return>().value, Destination(returned_));
   case Kind::Break: return emitter_.emit(Stmt(StmtKind::Break, range), true);
   case Kind::Continue: return emitter_.emit(Stmt(StmtKind::Continue, range), true);
   case Kind::Abort: return emitter_.emit(Abort{range, source.as<surface::Abort>().message}, true);
@@ -220,6 +227,8 @@ void BodyLowerer::lowerWhile(const surface::While &loop, Range range) {
 
 void BodyLowerer::lowerFor(const surface::For &loop, Range range) {
   const typing::Local &source = frame_->body().locals[loop.annotation];
+  if (source.isMutable)
+    fail(DiagnosticKind::Immutable, source.range, "the index of a `for` cannot be assigned");
   const Type *type = lowerType(source.type, range);
   std::array<Expr *, 2> bounds{};
   operands(bounds, [&](size_t i) { return valueAs(i == 0 ? *loop.from : *loop.to, type); });

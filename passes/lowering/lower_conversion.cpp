@@ -92,8 +92,12 @@ Expr *BodyLowerer::convertOpaque(Expr *value, const Type *type, Range range) {
     fail(DiagnosticKind::Type, range,
          fmt::format("`{}` cannot be converted to `{}`", toString(*value->type), toString(*type)));
   checkReinterpretation(value->type, type, range);
-  return builder_.cast(direct ? value : builder_.cast(value, scalar(Scalar::USize), range), type,
-                       range);
+  if (!direct)
+    value = builder_.cast(value, scalar(Scalar::USize), range);
+  // A negative number has become a large address, on which the conversion to `cint` would abort.
+  if (type->is(Scalar::Checked))
+    value = builder_.cast(value, scalar(Scalar::I32), range);
+  return builder_.cast(value, type, range);
 }
 
 void BodyLowerer::checkReinterpretation(const Type *from, const Type *to, Range range) {

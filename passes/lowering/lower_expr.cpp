@@ -1,6 +1,7 @@
 // The dispatch over expressions that give a value, and the simplest of them.
 #include "ast/core/walk.h"
 #include "ast/support/limits.h"
+#include "passes/link/ifdef.h"
 #include "passes/lowering/body_lowerer.h"
 
 #include <cmath>
@@ -39,7 +40,9 @@ Expr *BodyLowerer::valueOfKind(const Source &source, Range range) {
   case Kind::Float: return lowerFloat(source.as<surface::Float>(), range);
   case Kind::String: {
     Expr *made = builder_.expr(ExprKind::String, builder_.types.string(), range);
-    made->text = catalogue_.environment.context.symbols.intern(source.as<surface::String>().bytes);
+    // A string ends at its first zero byte.
+    made->text = catalogue_.environment.context.symbols.intern(
+        source.as<surface::String>().bytes.split('\0').first);
     return made;
   }
   case Kind::Null: {
@@ -125,10 +128,7 @@ Expr *BodyLowerer::lowerName(const surface::Name &name, Range range) {
     return read(name.annotation, range);
   typing::Entity &entity = *use->entity;
 
-  if (entity.is(surface::DeclKind::Global) && entity.has(AttributeKind::Substitute) &&
-      !entity.decl->isMutable && !inFormula_ && !frame_->isInside(entity)) {
-    if (worker_.checker.bodyOf(entity).failed)
-      throw Failure();
+  if (!inFormula_ && isSubstitutedGlobal(entity, worker_.checker) && !frame_->isInside(entity)) {
     Inlinee inlinee{makeFrame(entity, typeArgumentsOf(*use, range)), entity.decl->body,
                     entity.signature.type};
     return expandToValue(inlinee, {}, range);
@@ -234,17 +234,23 @@ Expr *BodyLowerer::lowerShortCircuit(const surface::Binary &binary, Range range)
   if (rhs.header.block.empty())
     return builder_.binary(binary.op, lhs, rhs.condition, range);
 
+  const bool isAnd = binary.op == Operator::And;
+  // The preprocessor must see its conditions where the right side runs, and where the result is
+  // tested.
+  const bool isPreprocessed = ifdef::isCondition(*lhs);
+  const Expr *leading = isAnd ? ifdef::leadingCondition(*lhs) : nullptr;
   const LocalId result = emitter_.addTemporary(boolean, range, true);
-  emitter_.emit(Declare{range, result, lhs});
+  const auto soFar = [&] {
+    return ifdef::guarded(builder_, leading, emitter_.read(result, range));
+  };
+  emitter_.emit(Declare{range, result, isPreprocessed ? builder_.boolean(!isAnd, range) : lhs});
   const Built undecided = emitter_.nested([&] {
     emitter_.splice(rhs.header);
     emitter_.emit(Assign{range, emitter_.read(result, range), rhs.condition});
   });
-  Expr *soFar = emitter_.read(result, range);
-  const Alternative only{{{}, binary.op == Operator::And ? soFar : builder_.negation(soFar)},
-                         undecided};
-  emitChoice(only, {}, {}, range);
-  return emitter_.read(result, range);
+  Expr *left = isPreprocessed ? lhs : soFar();
+  emitChoice(Alternative{{{}, isAnd ? left : builder_.negation(left)}, undecided}, {}, {}, range);
+  return soFar();
 }
 
 Expr *BodyLowerer::lowerIndex(const Source &base, const Source *index, Range range) {

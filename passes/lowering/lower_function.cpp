@@ -1,6 +1,7 @@
 // Whole functions: declared ones, initialisers, and those lifted out of a body.
 #include "ast/core/walk.h"
 #include "ast/support/limits.h"
+#include "passes/link/ifdef.h"
 #include "passes/lowering/body_lowerer.h"
 
 #include <llvm/Support/SaveAndRestore.h>
@@ -35,13 +36,7 @@ void BodyLowerer::lowerDeclared(const Instance &instance) {
   if (entity.body.failed)
     throw Failure();
 
-  llvm::SmallVector<const surface::Clause *, 8> clauses;
-  for (const surface::Clause &clause : entity.decl->clauses)
-    clauses.push_back(&clause);
-  for (const typing::Entity *contract : entity.contracts)
-    for (const surface::Clause &clause : contract->decl->clauses)
-      clauses.push_back(&clause);
-  if (!clauses.empty())
+  if (const auto clauses = entity.clauses(); !clauses.empty())
     function_.contract = lowerClauses(clauses);
 
   if (function_.kind == FunctionKind::Spec)
@@ -104,6 +99,7 @@ void BodyLowerer::declareSignature(Types parameters, const Type *result, Range r
 void BodyLowerer::lowerBody(const Source &body) {
   for (const Variable &variable : function_.locals)
     catalogue_.types.requireDefined(variable.type, variable.range);
+  returned_ = {Destination::Kind::Return, function_.result().type};
   function_.body =
       emitter_
           .nested([&] {
@@ -167,7 +163,8 @@ Expr *BodyLowerer::read(uint32_t local, Range range) {
                    "parameter, or mark the function that receives the `fun` as `@substitute`",
                    name));
   }
-  return emitter_.read(binding.local, range);
+  return ifdef::guarded(builder_, inFormula_ ? nullptr : binding.constant,
+                        emitter_.read(binding.local, range));
 }
 
 Expr *BodyLowerer::lift(const surface::Lambda &lambda, Frame &enclosing) {

@@ -44,6 +44,12 @@ void BodyLowerer::bindVariable(uint32_t local, Expr *value, Range range, size_t 
     return;
   }
   catalogue_.types.requireDefined(type, at(source.range));
+  // The preprocessor cannot test a variable, so each use repeats what it can test of the value.
+  const Expr *leading = source.isMutable ? nullptr : repeatableCondition(*value);
+  if (leading == value) {
+    binding = {.kind = Binding::Kind::Constant, .constant = value};
+    return;
+  }
 
   // The temporary that was made for the value can be the variable itself, unless it points to a new
   // buffer and the variable may move.
@@ -63,6 +69,7 @@ void BodyLowerer::bindVariable(uint32_t local, Expr *value, Range range, size_t 
                                       .type = type,
                                       .range = at(source.range),
                                       .isMutable = source.isMutable}));
+  binding.constant = leading;
   emitter_.declare(binding.local, inFormula_ ? arrayOperand(value) : value, range);
 }
 

@@ -125,6 +125,7 @@ Declaration TypeCatalogue::declarationOf(const Entity &entity, bool isInstance) 
                           .visibility = Visibility::Private}};
   Declaration declaration = *entity.decl;
   declaration.name = entity.name;
+  declaration.extracted = entity.module->extracted;
   if (isInstance || entity.module->builtIn)
     declaration.placement.file = {};
   if (entity.module->builtIn)

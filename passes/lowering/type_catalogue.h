@@ -104,14 +104,19 @@ std::strong_ordering compareDeclarations(const T &a, const T &b) {
          std::pair(b.name.module.view(), b.name.name.view());
 }
 
+template <typename T>
+void numberInOrder(std::vector<std::unique_ptr<T>> &all) {
+  for (size_t i = 0; i < all.size(); ++i)
+    all[i]->id = static_cast<uint32_t>(i);
+}
+
 /// Appends `made` to `all` in that order, and numbers them.
 template <typename T>
 void appendInOrder(std::vector<std::unique_ptr<T>> &all, std::vector<std::unique_ptr<T>> &made) {
   std::ranges::sort(
       made, [](const auto &a, const auto &b) { return std::is_lt(compareDeclarations(*a, *b)); });
   std::ranges::move(made, std::back_inserter(all));
-  for (size_t i = 0; i < all.size(); ++i)
-    all[i]->id = static_cast<uint32_t>(i);
+  numberInOrder(all);
 }
 
 } // namespace kc::lowering

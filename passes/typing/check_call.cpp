@@ -113,6 +113,7 @@ Term *Checker::inferBuiltin(const Call &call, Builtin builtin, Term *hint) {
     return inferPredicate(call, builtin, hint);
   if (inFormula() && !isPure(builtin))
     return report(DiagnosticKind::Contract, call.range, "a formula must be a pure expression");
+  addressesFrame_ |= builtin == Builtin::Create || builtin == Builtin::CreateUninit;
   if (builtin == Builtin::Undefined)
     return stated ? stated : unknown();
   if (builtin == Builtin::SizeOf)

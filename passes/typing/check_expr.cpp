@@ -55,6 +55,7 @@ Term *Checker::inferKind(const Expr &expr, Term *hint) {
     const Expr &place = *expr.as<AddressOf>().place;
     Term *type = infer(place, elementHint(hint));
     const PointerKind kind = reachedThrough(place);
+    addressesFrame_ = true;
     if (isWritable(kind) && !inFormula())
       checkMutable(place);
     const PointerKind writable = extracted() ? PointerKind::Buffer : PointerKind::Reference;
@@ -233,6 +234,7 @@ Term *Checker::inferUse(const Name &name, Entity &entity) {
 
   name.annotation = TypedBody::flag | static_cast<uint32_t>(uses_.size());
   uses_.push_back({.entity = &entity, .typeArguments = arguments});
+  addressesFrame_ |= entity.has(AttributeKind::Substitute);
   Term *type = terms_.substitute(signature.type, arguments);
   refer(Reference::Kind::Declaration, name.range, entity.decl->nameRange, entity.decl, type);
   return type;
@@ -268,6 +270,7 @@ Term *Checker::inferList(const List &list, Term *hint) {
   const bool isTable = list.listKind == ListKind::Immutable;
   const llvm::SaveAndRestore canReturn(callable_.canReturn, callable_.canReturn && !isTable);
   const llvm::SaveAndRestore inLoop(callable_.inLoop, callable_.inLoop && !isTable);
+  addressesFrame_ |= list.listKind == ListKind::Stack;
   Term *expected = elementHint(hint);
   Term *element = nullptr;
   for (const Expr *each : list.elements)

@@ -12,6 +12,7 @@ Term *Checker::asPointer(const Expr &expr, Term *type) {
     return type;
   if (type->kind == TermKind::Array) {
     const PointerKind kind = reachedThrough(expr);
+    addressesFrame_ = true;
     return terms_.pointer(isWritable(kind) ? PointerKind::Buffer : kind, type->element());
   }
   Term *pointer = terms_.pointer(PointerKind::Buffer, unknown());
@@ -87,7 +88,8 @@ void Checker::checkMutable(const Expr &place) {
   }
   case ExprKind::Name:
     if (const Entity *entity = entityOf(place)) {
-      const bool external = entity->is(DeclKind::ExternalValue) && !entity->isFunction();
+      const bool external = entity->is(DeclKind::ExternalValue) && !entity->isFunction() &&
+                            !entity->has(AttributeKind::IfDef);
       if (!entity->decl->isMutable && !external && !(extracted() && entity->is(DeclKind::Global)))
         refuse("global", entity->name.name, entity->decl->nameRange);
     } else if (Local &local = locals_[place.annotation]; extracted()) {

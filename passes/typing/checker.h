@@ -174,6 +174,7 @@ private:
   Formula formula_ = Formula::None;
   /// A precondition may rule out the values that a match leaves out.
   bool hasPrecondition_ = false;
+  bool addressesFrame_ = false;
   unsigned errors_ = 0;
 
   std::vector<Local> locals_;

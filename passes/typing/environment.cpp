@@ -44,6 +44,13 @@ bool Entity::isDefinedHere() const {
          !(decl->placement.library || decl->placement.dropped);
 }
 
+llvm::SmallVector<const surface::Clause *, 8> Entity::clauses() const {
+  llvm::SmallVector<const surface::Clause *, 8> all(llvm::make_pointer_range(decl->clauses));
+  for (const Entity *contract : contracts)
+    llvm::append_range(all, llvm::make_pointer_range(contract->decl->clauses));
+  return all;
+}
+
 Environment::Environment(const surface::Program &program, Context &context,
                          Diagnostics &diagnostics)
     : context(context), diagnostics(diagnostics), resultName(context.symbols.intern("result")),

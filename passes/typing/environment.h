@@ -39,6 +39,8 @@ struct Entity {
   TypedBody body;
   /// An alias that some checked declaration names.
   std::atomic<bool> isExpanded = false;
+  /// A function whose body and clauses the core has, in an instance or where it was substituted.
+  std::atomic<bool> isLowered = false;
 
   bool has(AttributeKind attribute) const { return decl && decl->attributes.has(attribute); }
   bool is(surface::DeclKind kind) const { return decl && decl->kind == kind; }
@@ -46,6 +48,8 @@ struct Entity {
   bool isFunction() const;
   /// Whether kc compiles its body, and not C code written elsewhere.
   bool isDefinedHere() const;
+  /// Its own, then those of the contracts about it.
+  llvm::SmallVector<const surface::Clause *, 8> clauses() const;
 };
 
 enum class Namespace : uint8_t { Value, Type, Constructor };

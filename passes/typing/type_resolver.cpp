@@ -52,6 +52,8 @@ const Signature &Workspace::signatureOf(Entity &entity) {
 }
 
 bool Workspace::checkAccess(const Entity &used, const Entity &user, Range range) {
+  if (used.module->name != user.module->name && !used.module->builtIn && !user.is(DeclKind::Spec))
+    moduleUses.insert({user.module, used.module->name});
   if (used.decl->placement.visibility != Visibility::Private ||
       used.name.module == user.name.module || used.module->extracted || used.module->builtIn ||
       used.has(AttributeKind::OnDemand))

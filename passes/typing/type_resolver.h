@@ -4,7 +4,12 @@
 #include "passes/typing/environment.h"
 #include "passes/typing/references.h"
 
+#include <llvm/ADT/DenseSet.h>
+
 namespace kc::typing {
+
+/// Each section of a module, with each other module that it names.
+using ModuleUses = llvm::DenseSet<std::pair<const surface::Module *, Symbol>>;
 
 /// What one thread types with.
 struct Workspace {
@@ -16,9 +21,10 @@ struct Workspace {
   TermFactory terms;
   const bool keepsReferences;
   std::vector<Reference> references;
+  ModuleUses moduleUses;
 
   const Signature &signatureOf(Entity &entity);
-  /// Reports it if `user` may not name `used`.
+  /// Notes that `user` names `used`, and reports it if it may not.
   bool checkAccess(const Entity &used, const Entity &user, Range range);
 };
 

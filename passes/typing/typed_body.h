@@ -53,6 +53,8 @@ struct TypedBody {
   /// One bit for each of the first 64 type parameters that the body or clauses name.
   uint64_t typeParametersUsed = 0;
   bool returnsEarly = false;
+  /// It may make a pointer into its own frame, itself or in a function that is substituted into it.
+  bool addressesFrame = false;
   bool failed = false;
 
   static bool flagged(const surface::Expr &expr) { return (expr.annotation & flag) != 0; }

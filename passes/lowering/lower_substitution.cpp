@@ -1,0 +1,205 @@
+// The substitution that compiles `@substitute` declarations and `fun` arguments away.
+#include "ast/support/limits.h"
+#include "passes/lowering/body_lowerer.h"
+#include "passes/lowering/early_returns.h"
+
+#include <llvm/Support/SaveAndRestore.h>
+
+namespace kc::lowering {
+
+using namespace core;
+
+/// Not a record or an array, whose contents may be written even in a global that is not `mutable`.
+static bool hasPlainType(const typing::Entity &entity) {
+  const typing::TermKind kind = entity.signature.type->kind;
+  return kind <= typing::TermKind::Pointer || kind == typing::TermKind::Function;
+}
+
+/// Whether it has no effect, makes no object, and gives the same value at any time.
+static bool isConstantExpression(const surface::Expr &source, const typing::TypedBody &body) {
+  using namespace surface;
+  using Kind = surface::ExprKind;
+  const auto holds = [&](const surface::Expr *part) { return isConstantExpression(*part, body); };
+  switch (source.kind) {
+  case Kind::Name: {
+    const typing::Entity &named = *body.useOf(source.as<Name>())->entity;
+    return named.isFunction() || named.has(AttributeKind::IfDef) ||
+           (named.is(DeclKind::Global) && !named.decl->isMutable && hasPlainType(named));
+  }
+  case Kind::Unary: return holds(source.as<Unary>().operand);
+  case Kind::Binary: return holds(source.as<Binary>().lhs) && holds(source.as<Binary>().rhs);
+  case Kind::Cast: return holds(source.as<Cast>().operand);
+  case Kind::Ascribe: return holds(source.as<Ascribe>().operand);
+  default: return source.kind <= Kind::Null;
+  }
+}
+
+// Any other global is one object, with the value that it got when the program started.
+bool isSubstitutedGlobal(typing::Entity &global, typing::Checker &checker) {
+  if (!global.is(surface::DeclKind::Global) || !global.has(AttributeKind::Substitute) ||
+      global.decl->isMutable)
+    return false;
+  const typing::TypedBody &body = checker.bodyOf(global);
+  return !body.failed && hasPlainType(global) && isConstantExpression(*global.decl->body, body);
+}
+
+std::optional<Binding> BodyLowerer::closureOf(const Source &source) {
+  switch (source.kind) {
+  case surface::ExprKind::Ascribe: return closureOf(*source.as<surface::Ascribe>().operand);
+  case surface::ExprKind::Cast: return closureOf(*source.as<surface::Cast>().operand);
+  case surface::ExprKind::Lambda:
+    return Binding{
+        .kind = Binding::Kind::Closure, .lambda = &source.as<surface::Lambda>(), .frame = frame_};
+  case surface::ExprKind::Name:
+    if (!typing::TypedBody::flagged(source) &&
+        bindingOf(source.annotation).kind == Binding::Kind::Closure)
+      return bindingOf(source.annotation);
+    return std::nullopt;
+  default: return std::nullopt;
+  }
+}
+
+// Outside tail position, a body with `return` reads better and is easier to prove as a call. So it
+// is substituted there only where that could be noticed: for what a `fun` captures, or for its
+// frame.
+std::optional<BodyLowerer::Inlinee> BodyLowerer::inlineeOf(const surface::Call &call,
+                                                           bool inTailPosition) {
+  if (inFormula_)
+    return std::nullopt;
+  if (const std::optional<Binding> closure = closureOf(*call.callee)) {
+    const typing::LambdaInfo &info = closure->info();
+    if ((info.returnsEarly && !inTailPosition && !info.captures) ||
+        closure->lambda->parameters.size() != call.arguments.size())
+      return std::nullopt;
+    return Inlinee{makeFrame(*closure->lambda, *closure->frame), closure->lambda->body,
+                   info.type->result(), info.returnsEarly};
+  }
+
+  const auto *name = call.callee->dynCast<surface::Name>();
+  const typing::Use *use = name ? frame_->body().useOf(*name) : nullptr;
+  if (!use || !use->entity || !use->entity->is(surface::DeclKind::Function))
+    return std::nullopt;
+  typing::Entity &entity = *use->entity;
+  // C has no closures, so only substitution can give a function a `fun` that captures.
+  const auto captures = [&](const Source *argument) {
+    const std::optional<Binding> closure = closureOf(*argument);
+    return closure && closure->info().captures;
+  };
+  if (!entity.has(AttributeKind::Substitute) &&
+      !(entity.has(AttributeKind::Inline) && entity.isDefinedHere() &&
+        llvm::any_of(call.arguments, captures)))
+    return std::nullopt;
+  const typing::TypedBody &body = worker_.checker.bodyOf(entity);
+  if (body.failed)
+    throw Failure();
+  const bool staysCall = body.returnsEarly && !inTailPosition && !body.addressesFrame &&
+                         llvm::none_of(call.arguments, captures);
+  if (staysCall || frame_->isInside(entity) ||
+      entity.decl->parameters.size() != call.arguments.size())
+    return std::nullopt;
+  keepContract(*use, call.range);
+  return Inlinee{makeFrame(entity, typeArgumentsOf(*use, call.range)), entity.decl->body,
+                 entity.signature.type->result(), body.returnsEarly};
+}
+
+// Each call asserts the preconditions. The other clauses are about the function's own entry and
+// exit, so a proof of them needs an instance, which is not emitted unless something calls it. There
+// is none where the body may need its caller, for a closure or for the frame of its result.
+void BodyLowerer::keepContract(const typing::Use &use, Range range) {
+  typing::Entity &entity = *use.entity;
+  if (entity.module->builtIn)
+    return;
+  const typing::Term &type = *entity.signature.type;
+  const auto isPrecondition = [](const surface::Clause *clause) {
+    return clause->kind == surface::ClauseKind::Requires;
+  };
+  const auto isFunction = [](const typing::Term *term) {
+    return term->kind == typing::TermKind::Function;
+  };
+  if (llvm::all_of(entity.clauses(), isPrecondition))
+    entity.isLowered = true;
+  else if (type.result()->kind <= typing::TermKind::Unit &&
+           llvm::none_of(type.parameters(), isFunction))
+    instanceOf(use, range);
+}
+
+void BodyLowerer::expand(Inlinee &inlinee, surface::Exprs arguments, Range range,
+                         llvm::function_ref<void()> lowerBody) {
+  countSubstitutions(1, range, "calls are substituted into this function");
+  Frame &frame = inlinee.frame;
+  if (!frame.enclosing) {
+    frame.caller = frame_;
+    if (frame.entity->module->builtIn)
+      frame.borrowedRange = range;
+  }
+  for (uint32_t i = 0; i < arguments.size(); ++i)
+    bindArgument(inlinee, i, *arguments[i]);
+  const llvm::SaveAndRestore inside(frame_, &frame);
+  if (!frame.enclosing)
+    for (const surface::Clause *clause : frame.entity->clauses())
+      if (clause->kind == surface::ClauseKind::Requires)
+        emitter_.emit(Assert{range, formula(*clause->operands.front(), builder_.types.boolean())});
+  lowerBody();
+}
+
+Expr *BodyLowerer::expandToValue(Inlinee &inlinee, surface::Exprs arguments, Range range) {
+  Expr *result = nullptr;
+  expand(inlinee, arguments, range, [&] {
+    const Type *type = lowerType(inlinee.result, range);
+    result = inlinee.returnsEarly ? lowerReturningBody(*inlinee.body, type, range)
+                                  : valueAs(*inlinee.body, type);
+  });
+  return asValue(result);
+}
+
+Expr *BodyLowerer::lowerReturningBody(const Source &body, const Type *type, Range range) {
+  const LocalId result = type->isUnit() ? LocalId{} : emitter_.addTemporary(type, range, true);
+  const llvm::SaveAndRestore leaves(returned_, Destination{Destination::Kind::Leave, type, result});
+  const Built built = emitter_.nested([&] {
+    into(body, {.kind = Destination::Kind::Leave, .type = type, .local = result, .atEnd = true});
+  });
+  const auto removed =
+      removeReturns(built.block, 2 * limits::nesting - depth_, function_, builder_);
+  if (!removed)
+    fail(DiagnosticKind::Limit, range, "this nests too deeply once its calls are substituted");
+  if (!type->isUnit())
+    emitter_.emit(Declare{range, result, removed->hasFlag ? undefined(type, range) : nullptr});
+  emitter_.splice({removed->block});
+  return type->isUnit() ? nullptr : emitter_.read(result, range);
+}
+
+void BodyLowerer::bindArgument(Inlinee &inlinee, uint32_t position, const Source &argument) {
+  Frame &frame = inlinee.frame;
+  const uint32_t local = frame.firstLocal + position;
+  const typing::Local &parameter = frame.body().locals[local];
+  Binding &binding = frame.bindings[position];
+  if (const std::optional<Binding> closure = closureOf(argument); closure && !parameter.isMutable) {
+    binding = *closure;
+    return;
+  }
+  const size_t firstFresh = function_.locals.size();
+  Expr *given = value(argument);
+  const llvm::SaveAndRestore inside(frame_, &frame);
+  given = convert(given, lowerType(parameter.type, argument.range), argument.range);
+  if (!given)
+    return;
+
+  const bool stable = emitter_.isStable(given);
+  // A name is worth a variable only where the user wrote it, and uses it more than once.
+  const bool named =
+      parameter.name != catalogue_.environment.wildcardName && !frame.borrowedRange.known();
+  if (parameter.isMutable ||
+      (!stable && named && (parameter.uses > 1 || repeatableCondition(*given))))
+    return bindVariable(local, given, given->range, firstFresh);
+  if (!stable)
+    given = emitter_.copyToTemporary(given);
+  if (given->kind != ExprKind::Local) {
+    binding = {.kind = Binding::Kind::Constant, .constant = given};
+    return;
+  }
+  binding = bound(given->local);
+  if (given->local == unnamedIndex_ && named && parameter.uses != 0)
+    function_[given->local].name = parameter.name;
+}
+
+} // namespace kc::lowering
