@@ -18,13 +18,15 @@ bool holdsWritablePointer(const Type &type) {
       type, [](const Type &part) { return part.isPointer() && isWritable(part.pointer); });
 }
 
-/// Whether it leads to memory whose type does not say if there are pointers in it.
+/// Whether it is, or leads to, a value whose type does not say if there are pointers in it.
 bool leadsToUntyped(const Type &type) {
-  const auto isUntyped = [](const Type &part) {
-    return part.kind == TypeKind::Any || facts::isForeign(part);
-  };
-  return facts::leadsTo(type, [&](const Type &part) {
-    return part.isPointer() && facts::contains(*part.element, isUntyped);
+  return facts::leadsTo(
+      type, [](const Type &part) { return part.kind == TypeKind::Any || facts::isForeign(part); });
+}
+
+bool holdsReadOnlyPointer(const Type &type) {
+  return facts::leadsTo(type, [](const Type &part) {
+    return part.kind == TypeKind::String || (part.isPointer() && !isWritable(part.pointer));
   });
 }
 
@@ -46,19 +48,6 @@ bool impliesFreshOrNull(const Expr &formula, LocalId pointer) {
   return comparesWithNull(formula, Operator::Equal, pointer);
 }
 
-/// Whether the external can give back a writable pointer into one of its arguments.
-bool mayReturnArgument(const Function &function) {
-  const Type &result = *function.result().type;
-  const bool fresh = llvm::any_of(function.contract.postconditions, [&](const Clause &clause) {
-    return impliesFreshOrNull(*clause.expr, function.resultId());
-  });
-  if (holdsWritablePointer(fresh && result.isPointer() ? *result.element : result))
-    return true;
-  return llvm::any_of(function.contract.modifies, [](const Clause &clause) {
-    return holdsWritablePointer(*pointerOfLocation(clause.expr)->type->element);
-  });
-}
-
 bool hasConstAttribute(const Function &function, const Variable &parameter) {
   return llvm::any_of(function.attributes.all, [&](const Attribute &attribute) {
     return attribute.kind == AttributeKind::Const && attribute.text == parameter.name.str();
@@ -70,36 +59,67 @@ bool hasConstAttribute(const Function &function, const Variable &parameter) {
 Boundary::Boundary(const Program &program, Mutability &result)
     : program_(program), result_(result), levels_(result.levels), graph_(result.graph),
       exposed_(program.dataTypes.size()), assigned_(program.dataTypes.size()),
-      hidden_(graph_.add(1)) {}
-
-bool Boundary::mayHideArguments(const Function &callee, llvm::ArrayRef<Expr *> arguments) {
-  if (callee.hasBody() || !callee.contract.modifiesClause)
-    return false;
-  const auto mayHide = [&](const Clause &clause) {
-    const Expr *pointer = pointerOfLocation(clause.expr);
-    if (!leadsToUntyped(*pointer->type))
-      return false;
-    if (pointer->kind != ExprKind::Local || indexOf(pointer->local) >= arguments.size())
-      return true;
-    // A cast shows what the memory really holds.
-    const Expr *argument = arguments[indexOf(pointer->local)];
-    const Type &real = *(argument->kind == ExprKind::Cast ? argument->operand(0) : argument)->type;
-    return !real.isPointer() || leadsToUntyped(real) || holdsWritablePointer(*real.element);
-  };
-  return leadsToUntyped(*callee.result().type) || llvm::any_of(callee.contract.modifies, mayHide);
+      hidden_(graph_.add(1)), lent_(graph_.add(1)) {
+  graph_.markEscaped(hidden_);
 }
 
-void Boundary::hideArgument(const Function &external, LocalId parameter, Level level, Range range) {
-  const Variable &variable = external[parameter];
-  if (variable.type->isPointer() && isWritable(variable.type->pointer) &&
-      !hasConstAttribute(external, variable))
-    graph_.flow(level, hidden_, {Cause::Flows, range});
+Boundary::Outputs Boundary::outputsOf(const Function &external, llvm::ArrayRef<Expr *> arguments) {
+  Outputs outputs;
+  const auto add = [&](const Type &type) {
+    outputs.writable |= holdsWritablePointer(type);
+    outputs.readOnly |= holdsReadOnlyPointer(type);
+  };
+  const Type &result = *external.result().type;
+  const bool isFresh = llvm::any_of(external.contract.postconditions, [&](const Clause &clause) {
+    return impliesFreshOrNull(*clause.expr, external.resultId());
+  });
+  add(isFresh && result.isPointer() ? *result.element : result);
+  outputs.untyped = leadsToUntyped(result);
+
+  for (const Clause &clause : external.contract.modifies) {
+    const Expr *pointer = pointerOfLocation(clause.expr);
+    add(*pointer->type->element);
+    if (!leadsToUntyped(*pointer->type))
+      continue;
+    // A cast shows what the memory really holds.
+    const bool isArgument =
+        pointer->kind == ExprKind::Local && indexOf(pointer->local) < arguments.size();
+    const Expr *argument = isArgument ? arguments[indexOf(pointer->local)] : pointer;
+    const Type &real = *(argument->kind == ExprKind::Cast ? argument->operand(0) : argument)->type;
+    outputs.untyped |= !real.isPointer() || leadsToUntyped(real) ||
+                       holdsWritablePointer(*real.element) || holdsReadOnlyPointer(*real.element);
+  }
+  return outputs;
+}
+
+void Boundary::passToExternal(const Function &external, LocalId parameter, const Outputs &outputs,
+                              Level argument, Range range) {
+  const bool isUnknown = !external.contract.modifiesClause;
+  const Reason flows{Cause::Flows, range};
+  graph_.flow(argument, lent_, flows);
+  if (outputs.untyped && !isUnknown)
+    graph_.flow(argument, hidden_, flows);
+  if (outputs.readOnly || isUnknown)
+    graph_.flow(argument, graph_.outside(), flows);
+  // Like `strchr`, it may return as writable what it takes as const. With no contract that is
+  // assumed only where the types fit, and otherwise the memory just stays out of read-only data.
+  const Type &result = *external.result().type;
+  const bool fits = result.isPointer() && (result.element == external[parameter].type->element ||
+                                           result.element->kind == TypeKind::Any);
+  if (outputs.writable && (!isUnknown || fits))
+    graph_.markWritten(argument, {Cause::ReturnedByExternal, range});
+}
+
+void Boundary::forgePointer(Level pointer, Range range) {
+  graph_.flow(lent_, pointer, {Cause::Flows, range});
 }
 
 void Boundary::reinterpret(const Type &type, Level first, Reason reason) {
   expose(type, first, reason);
   if (holdsWritablePointer(type))
     graph_.markWritten(hidden_, reason);
+  if (holdsReadOnlyPointer(type))
+    graph_.flow(hidden_, graph_.outside(), {Cause::Flows, reason.range});
 }
 
 void Boundary::keepPointer(const Type &pointer, Level level, Reason reason) {
@@ -174,22 +194,27 @@ void Boundary::addExported(const Function &function) {
 
 void Boundary::addExternal(const Function &function) {
   const bool unknown = !function.contract.modifiesClause;
-  const bool mayWriteAll = unknown || mayReturnArgument(function);
+  const Outputs outputs = outputsOf(function, {});
+  const bool mayWriteAll = unknown || outputs.writable;
   const Cause cause = unknown ? Cause::UnknownExternal : Cause::ReturnedByExternal;
   for (uint32_t i = 0; i <= function.parameterCount; ++i) {
     const Variable &variable = function.locals[i];
     const Type &type = *variable.type;
     const Level first = levels_.of(function, LocalId{i}).first;
-    if (mayWriteAll && i < function.parameterCount && leadsToUntyped(type))
-      graph_.markWritten(hidden_, {cause, variable.range});
+    if (i < function.parameterCount && leadsToUntyped(type)) {
+      if (mayWriteAll)
+        graph_.markWritten(hidden_, {cause, variable.range});
+      else if (outputs.readOnly)
+        graph_.flow(hidden_, graph_.outside(), {Cause::Flows, variable.range});
+    }
     if (!type.isPointer() || i == function.parameterCount) {
       expose(type, first, {Cause::VisibleToC, variable.range});
       continue;
     }
     expose(*type.element, first + 1, {Cause::VisibleToC, variable.range});
     graph_.markCompared(first);
-    if (function.addressTaken && mayHideArguments(function, {}))
-      hideArgument(function, LocalId{i}, first, variable.range);
+    if (function.addressTaken)
+      passToExternal(function, LocalId{i}, outputs, first, variable.range);
     if (mayWriteAll && !hasConstAttribute(function, variable))
       keepPointer(type, first, {cause, variable.range});
   }
@@ -215,6 +240,8 @@ void Boundary::addGlobal(const Global &global, bool namedByRawC) {
   const bool promisedConst = constAttribute || global.immutableElements;
   if (promisedConst)
     result_.requestedConst.push_back(type.isPointer() ? first : cell);
+  else if (!global.isArray || isWritable(type.pointer))
+    graph_.addStorage(global.isArray ? first : cell, global.nameRange);
 
   const bool definedByC = global.isExternal || global.placement.library || global.placement.dropped;
   if ((definedByC || namedByRawC) && !(constAttribute && !type.isPointer()))
@@ -252,8 +279,10 @@ void Boundary::addDeclarations() {
       exposeData(*data, {Cause::VisibleToC, data->nameRange});
     else if (showsFields(*data))
       keepFields(*data, {Cause::VisibleToC, data->nameRange});
-    for (uint32_t i = 0; i < data->fields.size(); ++i)
+    for (uint32_t i = 0; i < data->fields.size(); ++i) {
       keepPointersToArrays(data->fields[i], levels_.of(*data, i).first);
+      graph_.addStorage(levels_.of(*data, i).cell, data->fields[i].range);
+    }
   }
   for (const auto &global : program_.globals) {
     addGlobal(*global, rawC.mayName(*global));
@@ -269,8 +298,12 @@ void Boundary::addDeclarations() {
     if (function->kind == FunctionKind::Defined && rawC.mayName(*function))
       addRawCFunction(*function);
     requestConst(*function);
-    for (uint32_t i = 0; i < function->locals.size(); ++i)
-      keepPointersToArrays(function->locals[i], levels_.of(*function, LocalId{i}).first);
+    for (uint32_t i = 0; i < function->locals.size(); ++i) {
+      const Variable &local = function->locals[i];
+      keepPointersToArrays(local, levels_.of(*function, LocalId{i}).first);
+      if (local.addressTaken)
+        graph_.addStorage(levels_.of(*function, LocalId{i}).cell, local.range);
+    }
   }
 }
 

@@ -26,11 +26,20 @@ public:
   /// Exposes a type that a cast passes off as another.
   void reinterpret(const core::Type &type, Level first, Reason reason);
 
-  /// Whether an external may store its arguments behind `any`, or in a type that C defines.
-  static bool mayHideArguments(const core::Function &callee,
-                               llvm::ArrayRef<core::Expr *> arguments);
-  void hideArgument(const core::Function &external, core::LocalId parameter, Level level,
-                    Range range);
+  /// The forms in which an external's result, and what it modifies, may give a pointer back.
+  struct Outputs {
+    bool writable = false;
+    bool readOnly = false;
+    /// Behind `any`, or in a type that C defines.
+    bool untyped = false;
+  };
+  /// `arguments` is empty where they are unknown.
+  static Outputs outputsOf(const core::Function &external, llvm::ArrayRef<core::Expr *> arguments);
+  /// Lets the pointer with the level `argument` flow wherever the external could put it.
+  void passToExternal(const core::Function &external, core::LocalId parameter,
+                      const Outputs &outputs, Level argument, Range range);
+  /// The pointer is made from a number, which may be an address that an external has given away.
+  void forgePointer(Level pointer, Range range);
 
 private:
   void keepAsDeclared(const core::Type &type, Level first, Reason reason);
@@ -55,6 +64,8 @@ private:
   std::vector<bool> assigned_;
   /// Stands for every pointer that an external hides. It is written if one can come out again.
   Level hidden_;
+  /// Stands for every pointer that an external is given.
+  Level lent_;
 };
 
 } // namespace kc::qualifiers

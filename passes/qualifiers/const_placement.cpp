@@ -45,6 +45,8 @@ private:
   const Type *pointerToConst(const Type *element);
   void place(Variable &variable, VariableLevels levels, bool mayBeFixed);
   void placeLocals(Function &function);
+  void makeWritable(Variable &pointer);
+  void placeArray(Variable &array, Level level);
   void placeBuffer(Function &function, Allocate &allocation);
   void castAwayConst(const ImplicitUnconst &unconst);
 
@@ -114,16 +116,25 @@ void ConstPlacer::placeLocals(Function &function) {
   }
 }
 
+void ConstPlacer::makeWritable(Variable &pointer) {
+  if (!isWritable(pointer.type->pointer))
+    pointer.qualifiedType = program_.types.pointer(PointerKind::Buffer, pointer.cType()->element);
+}
+
+/// A `cbuf` is only a view, so the array behind it may be written after an `unconst`.
+void ConstPlacer::placeArray(Variable &array, Level level) {
+  if (array.type->pointer == PointerKind::ReadOnly && mutability_.isWritten(level))
+    makeWritable(array);
+}
+
 void ConstPlacer::placeBuffer(Function &function, Allocate &allocation) {
   Variable &buffer = function[allocation.local];
   const Level level = levels_.of(function, allocation.local).first;
   buffer.fixed = buffer.fixed && allocation.storage == Storage::Heap;
-  if (!hasInitialiser(allocation)) {
-    // Even an `ibuf` has to be filled through its first pointer.
-    if (!isWritable(buffer.type->pointer))
-      buffer.qualifiedType = program_.types.pointer(PointerKind::Buffer, buffer.cType()->element);
-    return;
-  }
+  // Even an `ibuf` has to be filled through its first pointer.
+  if (!hasInitialiser(allocation))
+    return makeWritable(buffer);
+  placeArray(buffer, level);
   // All calls can share one copy of constants that none writes or tells apart by their address.
   if (isConst(level) && !mutability_.graph.isCompared(level) && hasLiteralContents(allocation))
     allocation.isPromoted = std::exchange(allocation.storage, Storage::Static) == Storage::Stack;
@@ -143,8 +154,12 @@ void ConstPlacer::run() {
   for (const auto &data : program_.dataTypes)
     for (uint32_t i = 0; i < data->fields.size(); ++i)
       place(data->fields[i], levels_.of(*data, i), !standsForItsField(*data));
-  for (const auto &global : program_.globals)
+  for (const auto &global : program_.globals) {
     place(global->variable, levels_.of(*global), !global->variable.isMutable && !global->isArray);
+    if (global->isArray && !global->immutableElements &&
+        !global->attributes.has(AttributeKind::Const))
+      placeArray(global->variable, levels_.of(*global).first);
+  }
   for (const auto &function : program_.functions)
     if (function->placement.needed && function->kind != FunctionKind::Spec)
       placeLocals(*function);

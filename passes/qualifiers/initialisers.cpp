@@ -1,6 +1,7 @@
 #include "passes/qualifiers/initialisers.h"
 
 #include "ast/core/walk.h"
+#include "ast/support/analysis_limit.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -10,8 +11,8 @@ using namespace core;
 
 /// C has no short way to repeat a value other than zero in an initialiser.
 static bool canRepeatInInitialiser(const Expr &value, Bits count) {
-  constexpr Bits mostRepeats = 256;
-  return count != 0 && (count <= mostRepeats || value.isInteger(0));
+  constexpr AnalysisLimit mostRepeats{256};
+  return count != 0 && (count <= size_t{mostRepeats} || value.isInteger(0));
 }
 
 bool isInitialiser(const Expr *value) {

@@ -5,6 +5,7 @@ namespace kc::qualifiers {
 LevelGraph::LevelGraph(Level end, bool keepReasons) : keepReasons_(keepReasons), outside_(end) {
   add(end + 1);
   markCompared(outside_);
+  markEscaped(outside_);
 }
 
 Level LevelGraph::add(uint32_t count) {
@@ -41,6 +42,11 @@ void LevelGraph::markCompared(Level level) {
   comparedQueue_.push_back(level);
 }
 
+void LevelGraph::markEscaped(Level level) {
+  marks_[level] |= escaped;
+  escapedQueue_.push_back(level);
+}
+
 void LevelGraph::flow(Level source, Level target, Reason reason) {
   if (source == noLevel || target == noLevel || source == target)
     return;
@@ -67,6 +73,10 @@ void LevelGraph::spread(uint8_t mark, std::vector<Level> &queue) {
 }
 
 void LevelGraph::solve() {
+  spread(escaped, escapedQueue_);
+  for (const auto &[reason, level] : storage_)
+    if (marks_[level] & escaped)
+      markWritten(level, reason);
   spread(written, writtenQueue_);
   writtenQueue_.clear();
   for (const auto &[reason, level] : permissions_)

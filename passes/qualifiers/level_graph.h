@@ -1,5 +1,5 @@
 // Constraints between levels, solved by one breadth-first search: if the target of a flow is
-// written, or has its address compared, so has the source.
+// written, escapes, or has its address compared, so has the source.
 #pragma once
 
 #include "passes/qualifiers/levels.h"
@@ -38,6 +38,13 @@ public:
 
   void markWritten(Level level, Reason reason);
   void markCompared(Level level);
+  /// Code outside the program may get hold of any pointer that flows into the level.
+  void markEscaped(Level level);
+  /// The level is that of a variable or an array itself, and not of a pointer to one. It counts as
+  /// written if its address escapes, since no cast in C can make a const object writable.
+  void addStorage(Level level, Range range) {
+    storage_.push_back({{Cause::VisibleToC, range}, level});
+  }
   void flow(Level source, Level target, Reason reason);
   void agree(Level a, Level b, Reason reason) {
     flow(a, b, reason);
@@ -69,7 +76,7 @@ public:
   const Path &pathToWrite(Level level) const { return paths_[level]; }
 
 private:
-  static constexpr uint8_t written = 1, compared = 2;
+  static constexpr uint8_t written = 1, compared = 2, escaped = 4;
   static constexpr uint32_t noEdge = UINT32_MAX;
 
   struct Edge {
@@ -89,6 +96,8 @@ private:
   std::vector<Edge> edges_;
   std::vector<Level> writtenQueue_;
   std::vector<Level> comparedQueue_;
+  std::vector<Level> escapedQueue_;
+  std::vector<Step> storage_;
 
   std::vector<Reason> edgeReasons_;
   std::vector<Path> paths_;

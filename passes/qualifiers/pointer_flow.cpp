@@ -174,6 +174,8 @@ ValueLevels FlowCollector::visitCast(Expr &cast) {
   const auto outerOf = [&](const Type &type, ValueLevels levels) {
     return type.kind == TypeKind::String ? graph_.outside() : levels.outer;
   };
+  if (from.kind == TypeKind::Scalar)
+    boundary_.forgePointer(target.outer, cast.range);
   if (outerOf(to, target) != noLevel)
     graph_.flow(outerOf(from, source), outerOf(to, target), {Cause::Flows, cast.range});
   else
@@ -193,14 +195,16 @@ ValueLevels FlowCollector::visitConditional(Expr &conditional) {
 
 ValueLevels FlowCollector::visitCall(Expr &call) {
   const Function &callee = *call.function;
-  const bool mayHide = Boundary::mayHideArguments(callee, call.operands());
+  std::optional<Boundary::Outputs> outputs;
   for (uint32_t i = 0; i < call.operandCount; ++i) {
     ValueLevels target = levelsOf(callee, LocalId{i});
     // The argument gets a level of its own, so that the external's prototype stays as it is.
-    if (mayHide && target.outer != noLevel) {
+    if (!callee.hasBody() && target.outer != noLevel) {
+      if (!outputs)
+        outputs = Boundary::outputsOf(callee, call.operands());
       const Level parameter = std::exchange(target.outer, graph_.add(1));
       graph_.flow(target.outer, parameter, {Cause::Flows, call.range});
-      boundary_.hideArgument(callee, LocalId{i}, target.outer, call.range);
+      boundary_.passToExternal(callee, LocalId{i}, *outputs, target.outer, call.range);
     }
     flowInto(call.operands()[i], *callee.locals[i].type, target);
   }
@@ -299,6 +303,8 @@ void FlowCollector::visitAllocate(Allocate &allocation) {
   const bool initialised = hasInitialiser(allocation);
   if (!initialised)
     graph_.markWritten(buffer.outer, reason);
+  else if (isWritable(type.pointer))
+    graph_.addStorage(buffer.outer, allocation.range);
   if (!initialised || allocation.elements.empty())
     boundary_.assignWhole(*type.element, reason);
   if (allocation.elements.empty() &&
