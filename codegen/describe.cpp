@@ -8,7 +8,7 @@ namespace kc::codegen {
 struct Describer::State {
   State(const core::Program &program, const Options &chosen)
       : options(inPlainC(chosen)), target(program, options, ignored), work(target),
-        declarations(target, nullptr, nullptr) {}
+        declarations(target, nullptr, nullptr, nullptr) {}
 
   static Options inPlainC(Options options) {
     options.dialect = Dialect::C;
@@ -58,10 +58,10 @@ std::string Describer::declaration(const core::Variable &variable) {
 
 std::string Describer::definition(const core::DataType &data) {
   const Layouts &layouts = state_->target.layouts;
-  const Layout &layout = layouts[data];
+  const TypeForm &layout = layouts[data];
   Declarations &declarations = state_->declarations;
   std::string text;
-  if (layout.shape == Shape::Enum)
+  if (layout.shape == core::Representation::Enum)
     text += declarations.defineTags(layout.tagSet).text;
   if (layout.declaredFirst)
     text += declarations.declareName(data).text;

@@ -19,22 +19,6 @@ void addMentioned(const Type &type, std::vector<uint32_t> &ids) {
     addMentioned(*parameter, ids);
 }
 
-Shape shapeOf(const DataType &data, bool declaredFirst) {
-  if (data.kind == DataKind::Opaque || data.kind == DataKind::Foreign)
-    return Shape::Unknown;
-  if (data.fields.empty())
-    return Shape::Enum;
-  if (data.attributes.has(AttributeKind::Union))
-    return Shape::Union;
-  if (data.cases.size() == 1) {
-    const bool collapses = data.fields.size() == 1 && !data.fields[0].type->isArray() &&
-                           !declaredFirst && !data.attributes.has(AttributeKind::Runtime);
-    return collapses ? Shape::Transparent : Shape::Struct;
-  }
-  const auto withFields = llvm::count_if(data.cases, [](const Case &c) { return c.fieldCount; });
-  return withFields == 1 ? Shape::TaggedStruct : Shape::TaggedUnion;
-}
-
 } // namespace
 
 bool isLock(const DataType &data) {
@@ -56,17 +40,20 @@ Layouts::Layouts(const Program &program, const Options &options)
   forEachComponent(mentioned, [&](llvm::ArrayRef<uint32_t> members, bool isCycle) {
     for (const uint32_t id : members) {
       const DataType &data = *program.dataTypes[id];
-      Layout &layout = layouts_[id];
+      TypeForm &layout = layouts_[id];
       const bool isAbstract = data.attributes.has(AttributeKind::Abstract) && !data.fields.empty();
       layout.declaredFirst = isCycle || isAbstract || data.kind == DataKind::Opaque;
-      layout.shape = shapeOf(data, layout.declaredFirst);
+      layout.shape = representationOf(data);
+      layout.isTransparent = layout.shape == Representation::Struct && data.fields.size() == 1 &&
+                             !data.fields[0].type->isArray() && !layout.declaredFirst &&
+                             !data.attributes.has(AttributeKind::Runtime);
       layout.byReference =
           layout.isAggregate() &&
           (!options.passStructs || llvm::is_contained(options.byReference, data.name.str()));
-      if (layout.shape == Shape::Transparent)
+      if (layout.isTransparent)
         layout.byReference = isByReference(*data.fields[0].type);
       layout.hasForeignPart =
-          (layout.shape == Shape::Unknown && data.kind != DataKind::Opaque) ||
+          (layout.shape == Representation::Unknown && data.kind != DataKind::Opaque) ||
           isDeclaredElsewhere(data) ||
           llvm::any_of(data.fields, [&](const Variable &f) { return hasForeignPart(*f.type); });
     }
@@ -80,7 +67,7 @@ void Layouts::shareTags(const Program &program) {
   for (const Visibility visibility :
        {Visibility::Public, Visibility::Internal, Visibility::Private})
     for (const auto &data : program.dataTypes) {
-      Layout &layout = layouts_[data->id];
+      TypeForm &layout = layouts_[data->id];
       if (!layout.hasTag() || data->placement.visibility != visibility)
         continue;
       std::string constructors;
@@ -105,7 +92,7 @@ void Layouts::shareTags(const Program &program) {
 
 const Type &Layouts::underlying(const Type &type) const {
   const Type *inner = &type;
-  while (inner->data && (*this)[*inner->data].shape == Shape::Transparent)
+  while (inner->data && (*this)[*inner->data].isTransparent)
     inner = inner->data->fields[0].type;
   return *inner;
 }

@@ -1,27 +1,11 @@
-// The shape that each data type has in C, which is the one that KaRaMeL gives it.
+// How C spells and passes each data type. ast/core/layout.h says how it lies in memory.
 #pragma once
 
+#include "ast/core/layout.h"
 #include "ast/core/program.h"
 #include "codegen/options.h"
 
 namespace kc::codegen {
-
-enum class Shape : uint8_t {
-  /// Never defined here: an opaque struct, or a type of the user's C.
-  Unknown,
-  /// No case has a field. The value is its tag.
-  Enum,
-  /// One case with one field. The value is that field.
-  Transparent,
-  /// One case, and no tag.
-  Struct,
-  /// A tag, then the fields of the only case that has any.
-  TaggedStruct,
-  /// A tag, then a union of the cases that have fields.
-  TaggedUnion,
-  /// A union of the cases, and no tag.
-  Union,
-};
 
 /// The constants for one list of constructors. Types of one module that have the same list, such as
 /// the instances of a generic type, share them.
@@ -33,8 +17,10 @@ struct TagSet {
   std::optional<uint32_t> namesake;
 };
 
-struct Layout {
-  Shape shape = Shape::Unknown;
+struct TypeForm {
+  core::Representation shape = core::Representation::Unknown;
+  /// A struct of one field that C spells as that field.
+  bool isTransparent = false;
   /// The `typedef` stands apart from the fields, as the type is recursive, abstract or opaque.
   bool declaredFirst = false;
   /// Parameters and results of the type go through pointers.
@@ -44,18 +30,16 @@ struct Layout {
   /// An index in Layouts::tagSets, where it has a tag.
   uint32_t tagSet = 0;
 
-  bool hasTag() const {
-    return shape == Shape::Enum || shape == Shape::TaggedStruct || shape == Shape::TaggedUnion;
-  }
-  bool isAggregate() const { return shape >= Shape::Struct; }
+  bool hasTag() const { return core::hasTag(shape); }
+  bool isAggregate() const { return shape >= core::Representation::Struct && !isTransparent; }
 };
 
 class Layouts {
 public:
   Layouts(const core::Program &program, const Options &options);
 
-  const Layout &operator[](const core::DataType &data) const { return layouts_[data.id]; }
-  /// The type that C sees through any Transparent ones.
+  const TypeForm &operator[](const core::DataType &data) const { return layouts_[data.id]; }
+  /// The type that C sees through any transparent ones.
   const core::Type &underlying(const core::Type &type) const;
   bool isByReference(const core::Type &type) const {
     return type.data && (*this)[*type.data].byReference;
@@ -67,7 +51,7 @@ public:
 private:
   void shareTags(const core::Program &program);
 
-  std::vector<Layout> layouts_;
+  std::vector<TypeForm> layouts_;
 };
 
 /// Whether it is a lock of the user's C, of which a copy is another lock. KaRaMeL passes these by

@@ -26,12 +26,12 @@ std::string defineSynonyms(const TypeNames &names) {
 } // namespace
 
 Items::Items(const Target &target, const Facts &facts)
-    : target_(target), memory_(target.program), items_(target.items.size()),
-      members_(target.names.files().size() * Unit::perFile) {
+    : target_(target), memory_(target.program), termination_(target.program),
+      items_(target.items.size()), members_(target.names.files().size() * Unit::perFile) {
   for (size_t helper = 0; helper < std::size(helperHeaders); ++helper)
     items_[helper].declaredBy = helperHeaders[helper];
   for (unsigned worker = 0; worker < workerCount(); ++worker)
-    workers_.emplace_back(target, &facts, &memory_);
+    workers_.emplace_back(target, &facts, &memory_, &termination_);
   addTypes();
   addValues();
 }
@@ -63,7 +63,7 @@ void Items::addTypes() {
     return item;
   };
   for (const auto &data : program.dataTypes) {
-    const Layout &layout = target_.layouts[*data];
+    const TypeForm &layout = target_.layouts[*data];
     const TypeNames &names = target_.names.of(*data);
     const Visibility shown = data->placement.visibility;
     if (layout.hasTag() && target_.layouts.tagSets[layout.tagSet].owner == data.get())
@@ -77,7 +77,7 @@ void Items::addTypes() {
       if (!hidesFields)
         name.completedBy = target_.items.of(*data);
     }
-    const bool hasFields = layout.shape != Shape::Unknown;
+    const bool hasFields = layout.shape != Representation::Unknown;
     addType(target_.items.of(*data), *data,
             hidesFields && hasFields ? std::min(shown, Visibility::Internal) : shown, names.tag,
             [&] {

@@ -60,6 +60,7 @@ private:
 
   const Target &target_;
   const MemoryUse memory_;
+  const Termination termination_;
   std::deque<Declarations> workers_;
   llvm::BumpPtrAllocator texts_;
   std::vector<Item> items_;

@@ -171,7 +171,7 @@ private:
 
   void nameTags(const DataType &owner, TagNames &tags, Turn turn) {
     const llvm::StringRef typeName = names_.of(owner).name;
-    tags.type = layouts_[owner].shape == Shape::Enum
+    tags.type = layouts_[owner].shape == Representation::Enum
                     ? typeName
                     : reserve(typeName.str() + (options_.microsoftNames ? "_TAGS" : "_tags"),
                               Meaning::Type, turn);
@@ -196,7 +196,7 @@ private:
     };
     if (replacesKaramel())
       names.synonym = take(spellType(data, instances_.nameOf(data)), Meaning::Type);
-    const Layout &layout = layouts_[data];
+    const TypeForm &layout = layouts_[data];
     for (size_t i = 0; layout.hasTag() && i < data.cases.size(); ++i)
       if (const llvm::StringRef name = take(spellTag(*alias, data.cases[i]), Meaning::Macro);
           !name.empty())
@@ -335,18 +335,18 @@ private:
 
   void nameParts(const DataType &data) {
     TypeNames &names = names_.types_[data.id];
-    const Shape shape = layouts_[data].shape;
+    const Representation shape = layouts_[data].shape;
     if (!data.placement.needed)
       return;
     names.tag = claim(names.name.str() + "_s", Meaning::Type);
     llvm::StringSet<> members;
     for (uint32_t i = 0; i < data.cases.size(); ++i) {
       const llvm::StringRef name = data.cases[i].name.str();
-      if (shape == Shape::TaggedUnion || shape == Shape::Union)
-        names.members.push_back(
-            nameMember(shape == Shape::Union ? name.str() : "case_" + name.str(), members));
+      if (shape == Representation::TaggedUnion || shape == Representation::Union)
+        names.members.push_back(nameMember(
+            shape == Representation::Union ? name.str() : "case_" + name.str(), members));
       llvm::StringSet<> siblings;
-      if (shape == Shape::TaggedStruct)
+      if (shape == Representation::TaggedStruct)
         siblings.insert("tag");
       for (const Variable &field : data.fieldsOf(i))
         names.fields.push_back(nameMember(data.kind == DataKind::Tuple ? componentName(data, field)

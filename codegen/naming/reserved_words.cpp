@@ -47,7 +47,7 @@ constexpr llvm::StringLiteral libraryFunctions =
     "strncat strncmp strncpy strndup strnlen strpbrk strrchr strsep strspn strstr strtod strtof "
     "strtok strtol strtold strtoll strtoul strtoull strxfrm system time tmpfile tmpnam toascii "
     "tolower toupper uint ulong ungetc ushort valloc vfprintf vprintf vsnprintf vsprintf wcstombs "
-    "wctomb fork execl execv";
+    "wctomb posix_memalign fork execl execv";
 
 /// Each also with `f` and `l` after it. Compilers know them without a header.
 constexpr llvm::StringLiteral mathFunctions =

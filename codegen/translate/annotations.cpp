@@ -151,7 +151,7 @@ std::string accessMacros(const Workspace &work, const Function &function, const 
       continue;
     const Use use = facts.useOf(function, LocalId{i});
     llvm::StringRef macro = "KC_HOLDS";
-    if (!isWritable(parameter.cType()->pointer))
+    if (!isWritable(parameter.cType()->pointer) && !use.writes && !use.frees)
       macro = "KC_READS";
     else if (use.writes && !use.reads && !use.keeps && !use.frees)
       macro = "KC_WRITES";

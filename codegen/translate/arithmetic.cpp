@@ -117,7 +117,9 @@ c::Expr Expressions::numberCast(const Expr &expr) {
   if (to == Scalar::Int)
     return number(operand);
   if (isCheckedCast(expr)) {
-    if (isFloat(from) || fitsIn(from, Scalar::I64))
+    if (isFloat(from))
+      return work_.call(Helper::Host, "kc_checked_real", cast(Scalar::F64, value(operand)));
+    if (fitsIn(from, Scalar::I64))
       return checked(cast(Scalar::I64, promoted(operand)));
     return work_.call(Helper::Host, "kc_checked_unsigned", saturated(operand));
   }
@@ -200,6 +202,29 @@ c::Expr Expressions::unary(const Expr &expr) {
   return cast(expr.type->scalar, tree_.prefix(flips ? "~" : "-", promoted(operand)));
 }
 
+/// Whether C compilers can see that the operation divides by 0 or shifts too far.
+bool Expressions::isVisiblyUndefined(const Expr &operation) const {
+  const bool divides = operation.op == Operator::Divide || operation.op == Operator::Remainder;
+  if (!operation.type->isInteger() || !(divides || isShift(operation.op)))
+    return false;
+  const Expr *rhs = operation.operand(1);
+  while (rhs && rhs->kind != ExprKind::Integer) {
+    if (rhs->kind == ExprKind::Local)
+      rhs = work_.locals.constantOf(rhs->local);
+    else if (rhs->kind == ExprKind::Global && !rhs->global->variable.isMutable)
+      rhs = rhs->global->value;
+    else
+      rhs = rhs->kind == ExprKind::Cast ? rhs->operand(0) : nullptr;
+  }
+  return rhs && (divides ? rhs->bits() == 0 : rhs->bits() >= widthOf(operation.type->scalar));
+}
+
+/// Such an operation may stand where it never runs, and compilers would still warn of it.
+c::Expr Expressions::hidden(const Expr &operand) {
+  const c::Expr same = tree_.call("kc_hide", cast(Scalar::U64, number(operand)));
+  return cast(operand.type->scalar, same);
+}
+
 c::Expr Expressions::binary(const Expr &expr) {
   if (isComparison(expr.op))
     return numberComparison(expr);
@@ -210,11 +235,12 @@ c::Expr Expressions::binary(const Expr &expr) {
   const Expr &rhs = *expr.operand(1);
   if (type == Scalar::Checked && (isArithmetic(expr.op) || expr.op == Operator::ShiftLeft)) {
     const c::Expr wide = cast(Scalar::I64, converted(lhs));
+    const c::Expr right = isVisiblyUndefined(expr) ? hidden(rhs) : converted(rhs);
     if (isArithmetic(expr.op))
-      return checked(tree_.infix(infixOf(expr.op), wide, converted(rhs)));
+      return checked(tree_.infix(infixOf(expr.op), wide, right));
     const c::Expr one = cast(Scalar::I64, tree_.atom("1"));
     return checked(
-        tree_.infix(c::infix::times, wide, tree_.infix(c::infix::shiftLeft, one, converted(rhs))));
+        tree_.infix(c::infix::times, wide, tree_.infix(c::infix::shiftLeft, one, right)));
   }
   const bool changesType =
       isNarrow(*expr.type) || type == Scalar::Bool || goesThroughUnsigned(expr.op, type);
@@ -253,6 +279,8 @@ c::Expr Expressions::operation(const Expr &expr) {
   const c::Expr left = isRetyped ? asUnsigned(lhs, type) : givesType ? value(lhs) : promoted(lhs);
   c::Expr right = !shifts && isRetyped ? signExtended(rhs) : nullptr;
   const bool isPlain = shifts || (rhs.kind == ExprKind::Integer && rhs.bits() <= INT32_MAX);
+  if (isVisiblyUndefined(expr))
+    right = hidden(rhs);
   if (!right)
     right = isRetyped && !isPlain ? asUnsigned(rhs, type) : promoted(rhs);
   return tree_.infix(infixOf(expr.op), left, right);
@@ -282,7 +310,8 @@ c::Expr Expressions::assignment(const Expr &place, const Expr &assigned) {
   const bool updates = assigned.kind == ExprKind::Binary && type.isInteger() &&
                        (isNarrow(type) ? isBitwise(op) : !needsWideCalls(type)) &&
                        !type.is(Scalar::Checked) && !goesThroughUnsigned(op, type.scalar) &&
-                       sameExpr(&place, assigned.operand(0)) && !containsCall(&place);
+                       sameExpr(&place, assigned.operand(0)) && !containsCall(&place) &&
+                       !isVisiblyUndefined(assigned);
   if (!updates)
     return tree_.assign(left, converted(assigned));
   const c::Infix &symbol = infixOf(op);

@@ -13,6 +13,7 @@ using namespace core;
 namespace {
 
 const Type sizeType{.kind = TypeKind::Scalar, .scalar = Scalar::USize};
+const Type anyType{.kind = TypeKind::Any};
 
 bool spells(c::Expr number, llvm::StringRef digits) {
   return number->kind == c::Kind::Atom && number->text == digits;
@@ -27,6 +28,12 @@ c::Expr Statements::bytes(c::Expr count, const Type &element) {
     return count;
   return spells(count, "1") ? work_.sizeOf(element)
                             : tree_.infix(c::infix::times, count, work_.sizeOf(element));
+}
+
+c::Expr Statements::alignmentOfForeign(const Type &element) {
+  return target_.layouts.hasForeignPart(element)
+             ? work_.call(Helper::Memory, "KC_ALIGNOF", work_.declaration(element, {}))
+             : nullptr;
 }
 
 void Statements::writeAllocate(const Allocate &stmt) {
@@ -90,8 +97,18 @@ void Statements::writeVariableArray(const Allocate &stmt, c::Expr name) {
     out_.line(before, tree_.index(name, count), tree_.join({after, ";"}));
     size = tree_.call("sizeof", name);
   } else {
-    define(stmt.local, tree_.prefix(work_.castTo(*function_[stmt.local].cType()),
-                                    stackMemory(name->text, size)));
+    // `alloca` aligns only for C's own types.
+    const c::Expr alignment = alignmentOfForeign(element);
+    c::Expr memory =
+        stackMemory(name->text, alignment ? tree_.infix(c::infix::plus, size, alignment) : size);
+    if (alignment) {
+      // gcc's `alloca` may stand in the arguments of a call, but not every compiler's.
+      const Type untyped{.kind = TypeKind::Pointer, .element = &anyType};
+      const c::Expr block = work_.temporary(untyped);
+      out_.statement(tree_.assign(block, memory));
+      memory = tree_.call("kc_align", {block, alignment});
+    }
+    define(stmt.local, tree_.prefix(work_.castTo(*function_[stmt.local].cType()), memory));
   }
   // The spare element of an empty array is set too, or compilers warn that a read may meet it.
   if (!stmt.fill)
@@ -158,14 +175,13 @@ void Statements::defineHeap(LocalId local, const Expr &count, bool zeroed) {
   const bool isPlain = count.kind == ExprKind::Integer || isUnsigned(count.type->scalar);
   const c::Expr number = expressions_.saturated(count);
   llvm::SmallVector<c::Expr, 3> arguments{isPlain ? number : tree_.prefix("(uint64_t)", number),
-                                          element.kind == TypeKind::Any ? tree_.atom("1")
-                                                                        : work_.sizeOf(element)};
-  llvm::StringRef allocator = zeroed ? "kc_calloc" : "kc_malloc";
-  if (target_.layouts.hasForeignPart(element)) {
-    allocator = "kc_aligned_calloc";
-    arguments.push_back(tree_.call("KC_ALIGNOF", work_.declaration(element, {})));
-  }
-  c::Expr memory = work_.call(Helper::Heap, allocator, arguments);
+                                          work_.elementSize(pointer)};
+  const c::Expr alignment = alignmentOfForeign(element);
+  if (alignment)
+    arguments.push_back(alignment);
+  c::Expr memory = alignment
+                       ? work_.call(Helper::AlignedHeap, "kc_aligned_calloc", arguments)
+                       : work_.call(Helper::Heap, zeroed ? "kc_calloc" : "kc_malloc", arguments);
   if (memory_.recordsLengths(element))
     memory = work_.call(Helper::Lengths, "kc_note_bytes",
                         {memory, bytes(expressions_.size(count), element)});
@@ -196,8 +212,11 @@ void Statements::writeReallocate(const Reallocate &stmt) {
   if (!zeroed)
     writeLoop([&](c::Expr index) { return tree_.index(name, index); },
               expressions_.size(*stmt.count), *stmt.fill);
-  const c::Expr oldBytes = stmt.oldCount ? bytes(expressions_.size(*stmt.oldCount), element)
-                                         : work_.call(Helper::Lengths, "kc_noted_bytes", old);
+  c::Expr oldBytes = stmt.oldCount ? bytes(expressions_.size(*stmt.oldCount), element) : nullptr;
+  if (!oldBytes)
+    oldBytes = work_.call(Helper::Lengths, "kc_noted_bytes", old);
+  else if (!stmt.oldCountIsExact)
+    oldBytes = work_.call(Helper::Lengths, "kc_noted_bytes_or", {old, oldBytes});
   out_.statement(work_.call(Helper::Heap, "kc_carry_over",
                             {name, bytes(expressions_.size(*stmt.count), element), old, oldBytes}));
   writeFree(*stmt.pointer);
@@ -209,10 +228,9 @@ void Statements::writeFree(const Expr &pointer) {
   c::Expr memory = expressions_.value(pointer);
   if (memory_.recordsLengths(element))
     memory = work_.call(Helper::Lengths, "kc_forget_bytes", memory);
-  if (!target_.layouts.hasForeignPart(element))
-    return out_.statement(work_.call(Helper::Heap, "kc_free", memory));
-  out_.statement(work_.call(Helper::Heap, "kc_aligned_free",
-                            {memory, tree_.call("KC_ALIGNOF", work_.declaration(element, {}))}));
+  const c::Expr alignment = alignmentOfForeign(element);
+  out_.statement(alignment ? work_.call(Helper::AlignedHeap, "kc_aligned_free", {memory, alignment})
+                           : work_.call(Helper::Heap, "kc_free", memory));
 }
 
 void Statements::writeBlit(const Blit &stmt) {

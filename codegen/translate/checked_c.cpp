@@ -29,7 +29,7 @@ std::string boundsOf(Workspace &work, const Extent &extent) {
       !isBoundsExpression(work, extent.size) ||
       (extent.base && !isBoundsExpression(work, extent.base)))
     return {};
-  Expressions expressions(work, nullptr);
+  Expressions expressions(work, nullptr, nullptr);
   const c::Expr size = expressions.number(*extent.size);
   if (extent.kind != Extent::Kind::Bounds)
     return c::Printer::flat(

@@ -2,6 +2,7 @@
 
 #include "codegen/translate/annotations.h"
 #include "codegen/translate/checked_c.h"
+#include "codegen/translate/start_up.h"
 #include "codegen/translate/statements.h"
 
 namespace kc::codegen {
@@ -16,6 +17,7 @@ bool isStatic(const Global &global) {
 void Declarations::start(const Function *function) {
   work_.tree.clear();
   work_.locals.start(function);
+  work_.hasLoops = work_.computesFloats = false;
   expressions_.start();
 }
 
@@ -56,6 +58,23 @@ void Declarations::writeMarks(const Function &function, bool isFirstMention) {
   }
 }
 
+void Declarations::writeOptions(const Function &function) {
+  if (work_.computesFloats) {
+    work_.needs.add(Helper::Float);
+    out_.line(target_.choosesInstructions ? "KC_FLOATS_ON_ANY_TARGET" : "KC_FLOATS");
+  }
+  if (work_.hasLoops && isDefinedInHeader(function))
+    out_.line("KC_LOOPS");
+  if (&function != target_.startUp || dependsOnClient(function))
+    return;
+  // The client may have to set up an allocator of its own first.
+  if (function.effects.allocates)
+    out_.directive("#ifndef KRML_HOST_MALLOC");
+  out_.line("KC_AT_LOAD");
+  if (function.effects.allocates)
+    out_.directive("#endif");
+}
+
 Translation Declarations::translate(const Function &function) {
   start(nullptr);
   Signature signature(work_, function);
@@ -67,7 +86,11 @@ Translation Declarations::translate(const Function &function) {
   const bool hasOwnPrototype = isShown && !isStatic(function);
   const bool isInHeader = isDefinedInHeader(function);
 
+  // The definition comes first, since what it holds decides how the function may be inlined.
   Translation result;
+  if (function.hasBody() && memory_)
+    result.definition = wrap(function, hasOwnPrototype ? "" : comment,
+                             [&] { writeDefinition(function, signature); });
   result.declaration = wrap(function, hasOwnPrototype ? comment : "", [&] {
     writeMarks(function, true);
     if (hasOwnPrototype && facts_ && target_.options.dialect == Dialect::C) {
@@ -79,21 +102,13 @@ Translation Declarations::translate(const Function &function) {
     out_.statement(signature.head(hasOwnPrototype || isInHeader ? Position::HeaderPrototype
                                                                 : Position::Prototype));
   });
-  if (function.hasBody() && memory_)
-    result.definition = wrap(function, hasOwnPrototype ? "" : comment,
-                             [&] { writeDefinition(function, signature); });
   return result;
 }
 
 void Declarations::writeDefinition(const Function &function, Signature &signature) {
-  writeMarks(function, false);
-  out_.line({},
-            signature.head(isDefinedInHeader(function) ? Position::HeaderDefinition
-                                                       : Position::Definition),
-            " {");
   work_.top.clear(1);
   work_.body.clear(1);
-  Statements statements(work_, expressions_, *memory_, signature.resultPointer());
+  Statements statements(work_, expressions_, *memory_, *termination_, signature.resultPointer());
   // A copy, since the caller's may change while the function runs.
   for (uint32_t i = 0; i < function.parameterCount; ++i)
     if (const llvm::StringRef pointer = signature.referenceTo(i); !pointer.empty())
@@ -101,9 +116,16 @@ void Declarations::writeDefinition(const Function &function, Signature &signatur
   const size_t copies = work_.body.text().size();
   statements.writeBody();
 
+  writeMarks(function, false);
+  writeOptions(function);
+  out_.open({},
+            signature.head(isDefinedInHeader(function) ? Position::HeaderDefinition
+                                                       : Position::Definition),
+            " {");
+  if (work_.computesFloats)
+    out_.line("KC_NO_FUSING");
   out_.verbatim(work_.top.text());
   out_.verbatim(work_.body.text().take_front(copies));
-  out_.indent();
   for (uint32_t i = 0; i < function.parameterCount; ++i)
     if (!work_.locals.isRead(LocalId{i}))
       out_.line("(void)", work_.tree.atom(work_.locals.nameOf(LocalId{i})), ";");
@@ -126,7 +148,12 @@ c::Expr Declarations::declarationOf(const Global &global) {
 }
 
 void Declarations::writeMacro(const Global &global) {
+  work_.top.clear();
+  work_.macro = target_.names.of(global);
+  work_.macroParts = 0;
   c::Expr value = expressions_.value(*global.value);
+  work_.macro = {};
+  out_.verbatim(work_.top.text());
   if (value->kind != c::Kind::Atom && value->kind != c::Kind::Parentheses)
     value = work_.tree.parentheses(value);
   out_.directive(work_.tree.join({"#define ", target_.names.of(global), " "}), value);

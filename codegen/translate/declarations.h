@@ -4,6 +4,7 @@
 
 #include "codegen/translate/expressions.h"
 #include "codegen/translate/signature.h"
+#include "codegen/translate/termination.h"
 #include "passes/facts/facts.h"
 
 namespace kc::codegen {
@@ -17,10 +18,11 @@ struct Translation {
 /// For one thread. The fragments live as long as it does.
 class Declarations {
 public:
-  /// Without `facts`, nothing is said of pointers; without `memory`, no function is defined.
-  Declarations(const Target &target, const Facts *facts, const MemoryUse *memory)
-      : target_(target), facts_(facts), memory_(memory), work_(target), expressions_(work_, memory),
-        out_(target.options.lineComments) {}
+  /// Without `facts`, nothing is said of pointers; without the other two, no function is defined.
+  Declarations(const Target &target, const Facts *facts, const MemoryUse *memory,
+               const Termination *termination)
+      : target_(target), facts_(facts), memory_(memory), termination_(termination), work_(target),
+        expressions_(work_, facts, memory), out_(target.options.lineComments) {}
 
   Translation translate(const core::Function &function);
   Translation translate(const core::Global &global);
@@ -40,6 +42,8 @@ private:
   Fragment wrap(const Declaration &declaration, llvm::StringRef comment,
                 llvm::function_ref<void()> write);
   void writeMarks(const core::Function &function, bool isFirstMention);
+  /// What the C compiler must know of a definition, once its body has been translated.
+  void writeOptions(const core::Function &function);
   void writeDefinition(const core::Function &function, Signature &signature);
   void writeMacro(const core::Global &global);
 
@@ -51,6 +55,7 @@ private:
   const Target &target_;
   const Facts *facts_;
   const MemoryUse *memory_;
+  const Termination *termination_;
   Workspace work_;
   Expressions expressions_;
   c::Printer out_;

@@ -19,6 +19,8 @@ bool isNullPointer(const Expr &pointer) {
   return pointer.kind == ExprKind::Null || pointer.kind == ExprKind::Undefined;
 }
 
+bool isReal(const Type &type) { return type.kind == TypeKind::Scalar && isFloat(type.scalar); }
+
 } // namespace
 
 bool isPreprocessorCondition(const Expr &condition) {
@@ -45,6 +47,8 @@ c::Expr preprocessorCondition(Workspace &work, const Expr &condition) {
 c::Expr Expressions::value(const Expr &expr) {
   if (expr.type->data)
     work_.types.needWhole(*expr.type);
+  if (expr.kind == ExprKind::Binary || expr.kind == ExprKind::Cast)
+    work_.computesFloats |= isReal(*expr.type) || isReal(*expr.operand(0)->type);
   switch (expr.kind) {
   case ExprKind::Integer: return integer(expr, true);
   case ExprKind::Float: return real(expr);
@@ -57,7 +61,7 @@ c::Expr Expressions::value(const Expr &expr) {
   case ExprKind::Local: return tree_.atom(work_.locals.read(expr.local));
   case ExprKind::Global:
     if (isPreprocessorCondition(expr))
-      return tree_.preprocessed(preprocessorCondition(work_, expr), tree_.atom("true"),
+      return work_.preprocessed(preprocessorCondition(work_, expr), tree_.atom("true"),
                                 tree_.atom("false"));
     return global(*expr.global);
   case ExprKind::Index:
@@ -73,16 +77,17 @@ c::Expr Expressions::value(const Expr &expr) {
     if (expr.type->kind == TypeKind::Scalar && expr.operand(0)->type->kind == TypeKind::Scalar)
       return numberCast(expr);
     return addressCast(expr);
-  case ExprKind::AddressOf: return tree_.addressOf(place(*expr.operand(0), true));
+  case ExprKind::AddressOf:
+    if (const Expr &element = *expr.operand(0);
+        element.kind == ExprKind::Index && mayOffsetNull(expr))
+      return guardedOffset(*element.operand(0), *element.operand(1));
+    return tree_.addressOf(place(*expr.operand(0), true));
   case ExprKind::Decay: return place(*expr.operand(0), true);
   case ExprKind::Offset:
-  case ExprKind::Slice: return offset(*expr.operand(0), *expr.operand(1));
-  case ExprKind::Difference: {
-    work_.types.needWhole(*expr.operand(0)->type->element);
-    const c::Expr difference = tree_.infix(c::infix::minus, typedPointer(*expr.operand(0)),
-                                           typedPointer(*expr.operand(1)));
-    return expr.type->is(Scalar::ISize) ? difference : cast(expr.type->scalar, difference);
-  }
+  case ExprKind::Slice:
+    return mayOffsetNull(expr) ? guardedOffset(*expr.operand(0), *expr.operand(1))
+                               : offset(*expr.operand(0), *expr.operand(1));
+  case ExprKind::Difference: return difference(expr);
   case ExprKind::Call:
   case ExprKind::CallIndirect: {
     if (comparesTags(expr))
@@ -154,12 +159,12 @@ llvm::StringRef Expressions::looseType(const Type &element) {
 
 c::Expr Expressions::field(c::Expr record, const DataType &data, uint32_t field) {
   const TypeNames &names = target_.names.of(data);
-  const Shape shape = target_.layouts[data].shape;
-  if (shape == Shape::Transparent)
+  const Representation shape = target_.layouts[data].shape;
+  if (target_.layouts[data].isTransparent)
     return record;
-  if (shape == Shape::TaggedUnion || shape == Shape::Union) {
+  if (shape == Representation::TaggedUnion || shape == Representation::Union) {
     const uint32_t caseIndex = data.caseOfField(field);
-    if (shape == Shape::TaggedUnion && !target_.options.anonymousUnions)
+    if (shape == Representation::TaggedUnion && !target_.options.anonymousUnions)
       record = tree_.member(record, "val");
     record = tree_.member(record, names.members[caseIndex]);
     if (data.cases[caseIndex].fieldCount == 1)
@@ -183,6 +188,43 @@ c::Expr Expressions::offset(const Expr &pointer, const Expr &index) {
     return tree_.parentheses(
         {tree_.prefix("(void)", number(index)), tree_.prefix(work_.castTo(*pointer.type), base)});
   return tree_.infix(c::infix::plus, base, this->index(index));
+}
+
+c::Expr Expressions::guardedOffset(const Expr &pointer, const Expr &index) {
+  if (index.kind == ExprKind::Integer || isNullPointer(pointer))
+    return offset(pointer, index);
+  const auto cannotBeRepeated = [&](const Expr &node) {
+    return node.isCall() || (node.type->isPointer() && mayOffsetNull(node));
+  };
+  if (!anyNode(&pointer, cannotBeRepeated) && !anyNode(&index, cannotBeRepeated)) {
+    const c::Expr isZero = tree_.infix(c::infix::equal, number(index), tree_.atom("0"));
+    const c::Expr unmoved = value(pointer);
+    return tree_.conditional(isZero, unmoved, offset(pointer, index));
+  }
+  const Function *owner = work_.locals.function();
+  const Type moved{.kind = TypeKind::Pointer,
+                   .pointer =
+                       pointsToConst(owner, pointer) ? PointerKind::ReadOnly : PointerKind::Buffer,
+                   .element = cTypeOf(owner, pointer).element};
+  return tree_.prefix(work_.castTo(moved),
+                      work_.call(Helper::Memory, "kc_offset",
+                                 {value(pointer), cast(Scalar::ISize, number(index)),
+                                  work_.elementSize(*pointer.type)}));
+}
+
+c::Expr Expressions::difference(const Expr &expr) {
+  const Expr &lhs = *expr.operand(0);
+  const Expr &rhs = *expr.operand(1);
+  work_.types.needWhole(*lhs.type->element);
+  // C subtracts neither null pointers nor pointers to `void`.
+  const bool needsCall = mayOffsetNull(expr) || isNullPointer(lhs) || isNullPointer(rhs) ||
+                         lhs.type->element->kind == TypeKind::Any;
+  const c::Expr left = value(lhs);
+  const c::Expr right = value(rhs);
+  const c::Expr elements = needsCall ? work_.call(Helper::Memory, "kc_difference",
+                                                  {left, right, work_.elementSize(*lhs.type)})
+                                     : tree_.infix(c::infix::minus, left, right);
+  return expr.type->is(Scalar::ISize) ? elements : cast(expr.type->scalar, elements);
 }
 
 c::Expr Expressions::global(const Global &global) {
@@ -211,7 +253,7 @@ c::Expr Expressions::conditional(const Expr &expr, bool isConverted) {
   const c::Expr then = side(*expr.operand(1), *expr.operand(2));
   const c::Expr otherwise = side(*expr.operand(2), *expr.operand(1));
   if (isPreprocessed)
-    return tree_.preprocessed(test, then, otherwise);
+    return work_.preprocessed(test, then, otherwise);
   const c::Expr choice = tree_.conditional(test, then, otherwise);
   // gcc folds the casts of the sides into the choice, and then warns of its `int`.
   const auto computes = [](const Expr *side) {
@@ -232,8 +274,8 @@ c::Expr Expressions::logical(const Expr &expr) {
     const c::Expr test = preprocessorCondition(work_, lhs);
     const llvm::SaveAndRestore<bool> inside(work_.isPreprocessed, true);
     const c::Expr rest = value(*expr.operand(1));
-    return isAnd ? tree_.preprocessed(test, rest, tree_.atom("false"))
-                 : tree_.preprocessed(test, tree_.atom("true"), rest);
+    return isAnd ? work_.preprocessed(test, rest, tree_.atom("false"))
+                 : work_.preprocessed(test, tree_.atom("true"), rest);
   }
   const c::Expr first = expr.op == Operator::Implies ? negated(lhs) : value(lhs);
   return tree_.infix(isAnd ? c::infix::logicalAnd : c::infix::logicalOr, first,
@@ -251,7 +293,7 @@ c::Expr Expressions::negated(const Expr &condition) {
 }
 
 c::Expr Expressions::tag(const Expr &variant) {
-  const bool isEnum = target_.layouts[*variant.type->data].shape == Shape::Enum;
+  const bool isEnum = target_.layouts[*variant.type->data].shape == Representation::Enum;
   return isEnum ? value(variant) : tree_.member(value(variant), "tag");
 }
 
@@ -275,7 +317,7 @@ bool Expressions::comparesTags(const Expr &expr) const {
       !expr.function->placement.file.empty())
     return false;
   const DataType *data = expr.operand(0)->type->data;
-  return data && target_.layouts[*data].shape == Shape::Enum &&
+  return data && target_.layouts[*data].shape == Representation::Enum &&
          !sameExpr(expr.operand(0), expr.operand(1));
 }
 

@@ -7,6 +7,7 @@
 
 #include "codegen/translate/memory_use.h"
 #include "codegen/translate/workspace.h"
+#include "passes/facts/facts.h"
 
 #include <llvm/ADT/STLFunctionalExtras.h>
 
@@ -16,9 +17,9 @@ class Expressions {
 public:
   using Steps = llvm::SmallVectorImpl<c::Expr>;
 
-  /// Without `memory`, no access is through a cast pointer.
-  Expressions(Workspace &work, const MemoryUse *memory)
-      : work_(work), target_(work.target), tree_(work.tree), memory_(memory) {}
+  /// Without `facts`, no null pointer is moved; without `memory`, no access is through a cast one.
+  Expressions(Workspace &work, const Facts *facts, const MemoryUse *memory)
+      : work_(work), target_(work.target), tree_(work.tree), facts_(facts), memory_(memory) {}
 
   /// Forgets the last function.
   void start() { looseTypes_.clear(); }
@@ -87,6 +88,10 @@ private:
   c::Expr tagComparison(const core::Expr &call, bool holds);
   /// As `value`, but never a bare `NULL`, whose elements have no type.
   c::Expr typedPointer(const core::Expr &pointer);
+  bool mayOffsetNull(const core::Expr &node) const { return facts_ && facts_->mayOffsetNull(node); }
+  /// As `offset`, for a pointer that may be null if the index is 0.
+  c::Expr guardedOffset(const core::Expr &pointer, const core::Expr &index);
+  c::Expr difference(const core::Expr &expr);
   c::Expr addressCast(const core::Expr &cast);
   llvm::StringRef looseType(const core::Type &element);
 
@@ -98,6 +103,8 @@ private:
   /// `~operand`, of at most 64 bits, as a call that gcc does not look into before it warns.
   c::Expr hiddenComplement(const core::Expr &operand);
   c::Expr unary(const core::Expr &expr);
+  bool isVisiblyUndefined(const core::Expr &operation) const;
+  c::Expr hidden(const core::Expr &operand);
   c::Expr binary(const core::Expr &expr);
   /// As C computes it: for a narrow type, an `int` whose low bits are right.
   c::Expr operation(const core::Expr &expr);
@@ -139,6 +146,7 @@ private:
   Workspace &work_;
   const Target &target_;
   c::Tree &tree_;
+  const Facts *facts_;
   const MemoryUse *memory_;
   llvm::SmallDenseMap<const core::Type *, llvm::StringRef> looseTypes_;
 };

@@ -29,6 +29,13 @@ public:
   /// It is declared with no value.
   void markUnset(core::LocalId local) { states_[indexOf(local)].isUnset = true; }
   bool isUnset(core::LocalId local) const { return states_[indexOf(local)].isUnset; }
+  /// The value that a const local is declared with, or null.
+  void setConstant(core::LocalId local, const core::Expr *value) {
+    states_[indexOf(local)].constant = value;
+  }
+  const core::Expr *constantOf(core::LocalId local) const {
+    return states_[indexOf(local)].constant;
+  }
   /// C sees the pointer as an array.
   void markArray(core::LocalId local) { states_[indexOf(local)].isArray = true; }
   bool isArray(core::LocalId local) const { return states_[indexOf(local)].isArray; }
@@ -54,6 +61,7 @@ private:
   };
   struct State {
     llvm::StringRef name;
+    const core::Expr *constant = nullptr;
     bool isRead = false;
     bool isUnset = false;
     bool isArray = false;

@@ -1,7 +1,9 @@
 #include "codegen/translate/memory_use.h"
 
+#include "ast/core/layout.h"
 #include "ast/core/walk.h"
 #include "ast/support/parallel.h"
+#include "passes/facts/model/layout.h"
 
 #include <llvm/ADT/DenseMap.h>
 
@@ -16,9 +18,11 @@ bool isPointerCast(const Expr &expr) {
 
 bool isByte(const Type &type) { return type.is(Scalar::U8) || type.is(Scalar::I8); }
 
-/// Whether the two differ at most in which pointers are const.
-bool isSameInC(const Type &a, const Type &b) {
-  return &a == &b || (a.isPointer() && b.isPointer() && isSameInC(*a.element, *b.element));
+/// A pointer that is stored as one of its cases may be loaded as another.
+bool isUnionOfPointers(const DataType &data) {
+  return data.placement.needed && representationOf(data) == Representation::Union &&
+         data.cases.size() > 1 &&
+         facts::contains(*data.type, [](const Type &part) { return part.isPointer(); });
 }
 
 bool statesFreshResult(const Expr &formula, LocalId result) {
@@ -103,7 +107,8 @@ struct Findings {
 Findings survey(const Function &function) {
   Findings found;
   walkStatements(function.body, [&](const Stmt &stmt) {
-    if (const auto *resize = stmt.dynCast<Reallocate>(); resize && !resize->oldCount)
+    if (const auto *resize = stmt.dynCast<Reallocate>();
+        resize && !(resize->oldCount && resize->oldCountIsExact))
       found.resized.push_back(function[resize->local].type->element);
     forEachOperand(stmt, [&](Expr *operand) {
       walkExpr(operand, [&](const Expr &expr) {
@@ -126,6 +131,9 @@ public:
     const auto addFlowsIn = [&](Expr *root) {
       walkExpr(root, [&](const Expr &expr) { addFlows(expr); });
     };
+    for (const auto &data : program.dataTypes)
+      if (isUnionOfPointers(*data))
+        reachPointersIn(*data->type);
     for (const auto &global : program.globals)
       if (global->placement.needed && global->value) {
         addFlowsIn(global->value);
@@ -189,27 +197,19 @@ private:
   /// A pointer that is stored as one type and loaded as another has been cast too.
   void addPunnedPointers(const Expr &cast) {
     const Type &from = *cast.operand(0)->type;
-    if (!isPointerCast(cast) || !from.isPointer() || from.element->kind == TypeKind::Any ||
-        !result_.reinterprets(cast))
+    if (!result_.mixesTypes(cast))
       return;
     reachPointersIn(*from.element);
     reachPointersIn(*cast.type->element);
   }
 
   void reachPointersIn(const Type &stored) {
-    llvm::SmallVector<const Type *> parts{&stored};
-    while (!parts.empty()) {
-      const Type &part = *parts.pop_back_val();
-      if (!punned_.insert(&part).second)
-        continue;
-      if (part.isPointer())
-        reach(memoryHolder(part));
-      if (part.isPointer() || part.isArray())
-        parts.push_back(part.element);
-      else if (part.data)
-        for (const Variable &field : part.data->fields)
-          parts.push_back(field.type);
-    }
+    if (!punned_.contains(&stored))
+      facts::leadsTo(stored, [&](const Type &part) {
+        if (punned_.insert(&part).second && part.isPointer())
+          reach(memoryHolder(part));
+        return false;
+      });
   }
 
   void flowToParameters(llvm::ArrayRef<Expr *> arguments, const Function &callee) {
@@ -270,7 +270,7 @@ MemoryUse::MemoryUse(const Program &program) {
   }
   for (const Expr *cast : casts) {
     const Type &from = *cast->operand(0)->type;
-    if (from.isPointer() && isSameInC(*from.element, *cast->type->element))
+    if (from.isPointer() && sameRepresentation(*from.element, *cast->type->element))
       continue;
     castsPointers_ = true;
     if (cast->type->element->kind == TypeKind::Any)
@@ -278,13 +278,28 @@ MemoryUse::MemoryUse(const Program &program) {
     else if (from.isPointer() && from.element->kind == TypeKind::Any)
       erased_.insert(cast->type->element);
   }
-  reinterprets_ = llvm::any_of(casts, [&](const Expr *cast) { return reinterprets(*cast); });
+  const bool hasUnions =
+      llvm::any_of(program.dataTypes, [](const auto &data) { return isUnionOfPointers(*data); });
+  castsPointers_ |= hasUnions;
+  reinterprets_ = hasUnions || llvm::any_of(casts, [&](const Expr *cast) {
+                    return reinterprets(*cast) || mixesTypes(*cast);
+                  });
   if (reinterprets_)
     CastFlow(*this).run(program);
 }
 
 bool MemoryUse::recordsLengths(const Type &element) const {
   return !resized_.empty() && (castsPointers_ || resized_.contains(&innermost(element)));
+}
+
+bool MemoryUse::mixesTypes(const Expr &cast) const {
+  const Expr &operand = *cast.operand(0);
+  if (!isPointerCast(cast) || !operand.type->isPointer() || isNewMemory(operand) ||
+      sameRepresentation(*operand.type->element, *cast.type->element))
+    return false;
+  const bool meetsAny =
+      operand.type->element->kind == TypeKind::Any || cast.type->element->kind == TypeKind::Any;
+  return !meetsAny || erased_.size() > 1;
 }
 
 bool MemoryUse::reinterprets(const Expr &cast) const {
@@ -297,7 +312,7 @@ bool MemoryUse::reinterprets(const Expr &cast) const {
   // Where only one type ever meets `any`, the cast gives a pointer its own type back.
   if (operand.type->element->kind == TypeKind::Any)
     return erased_.size() > 1;
-  return !isSameInC(*operand.type->element, target);
+  return !sameRepresentation(*operand.type->element, target);
 }
 
 bool MemoryUse::holdsCast(const Function *function, const Expr &pointer) const {

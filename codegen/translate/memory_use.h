@@ -33,6 +33,9 @@ private:
   using Holder = const void *;
 
   bool holdsCast(const core::Function *function, const core::Expr &pointer) const;
+  /// Whether the cast may give memory a second type, even if that is bytes or `any`.
+  bool mixesTypes(const core::Expr &cast) const;
+  /// Whether an access through its result may break C's rules of aliasing or alignment.
   bool reinterprets(const core::Expr &cast) const;
 
   llvm::DenseSet<Holder> holders_;

@@ -34,6 +34,16 @@ Signature::Signature(Workspace &work, const Function &function) : work_(work), f
   }
 }
 
+/// Forced inlining would lose the options that the function has for its floats or its loops.
+llvm::StringRef Signature::forcedInline() const {
+  const bool guardsLoops = work_.hasLoops && isDefinedInHeader(function_);
+  if (!work_.computesFloats)
+    return guardsLoops ? "static KC_INLINE_LOOPS " : "static KC_ALWAYS_INLINE ";
+  work_.needs.add(Helper::Float);
+  return guardsLoops || work_.target.choosesInstructions ? "static KC_INLINE "
+                                                         : "static KC_INLINE_FLOATS ";
+}
+
 llvm::StringRef Signature::specifiers() const {
   if (!isStatic(function_))
     return function_.hasBody() ? "" : "extern ";
@@ -41,7 +51,7 @@ llvm::StringRef Signature::specifiers() const {
   if (marks.has(AttributeKind::NoInline))
     return "static ";
   if (function_.alwaysInline || marks.has(AttributeKind::MustInline))
-    return "static KC_ALWAYS_INLINE ";
+    return forcedInline();
   if (!isDefinedInHeader(function_) && !marks.has(AttributeKind::Inline))
     return "static ";
   return work_.target.options.c89 ? "static KC_INLINE " : "static inline ";

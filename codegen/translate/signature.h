@@ -29,6 +29,7 @@ public:
 
 private:
   llvm::StringRef specifiers() const;
+  llvm::StringRef forcedInline() const;
   c::Expr parameter(uint32_t index, Position position);
 
   Workspace &work_;

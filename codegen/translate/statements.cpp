@@ -21,6 +21,21 @@ void Statements::findRestarts(Block block, bool inLoop) {
   }
 }
 
+void Statements::writeSideEffectIf(bool mayNotEnd) {
+  if (mayNotEnd)
+    out_.line("KC_MAY_NOT_END();");
+}
+
+/// The loader, `main` and the user's C may each call the start-up function.
+void Statements::writeRunOnce() {
+  const c::Expr started = tree_.atom(work_.locals.inventForFunction("started"));
+  work_.top.line("static bool ", started, " = false;");
+  out_.open("if (", started, ") {");
+  writeReturn(nullptr, Ending::GoesOn);
+  out_.close();
+  out_.statement(tree_.assign(started, tree_.atom("true")));
+}
+
 void Statements::writeBody() {
   const Variable &result = function_.result();
   const bool isMain = isEntryPoint(function_);
@@ -29,18 +44,23 @@ void Statements::writeBody() {
     work_.top.statement(tree_.assign(work_.declaration(*result.cType(), resultVariable_),
                                      expressions_.zeroInitializer(*result.type)));
   }
+  if (&function_ == target_.startUp)
+    writeRunOnce();
   if (function_.mayRestart)
     findRestarts(function_.body, false);
   if (restarts_) {
     if (restartsInLoop_)
       writeLabel("restart");
+    work_.hasLoops = true;
     out_.open("for (;;) {");
+    writeSideEffectIf(termination_.mayRecurseForever(function_));
     const bool runsOffEnd = fallsThrough(function_.body);
     write(function_.body, runsOffEnd ? Ending::GoesOn : Ending::Restarts);
     if (runsOffEnd)
       writeReturn(nullptr, Ending::GoesOn);
     out_.close();
   } else {
+    writeSideEffectIf(termination_.mayRecurseForever(function_));
     write(function_.body, Ending::Returns);
   }
   if (jumpsToExit_)
@@ -136,6 +156,9 @@ void Statements::writeDeclare(const Declare &stmt) {
     work_.locals.markUnset(stmt.local);
     return define(stmt.local, nullptr);
   }
+  if (function_[stmt.local].fixed && value->operandCount == 0)
+    work_.locals.setConstant(
+        stmt.local, value->kind == ExprKind::Local ? work_.locals.constantOf(value->local) : value);
   if (value->isCall() && target_.layouts.isByReference(*value->type)) {
     define(stmt.local, nullptr);
     return out_.statement(expressions_.callInto(*value, tree_.addressOf(name)));
@@ -168,10 +191,14 @@ void Statements::writeLoopBody(Block body) {
 
 void Statements::writeWhile(const While &loop) {
   const size_t entered = work_.locals.enter();
-  if (loop.header.empty() && !loop.condition->isInteger(1)) {
+  const bool testsFirst = loop.header.empty() && !loop.condition->isInteger(1);
+  work_.hasLoops = true;
+  if (testsFirst)
     out_.open("while (", expressions_.value(*loop.condition), ") {");
-  } else {
+  else
     out_.open("for (;;) {");
+  writeSideEffectIf(termination_.mayNotEnd(function_, loop));
+  if (!testsFirst) {
     writeLoopBody(loop.header);
     if (!loop.condition->isInteger(1)) {
       out_.open("if (", expressions_.negated(*loop.condition), ") {");
@@ -187,6 +214,7 @@ void Statements::writeWhile(const While &loop) {
 void Statements::openFor(const Type &type, llvm::StringRef index, c::Expr from, c::Expr condition) {
   const c::Expr name = tree_.atom(index);
   c::Expr declared = work_.declaration(type, index);
+  work_.hasLoops = true;
   if (target_.language.hoistsLocals) {
     work_.top.line(hoistingMark(),
                    target_.options.initializeLocals

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "codegen/translate/expressions.h"
+#include "codegen/translate/termination.h"
 
 namespace kc::codegen {
 
@@ -10,10 +11,10 @@ class Statements {
 public:
   /// `result` is the pointer that the function's result goes through, or empty.
   Statements(Workspace &work, Expressions &expressions, const MemoryUse &memory,
-             llvm::StringRef result)
+             const Termination &termination, llvm::StringRef result)
       : work_(work), target_(work.target), tree_(work.tree), out_(work.body),
-        expressions_(expressions), memory_(memory), function_(*work.locals.function()),
-        resultPointer_(result) {}
+        expressions_(expressions), memory_(memory), termination_(termination),
+        function_(*work.locals.function()), resultPointer_(result) {}
 
   /// Into Workspace::top and Workspace::body.
   void writeBody();
@@ -33,6 +34,8 @@ private:
   void writeDeclare(const core::Declare &stmt);
   void writeParts(c::Expr place, const core::Expr &value);
   void writeEvaluate(const core::Expr &expr);
+  void writeSideEffectIf(bool mayNotEnd);
+  void writeRunOnce();
   void writeWhile(const core::While &loop);
   void writeFor(const core::For &loop);
   void writeLoopBody(core::Block body);
@@ -73,6 +76,8 @@ private:
   c::Expr stackMemory(llvm::StringRef buffer, c::Expr size);
   /// The C library's functions take no null pointer, even with a count of 0.
   void writeUnlessEmpty(const core::Expr &count, c::Expr call);
+  /// Null unless the user's C defines some of the type, which may then need any alignment.
+  c::Expr alignmentOfForeign(const core::Type &element);
   c::Expr bytes(c::Expr count, const core::Type &element);
 
   Workspace &work_;
@@ -81,6 +86,7 @@ private:
   c::Printer &out_;
   Expressions &expressions_;
   const MemoryUse &memory_;
+  const Termination &termination_;
   const core::Function &function_;
   llvm::StringRef resultPointer_;
   /// With a single `return`: the variable that it returns.

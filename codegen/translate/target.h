@@ -5,6 +5,7 @@
 #include "codegen/naming/names.h"
 #include "codegen/translate/conditional_uses.h"
 #include "codegen/translate/needs.h"
+#include "passes/eval/fold_globals.h"
 
 namespace kc::codegen {
 
@@ -36,7 +37,10 @@ struct Target {
       : program(program), options(options), diagnostics(diagnostics), language(options),
         layouts(program, options), names(program, layouts, options, diagnostics),
         items(program, layouts.tagSets.size()), hasIfDefs(core::hasIfDefs(program)),
-        conditionalUses(findConditionalUses(program)) {}
+        conditionalUses(findConditionalUses(program)), startUp(findStartUp(program)),
+        choosesInstructions(llvm::any_of(program.functions, [](const auto &function) {
+          return function->placement.needed && function->attributes.has(AttributeKind::Target);
+        })) {}
 
   bool mayBeUnused(const Declaration &declaration) const {
     return declaration.attributes.has(AttributeKind::MaybeUnused) ||
@@ -52,6 +56,9 @@ struct Target {
   const ItemIds items;
   const bool hasIfDefs;
   const llvm::DenseSet<const Declaration *> conditionalUses;
+  const core::Function *const startUp;
+  /// Some function has `@target`.
+  const bool choosesInstructions;
 };
 
 } // namespace kc::codegen

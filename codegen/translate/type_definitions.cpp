@@ -9,8 +9,8 @@ using namespace core;
 
 namespace {
 
-llvm::StringRef keywordOf(const Layout &layout) {
-  return layout.shape == Shape::Union ? "union " : "struct ";
+llvm::StringRef keywordOf(const TypeForm &layout) {
+  return layout.shape == Representation::Union ? "union " : "struct ";
 }
 
 /// An instance has the comment and raw C of the alias that names it.
@@ -41,26 +41,26 @@ Fragment Declarations::declareName(const DataType &data) {
 
 Fragment Declarations::define(const DataType &data) {
   start(nullptr);
-  const Layout &layout = target_.layouts[data];
+  const TypeForm &layout = target_.layouts[data];
   const TypeNames &names = target_.names.of(data);
   if (layout.declaredFirst)
     work_.needs.add(target_.items.ofName(data));
   if (layout.hasTag())
     work_.needs.add(ItemIds::ofTagSet(layout.tagSet));
   const bool isItsTagSet =
-      layout.shape == Shape::Enum && target_.layouts.tagSets[layout.tagSet].owner == &data;
+      layout.shape == Representation::Enum && target_.layouts.tagSets[layout.tagSet].owner == &data;
   if (isLock(data)) {
     out_.comment("This code copies locks, so their type must be a pointer to the lock itself.");
     out_.verbatim(work_.tree.join({"KC_REQUIRE_POINTER(", names.name, ");"}));
   }
-  if (layout.shape == Shape::Unknown || isItsTagSet)
+  if (layout.shape == Representation::Unknown || isItsTagSet)
     return finish();
 
   const Declaration &owner = ownerOf(data, names);
   return wrap(owner, layout.declaredFirst ? "" : owner.comment, [&] {
     if (layout.isAggregate())
       return writeAggregate(data);
-    if (layout.shape == Shape::Transparent)
+    if (layout.isTransparent)
       return out_.line("typedef ", work_.declaration(*data.fields[0].cType(), names.name), ";");
     out_.statement(work_.tree.words(work_.tree.join(
         {"typedef ", target_.names.ofTagSet(layout.tagSet).type, " ", names.name})));
@@ -68,7 +68,7 @@ Fragment Declarations::define(const DataType &data) {
 }
 
 void Declarations::writeAggregate(const DataType &data) {
-  const Layout &layout = target_.layouts[data];
+  const TypeForm &layout = target_.layouts[data];
   const TypeNames &names = target_.names.of(data);
   out_.open({},
             work_.tree.words(work_.tree.join(
@@ -77,14 +77,14 @@ void Declarations::writeAggregate(const DataType &data) {
   if (layout.hasTag())
     out_.statement(
         work_.tree.words(work_.tree.join({target_.names.ofTagSet(layout.tagSet).type, " tag"})));
-  if (layout.shape == Shape::TaggedUnion) {
+  if (layout.shape == Representation::TaggedUnion) {
     // Standard C++ has no unnamed struct types in an anonymous union.
     const Options &options = target_.options;
     const bool isExtension = options.anonymousUnions && options.isCxx();
     out_.open(isExtension ? "KC_EXTENSION union {" : "union {");
     writeUnionMembers(data);
     out_.close(options.anonymousUnions ? "};" : "} val;");
-  } else if (layout.shape == Shape::Union) {
+  } else if (layout.shape == Representation::Union) {
     writeUnionMembers(data);
   } else {
     writeFields(data, data.caseOfField(0));
@@ -122,8 +122,8 @@ void Declarations::writeField(const DataType &data, uint32_t field, llvm::String
   const Variable &variable = data.fields[field];
   c::Expr declaration = declareVariable(
       work_, variable, name, {.isConst = variable.fixed && target_.language.hasConstFields});
-  const bool isPlainStruct =
-      target_.layouts[data].shape == Shape::Struct && target_.options.dialect == Dialect::C;
+  const bool isPlainStruct = target_.layouts[data].shape == Representation::Struct &&
+                             target_.options.dialect == Dialect::C;
   if (const auto count = isPlainStruct ? countingField(data, field) : std::nullopt)
     declaration = work_.tree.suffix(
         declaration,
@@ -138,13 +138,12 @@ Fragment Declarations::defineTags(uint32_t tagSet) {
   const TagNames &names = target_.names.ofTagSet(tagSet);
   if (tags.namesake)
     work_.needs.add(ItemIds::ofTagSet(*tags.namesake));
-  const bool isWholeType = target_.layouts[*tags.owner].shape == Shape::Enum;
+  const bool isWholeType = target_.layouts[*tags.owner].shape == Representation::Enum;
   const Declaration none;
   const Declaration &owner =
       isWholeType ? ownerOf(*tags.owner, target_.names.of(*tags.owner)) : none;
   return wrap(owner, owner.comment, [&] {
-    constexpr size_t mostInAByte = 256;
-    if (!target_.options.shortEnums || names.constants.size() > mostInAByte) {
+    if (!target_.options.shortEnums || tagSizeOf(*tags.owner) > 1) {
       llvm::SmallVector<c::Expr> constants;
       for (const llvm::StringRef constant : names.constants)
         constants.push_back(tree.atom(constant));

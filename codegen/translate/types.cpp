@@ -90,7 +90,7 @@ void TypeSpeller::after(Text &out, const Type &type) {
   if (!type.element)
     return;
   if (type.isArray())
-    out.append({"[", fmt::format_int(std::max<uint64_t>(type.length, 1)).c_str(), "]"});
+    out.append({"[", fmt::format_int(storedLength(type)).c_str(), "]"});
   else if (type.kind == TypeKind::Function)
     addParameters(out, type);
   else if (type.element->isArray())

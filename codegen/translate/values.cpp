@@ -32,10 +32,9 @@ bool isAllZero(const Expr &value) {
 
 c::Expr Expressions::construct(const Expr &expr) {
   const DataType &data = *expr.type->data;
-  const Shape shape = target_.layouts[data].shape;
-  if (shape == Shape::Enum)
+  if (target_.layouts[data].shape == Representation::Enum)
     return tagConstant(data, expr.member);
-  if (shape == Shape::Transparent)
+  if (target_.layouts[data].isTransparent)
     return value(*expr.operand(0));
   if (target_.language.hasCompoundLiterals || !work_.locals.function())
     return tree_.compoundLiteral(work_.castTo(*expr.type), initializer(expr, false));
@@ -52,7 +51,7 @@ c::Expr Expressions::undefined(const Type &declared) {
     return wideInteger(0, false);
   if (type.kind == TypeKind::Scalar)
     return cast(type.scalar, tree_.atom("0"));
-  if (!type.data || target_.layouts[*type.data].shape == Shape::Enum)
+  if (!type.data || target_.layouts[*type.data].shape == Representation::Enum)
     return zeroInitializer(type);
   if (target_.language.hasCompoundLiterals || !work_.locals.function())
     return tree_.compoundLiteral(work_.castTo(type), zeroInitializer(type));
@@ -114,7 +113,7 @@ void Expressions::assignParts(c::Expr place, const Expr &value, Steps &steps) {
   }
   if (data && value.kind == ExprKind::Undefined)
     return steps.push_back(clear(place));
-  if (value.kind != ExprKind::Construct || target_.layouts[*data].shape == Shape::Enum)
+  if (value.kind != ExprKind::Construct || target_.layouts[*data].shape == Representation::Enum)
     return steps.push_back(tree_.assign(place, converted(value)));
   if (leavesRoom(*data, value.member))
     steps.push_back(clear(place));
@@ -145,8 +144,7 @@ c::Expr Expressions::initializer(const Expr &expr, bool isStatic) {
   }
   }
   const DataType &data = *expr.type->data;
-  const Shape shape = target_.layouts[data].shape;
-  if (shape == Shape::Transparent)
+  if (target_.layouts[data].isTransparent)
     return initializer(*expr.operand(0), isStatic);
   llvm::SmallVector<c::Expr> fields;
   for (const Expr *operand : expr.operands())
@@ -201,10 +199,10 @@ c::Expr Expressions::zeroInitializer(const Type &declared) {
                                                 : tree_.braces(zeroInitializer(*type.element));
   if (!type.data)
     return tree_.atom("NULL");
-  const Layout &layout = target_.layouts[*type.data];
-  if (layout.shape == Shape::Unknown || (layout.isAggregate() && layout.hasForeignPart))
+  const TypeForm &layout = target_.layouts[*type.data];
+  if (layout.shape == Representation::Unknown || (layout.isAggregate() && layout.hasForeignPart))
     return tree_.atom("KC_ZERO");
-  const bool isUnion = layout.shape == Shape::Union;
+  const bool isUnion = layout.shape == Representation::Union;
   return recordInitializer(*type.data, isUnion ? firstCaseWithFields(*type.data) : 0, {});
 }
 
@@ -240,9 +238,9 @@ c::Expr Expressions::caseInitializer(const DataType &data, uint32_t caseIndex, c
 }
 
 c::Expr Expressions::recordInitializer(const DataType &data, uint32_t caseIndex, c::Exprs fields) {
-  const Layout &layout = target_.layouts[data];
+  const TypeForm &layout = target_.layouts[data];
   const Language &language = target_.language;
-  if (layout.shape == Shape::Enum)
+  if (layout.shape == Representation::Enum)
     return tagConstant(data, caseIndex);
   llvm::SmallVector<c::Expr> items;
   if (layout.hasTag()) {
@@ -255,14 +253,14 @@ c::Expr Expressions::recordInitializer(const DataType &data, uint32_t caseIndex,
       return tree_.braces(items);
     caseIndex = firstCaseWithFields(data);
   }
-  if (layout.shape == Shape::Struct || layout.shape == Shape::TaggedStruct) {
+  if (layout.shape == Representation::Struct || layout.shape == Representation::TaggedStruct) {
     addFields(data, caseIndex, fields, items);
     return tree_.braces(items);
   }
   c::Expr member = caseInitializer(data, caseIndex, fields);
-  if (layout.shape == Shape::TaggedUnion && !language.hasDesignators)
+  if (layout.shape == Representation::TaggedUnion && !language.hasDesignators)
     member = tree_.braces(member);
-  else if (layout.shape == Shape::TaggedUnion && !target_.options.anonymousUnions)
+  else if (layout.shape == Representation::TaggedUnion && !target_.options.anonymousUnions)
     member = designated("val", tree_.braces(member));
   items.push_back(member);
   return tree_.braces(items);

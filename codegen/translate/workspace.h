@@ -26,6 +26,10 @@ struct Workspace {
     return tree.words(tree.save(text));
   }
   c::Expr sizeOf(const core::Type &type) { return tree.call("sizeof", declaration(type, {})); }
+  /// `any` counts as a byte.
+  c::Expr elementSize(const core::Type &pointer) {
+    return pointer.element->kind == core::TypeKind::Any ? tree.atom("1") : sizeOf(*pointer.element);
+  }
   /// A call of the runtime.
   c::Expr call(Helper helper, llvm::StringRef name, c::Exprs arguments) {
     needs.add(helper);
@@ -40,6 +44,21 @@ struct Workspace {
     return tree.atom(name);
   }
 
+  /// A value that the preprocessor chooses. No `#if` can stand inside a macro, so there it becomes
+  /// another macro, whose definition goes in `top`.
+  c::Expr preprocessed(c::Expr condition, c::Expr then, c::Expr otherwise) {
+    if (macro.empty())
+      return tree.preprocessed(condition, then, otherwise);
+    const llvm::StringRef name =
+        tree.join({"KC_PART", std::to_string(macroParts++), "_OF_", macro});
+    top.directive("#if ", condition);
+    top.directive(tree.join({"#define ", name, " "}), tree.parentheses(then));
+    top.directive("#else");
+    top.directive(tree.join({"#define ", name, " "}), tree.parentheses(otherwise));
+    top.directive("#endif");
+    return tree.atom(name);
+  }
+
   const Target &target;
   c::Tree tree;
   NeedSet needs;
@@ -49,6 +68,11 @@ struct Workspace {
   c::Printer top, body;
   /// What is being translated stands under an `#if`.
   bool isPreprocessed = false;
+  /// What the current function's body has shown so far. Each needs options of the C compiler.
+  bool hasLoops = false, computesFloats = false;
+  /// The name of the macro whose value is being translated, and how many helpers it has.
+  llvm::StringRef macro;
+  unsigned macroParts = 0;
 };
 
 } // namespace kc::codegen

@@ -24,11 +24,6 @@ typedef char kc_shifts_keep_the_sign[(-8 >> 1) == -4 ? 1 : -1];
 #define KC_GCC 0
 #endif
 
-/* gcc 12 may rewrite an address in a loop to start from null, and then drop what follows it. */
-#if defined(KC_GENERATED_SOURCE) && KC_GCC == 12 && defined(__OPTIMIZE__)
-#pragma GCC optimize("no-delete-null-pointer-checks")
-#endif
-
 /* Keywords. */
 #if !defined(__cplusplus) && defined(__STDC_VERSION__) && __STDC_VERSION__ >= 199901L
 #define KC_RESTRICT restrict
@@ -73,6 +68,9 @@ typedef char kc_shifts_keep_the_sign[(-8 >> 1) == -4 ? 1 : -1];
 #define KC_STDCALL
 #define KC_FASTCALL
 #endif
+
+/* The function also runs when the program or library is loaded. */
+#define KC_AT_LOAD KC_GNU((__constructor__))
 
 /* A function of the library gives way to the project's own, and to the copy in another output. */
 #if defined(__GNUC__) && (defined(__ELF__) || defined(__APPLE__))
@@ -148,6 +146,41 @@ static KC_INLINE void *kc_again(const void *p) { return (void *)(uintptr_t)p; }
 /* C has no empty array. */
 #define KC_AT_LEAST_1(n) ((n) != 0 ? (n) : 1)
 
+/* Hides a divisor of 0 or too large a shift, which compilers warn of in code that never runs. */
+static KC_INLINE uint64_t kc_hide(uint64_t x) { return x; }
+
+/* A side effect that costs next to nothing. Compilers may assume that a loop without one ends. */
+#if KC_GCC
+#define KC_MAY_NOT_END() __asm__ __volatile__("" : :)
+#else
+static KC_INLINE void kc_side_effect(void) {
+  volatile char byte = 0;
+  (void)byte;
+}
+#define KC_MAY_NOT_END() kc_side_effect()
+#endif
+
 #include "kc_speed.h"
 
+/*
+ * gcc 12 may rewrite an address in a loop to start from null, and then drop what follows it. The
+ * option that prevents this is set for the whole of a generated source, below. In any other file,
+ * it is set only for the functions of kc's headers that have loops, which then stay out of line.
+ */
+#if KC_GCC == 12 && defined(__OPTIMIZE__)
+#define KC_LOOPS __attribute__((__optimize__("no-delete-null-pointer-checks")))
+#else
+#define KC_LOOPS
+#endif
+#if KC_GCC == 12 && !defined(KC_GENERATED_SOURCE)
+#define KC_INLINE_LOOPS KC_INLINE
+#else
+#define KC_INLINE_LOOPS KC_ALWAYS_INLINE
+#endif
+
+#endif
+
+/* This stands outside the guard, since `-include` may bring in kc.h before the source starts. */
+#if defined(KC_GENERATED_SOURCE) && KC_GCC == 12 && defined(__OPTIMIZE__)
+#pragma GCC optimize("no-delete-null-pointer-checks")
 #endif

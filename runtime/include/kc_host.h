@@ -43,6 +43,10 @@ static KC_INLINE int32_t kc_checked(int64_t exact) {
   return (int32_t)exact;
 }
 
+static KC_INLINE int32_t kc_checked_real(double exact) {
+  return kc_checked(exact > -2147483649.0 && exact < 2147483648.0 ? (int64_t)exact : INT64_MAX);
+}
+
 static KC_INLINE int32_t kc_checked_unsigned(uint64_t exact) {
   return kc_checked(exact > INT32_MAX ? INT64_MAX : (int64_t)exact);
 }

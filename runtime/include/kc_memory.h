@@ -18,6 +18,14 @@ static KC_INLINE void kc_copy(void *to, const void *from, size_t bytes) {
     memcpy(to, from, bytes);
 }
 
+/* `p + count` and `p - q`, for pointers that may be null. C leaves even `null + 0` undefined. */
+static KC_INLINE void *kc_offset(const void *p, ptrdiff_t count, size_t size) {
+  return kc_again(count == 0 ? p : (const char *)p + count * (ptrdiff_t)size);
+}
+static KC_INLINE ptrdiff_t kc_difference(const void *p, const void *q, size_t size) {
+  return p == q ? 0 : ((const char *)p - (const char *)q) / (ptrdiff_t)size;
+}
+
 /* Copies the first element of an array to the rest. */
 static KC_INLINE void kc_repeat(void *array, size_t element, size_t bytes) {
   size_t at;
@@ -48,6 +56,19 @@ static KC_INLINE bool kc_same_text(const char *a, const char *b) {
 }
 
 #if defined(__GNUC__) || defined(__clang__)
+#define KC_ALIGNOF(type) __alignof__(type)
+#elif defined(_MSC_VER)
+#define KC_ALIGNOF(type) __alignof(type)
+#else
+#define KC_ALIGNOF(type) offsetof(struct { char before; type member; }, member)
+#endif
+
+/* The first address from `memory` on that is a multiple of `alignment`. */
+static KC_INLINE void *kc_align(void *memory, size_t alignment) {
+  return (char *)memory + (alignment - (uintptr_t)memory % alignment) % alignment;
+}
+
+#if defined(__GNUC__) || defined(__clang__)
 #define KC_ALLOCA(bytes) __builtin_alloca(bytes)
 #elif defined(_MSC_VER)
 #include <malloc.h>
@@ -57,8 +78,8 @@ static KC_INLINE bool kc_same_text(const char *a, const char *b) {
 #endif
 
 /*
- * Stack memory for a buffer in a loop. A turn takes the room of the last one where that is enough,
- * and otherwise at least doubles it, so all turns together take under four times the largest.
+ * Stack memory for a buffer in a loop. An iteration takes the room of the last one where that is
+ * enough, and otherwise at least doubles it, so all together take under four times the largest.
  */
 typedef struct {
   void *memory;

@@ -24,6 +24,13 @@
 #define KC_KEEP_SCALAR() ((void)0)
 #endif
 
+/* Marks a loop that hardly ever runs, so that no compiler spends code on vectorising it. */
+#if KC_FOR_SPEED && defined(__GNUC__)
+#define KC_RARE_LOOP() __asm__ __volatile__("" : :)
+#else
+#define KC_RARE_LOOP() ((void)0)
+#endif
+
 /* Whether n elements at p and m elements at q do not overlap. Neither count is 0. It measures from p
    to the last byte at q, so that one comparison covers both orders. */
 #define KC_APART(p, n, q, m)                                                                       \

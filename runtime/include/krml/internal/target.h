@@ -3,6 +3,7 @@
 #define KC_KRML_TARGET_H
 
 #include "kc.h"
+#include "kc_aligned.h"
 #include "kc_hooks.h"
 
 #include <assert.h>
@@ -44,23 +45,6 @@
 #endif
 #ifndef KRML_POST_ALIGN
 #define KRML_POST_ALIGN(bytes) KC_GNU_OR_MSVC((aligned(bytes)), KC_NOTHING)
-#endif
-
-#ifdef _WIN32
-#include <malloc.h>
-#ifndef KRML_ALIGNED_MALLOC
-#define KRML_ALIGNED_MALLOC(alignment, size) _aligned_malloc(size, alignment)
-#endif
-#ifndef KRML_ALIGNED_FREE
-#define KRML_ALIGNED_FREE(p) _aligned_free(p)
-#endif
-#else
-#ifndef KRML_ALIGNED_MALLOC
-#define KRML_ALIGNED_MALLOC(alignment, size) aligned_alloc(alignment, size)
-#endif
-#ifndef KRML_ALIGNED_FREE
-#define KRML_ALIGNED_FREE(p) free(p)
-#endif
 #endif
 
 #ifdef __cplusplus

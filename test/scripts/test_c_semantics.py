@@ -1,0 +1,194 @@
+#!/usr/bin/env python3
+"""Where C's meaning is not the source's, the generated code keeps the source's."""
+
+import re
+import shutil
+import subprocess
+
+from harness import WARNINGS, Scratch, main
+
+ENDLESS = """module Spin
+    @noinline fn by_twos(start: u32): u32 =
+      let mutable i = start in while i != 0 do i <- i -% 2 done; 0
+    @noinline fn nested(start: u32): u32 =
+      for k in 0 .. start do
+        let mutable i = start in while true do if i == 0 then break end; i <- i *% 3 done
+      done; 0
+    @noinline fn skips_its_step(start: u32): u32 =
+      let mutable i = start in while i < 9 do if i == 1 then continue end; i <- i + 1 done; 0
+    @noinline fn chases(start: u32): u32 =
+      let mutable i = 0 in let mutable n = start in while i != n do i <- i +% 1; n <- n +% 1 done; 0
+    private fn tail(i: u32): u32 = if i == 0 then 0 else tail(i -% 2) end
+    @noinline fn tail_calls(start: u32): u32 = for k in 0 .. start do let _ = tail(start) in () done; 0
+    private fn ping(i: u32): u32 = if i == 0 then 0 else pong(i -% 1) end
+    private fn pong(i: u32): u32 = ping(i -% 1)
+    @noinline fn mutual(start: u32): u32 = ping(start)
+"""
+VECTOR = "typedef int Vec_wide __attribute__((vector_size(128), aligned(128)));\n"
+
+
+class Semantics(Scratch):
+    def build(self, compiler, *more):
+        self.call(*compiler, "-I.", "-Iout", *self.sources(), *more, "-o", "program")
+
+    def need(self, *tools):
+        for tool in tools:
+            if not shutil.which(tool):
+                self.skipTest(f"{tool} is not installed")
+
+    def test_what_never_ends_is_not_dropped(self):
+        names = re.findall(r"@noinline fn (\w+)", ENDLESS)
+        self.write("client.c", '#include "Spin.h"\nint main(int n, char **words) {\n  (void)n;\n' + "".join(
+            f"  if (words[1][0] == '{i}') Spin_{name}(1);\n" for i, name in enumerate(names)) + "  return 0;\n}\n")
+        self.kc("--emit-c", "--c++", self.write("m.ir", ENDLESS))
+        for compiler in [["clang", "-std=c11"], ["clang++", "-xc++"], ["g++", "-xc++"]]:
+            self.build([*compiler, "-O2"], "client.c")
+            for i, name in enumerate(names):
+                with self.subTest(compiler=compiler, name=name), self.assertRaises(subprocess.TimeoutExpired):
+                    subprocess.run([self.folder / "program", str(i)], timeout=0.1)
+
+    def test_vectors_are_aligned(self):
+        self.write("vec.h", VECTOR)
+        self.write("m.ir", """@extracted module State
+            val look(p: buf<Vec.wide>): unit
+            fn heap(n: u32): unit = let p = malloc_uninit(n) in look(p); free(p)
+            fn stack(n: u32): unit = look(create_uninit(n)); for i in 0 .. n do look(create_uninit(i + 1)) done
+        """)
+        self.write("client.c", """#include "State.h"
+            static int faults;
+            void State_look(Vec_wide *p) { volatile uintptr_t at = (uintptr_t)p; faults += !at || at % 128; }
+            int main(void) { State_heap(3); State_heap(5); State_stack(4); return faults; }
+        """)
+        self.write("hooks.h", "#include <stdlib.h>\n")
+        self.kc("--emit-c", "--c89", "m.ir", "--add-early-include", '"vec.h"')
+        own = ["-include", "mm_malloc.h", "-DKRML_ALIGNED_MALLOC(a,n)=_mm_malloc(n,a)", "-DKRML_ALIGNED_FREE=_mm_free"]
+        for flags in [["-std=c89"], ["-std=gnu99"], ["-std=c11"], ["-std=c99", "-ffreestanding", "-include", "hooks.h"],
+                      ["-std=gnu99", *own]]:
+            with self.subTest(flags=flags):
+                self.build(["gcc", "-Wall", "-Werror", *flags], "client.c")
+                self.call("./program")
+
+    def test_a_pointer_in_a_value_of_cs_may_be_written(self):
+        self.write("handle.h", "#include <stdint.h>\ntypedef struct { uint8_t *p; } Lib_handle;\n")
+        self.kc("--emit-c", "--add-include", '"handle.h"', self.write("m.ir", """@extracted module Hid
+            val wrap(p: buf<u8>): Lib.handle modifies none
+            val poke(h: Lib.handle): unit
+            private let poked: buf<u8> = createL[1u8, 2]
+            private let returned: buf<u8> = createL[1u8, 2]
+            fn give(): Lib.handle = wrap(returned)
+            fn go(): i32 = poke(wrap(poked)); (poked[0] | returned[0]) as i32
+        """))
+        self.build(["gcc", "-O2"], self.write("client.c", """#include "Hid.h"
+            Lib_handle Hid_wrap(const uint8_t *p) { Lib_handle h = { (uint8_t *)p }; return h; }
+            void Hid_poke(Lib_handle h) { h.p[0] = 0; }
+            int main(void) { Hid_give().p[0] = 0; return Hid_go(); }
+        """))
+        self.call("./program")
+
+    def test_loops_in_headers_survive_gcc_12(self):
+        body = """(a: buf<u8>, n: u32): unit requires valid(a, 3 * n) =
+            for i in 1 .. n do a[i] <- (a[3 * i + 1] & a[i]) *% a[n - 1 - i] *% a[3 * i] +% a[3 * i + 2] done\n"""
+        self.kc("--emit-c", "--static-header", "Sh",
+                self.write("m.ir", f"module Sh\n@noinline fn kept{body}fn plain{body}@must_inline fn forced{body}"))
+        self.write("client.c", '#include "Sh.h"\n#include <string.h>\nuint32_t count = 4;\n' + "".join(
+            f"__attribute__((noinline)) static void {name}(uint8_t *b, uint32_t n) {{ Sh_{name}(b, n); }}\n"
+            for name in ["kept", "plain", "forced"]) + """int main(void) {
+              uint8_t b[3][12];
+              memset(b, 1, sizeof b);
+              kept(b[0], count), plain(b[1], count), forced(b[2], count);
+              return b[0][1] != 2 || b[1][1] != 2 || b[2][1] != 2;
+            }""")
+        for level in ["-O1", "-O2"]:
+            self.build(["gcc", level, *WARNINGS], "client.c")
+            self.call("./program")
+
+    def floats(self):
+        self.kc("--emit-c", "--static-header", "Inline", self.write("m.ir", """module Inline
+            @must_inline fn fused(a: f64, b: f64, c: f64): f64 = a * b + c
+            module Real
+            @must_inline private fn absorbed(a: f64, b: f64): f64 = a + b - a
+            fn first(p: buf<f64>): f64 = absorbed(p[0], p[1])
+            fn fused(a: f32, b: f32, c: f32): f32 = let product = a * b in product + c
+            fn is_tenth(a: f64): bool = a == 0.1
+        """))
+        return self.write("client.c", """#include "Inline.h"
+            #include "Real.h"
+            volatile double near = 1 + 0x1p-30, tenth = 0.1;
+            int main(void) {
+              double p[] = {1e16, 1};
+              return Inline_fused(near, near, -1 - 0x1p-29) != 0 || Real_first(p) != 0 || !Real_is_tenth(tenth) ||
+                     Real_fused(1 + 0x1p-13f, 1 + 0x1p-13f, -1 - 0x1p-12f) != 0;
+            }\n""")
+
+    def test_floats_are_not_fused(self):
+        self.need("qemu-x86_64")
+        client = self.floats()
+        for compiler in ["gcc", "clang"]:
+            with self.subTest(compiler=compiler):
+                self.build([compiler, "-O2", "-mfma", *WARNINGS], client)
+                self.call("qemu-x86_64", "-cpu", "max", "./program")
+
+    def test_floats_keep_no_extra_bits(self):
+        self.need("i686-linux-gnu-gcc", "qemu-i386")
+        client = self.floats()
+        for flags in [["-O0", "-std=c11"], ["-O2"]]:
+            with self.subTest(flags=flags):
+                self.build(["i686-linux-gnu-gcc", "-static", *flags, *WARNINGS], client)
+                self.call("qemu-i386", "./program")
+
+    def test_start_up_that_needs_no_client_runs_by_itself_and_once(self):
+        self.kc("--emit-c", self.write("m.ir", """module Lib
+            let mutable runs: u32 = 0
+            let words: usize = runs <- runs + 1; size_of::<usize>()
+        """))
+        self.build(["gcc", *WARNINGS], self.write("client.c", """#include "Lib.h"
+            #include "krmlinit.h"
+            int main(void) {
+              const size_t before = Lib_words;
+              krmlinit_globals();
+              return before != sizeof(size_t) || Lib_runs != 1;
+            }"""))
+        self.call("./program")
+
+    def test_start_up_waits_for_a_client_that_it_depends_on(self):
+        self.kc("--emit-c", self.write("m.ir", "module Lib\nval setting: u32\nlet copy: u32 = setting +% 1\n"))
+        self.build(["gcc", *WARNINGS], self.write("client.c", """#include "Lib.h"
+            #include "krmlinit.h"
+            uint32_t Lib_setting;
+            int main(void) { Lib_setting = 4; krmlinit_globals(); return Lib_copy != 5; }"""))
+        self.call("./program")
+
+    def test_null_is_never_moved(self):
+        self.kc("--emit-c", self.write("m.ir", """module Nul
+            let mutable calls: u32 = 0
+            @noinline fn none(): u32 = calls <- calls + 1; 0
+            @noinline fn at(p: buf<u32>, i: u32, n: u32): buf<u32> requires valid(p, n) && i <= n = offset(p, i)
+            @noinline fn twice(p: cbuf<u32>, i: u32): cbuf<u32> = sub(offset(p, i), none(), i / 2)
+            @noinline fn apart(p: buf<u32>, q: buf<u32>): isize = difference(p, q)
+            @noinline fn empty(p: buf<u32>, i: u32): unit =
+              blit(p, i, p, i, i); fill(offset(p, i), 1, i); wipe(offset(p, i), i)
+            fn main(): i32 =
+              let words = createL[1, 2, 3] in
+              empty(null, 0);
+              let stay = at(null, 0, 0) == null && twice(null, 0) == null && apart(null, null) == 0 in
+              let move = at(words, 1, 3)[0] == 2 && twice(words, 2)[0] == 3 && apart(offset(words, 2), words) == 2 in
+              if stay && move && calls == 2 then 0 else 1 end
+        """))
+        self.build(["clang", "-O1", "-fsanitize=undefined", "-fno-sanitize-recover=all", *WARNINGS])
+        self.call("./program")
+
+    def test_a_macro_may_depend_on_an_ifdef(self):
+        self.kc("--emit-c", self.write("m.ir", """module M
+            @ifdef val fast: bool
+            @macro let slow: bool = !fast
+            @ifdef val wide: bool
+            @macro let mixed: bool = fast != wide
+            fn main(): i32 = (if slow then 4 else 0 end) + (if mixed then 80 else 0 end)
+        """))
+        for flags, status in [([], 4), (["-DM_FAST=1"], 80)]:
+            self.build(["gcc", *WARNINGS, *flags])
+            self.call("./program", status=status)
+
+
+if __name__ == "__main__":
+    main()
