@@ -11,8 +11,8 @@ static bool isShortConstant(const Global &global) {
   constexpr unsigned mostNodes = 32;
   unsigned nodes = 0;
   const Variable &variable = global.variable;
-  return global.value && variable.type->kind == TypeKind::Scalar && !variable.isMutable &&
-         !variable.addressTaken && !global.isIfDef() &&
+  return global.value && variable.type->isInteger() && !variable.isMutable &&
+         !variable.addressTaken &&
          !anyNode(global.value, [&](const Expr &) { return ++nodes > mostNodes; });
 }
 
@@ -72,12 +72,13 @@ Expr *Constants::forTarget(const Expr *expr) {
     return isShortConstant(*expr->global) ? forTarget(expr->global->value) : nullptr;
   case ExprKind::Cast:
     if (!isPlain(*expr->operand(0)->type) || expr->type->kind != TypeKind::Scalar ||
-        expr->type->is(Scalar::U128) || expr->type->is(Scalar::Checked))
+        expr->type->is(Scalar::Bool) || expr->type->is(Scalar::U128) ||
+        expr->type->is(Scalar::Checked))
       return nullptr;
     break;
   case ExprKind::Unary:
   case ExprKind::Binary:
-    if (!isPlain(*expr->operand(0)->type) && !expr->operand(0)->type->is(Scalar::Bool))
+    if (!isPlain(*expr->type))
       return nullptr;
     break;
   case ExprKind::Construct:

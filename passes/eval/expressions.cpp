@@ -140,6 +140,8 @@ Value Machine::binary(const Expr &expr) {
 Value Machine::compareAddresses(const Expr &expr, const Value &lhs, const Value &rhs) {
   const bool sameKind = lhs.kind == rhs.kind;
   if (sameKind && lhs.kind == Value::Kind::Pointer && lhs.pointer.serial == rhs.pointer.serial) {
+    if (const Type &type = *expr.operand(0)->type; type.isPointer() && memory.find(lhs.pointer))
+      requirePortableDistance(lhs.pointer, rhs.pointer.offset, *type.element, expr.range);
     const bool result =
         compareIntegers(expr.op, Scalar::U32, lhs.pointer.offset, rhs.pointer.offset);
     return Value::ofInteger(result ? 1 : 0);

@@ -3,6 +3,7 @@
 #include "passes/eval/fold_globals.h"
 
 #include "ast/core/walk.h"
+#include "passes/eval/arithmetic.h"
 #include "passes/eval/constant_writer.h"
 #include "passes/eval/constants.h"
 #include "passes/eval/start_up.h"
@@ -60,6 +61,35 @@ bool canChange(const Allocation &allocation) {
   if (allocation.isVariable)
     return global->variable.isMutable || global->variable.addressTaken;
   return !global->immutableElements && global->variable.type->pointer != PointerKind::Immutable;
+}
+
+/// A macro is evaluated again at each use, so the program must not be able to change what it reads.
+bool canBeMacro(const Expr *value) {
+  return !anyNode(value, [](const Expr &node) {
+    if (node.kind == ExprKind::Global)
+      return !node.global->isExternal &&
+             (node.global->variable.isMutable || node.global->variable.addressTaken);
+    if (node.kind == ExprKind::Index)
+      return node.operand(0)->type->pointer != PointerKind::Immutable;
+    return node.isCall();
+  });
+}
+
+/// A division or a shift in a constant for the C compiler that has no result on any target.
+std::optional<Fault> findUndefinedOperation(Expr *constant) {
+  try {
+    walkExpr(constant, [](const Expr &node) {
+      const bool mayFault =
+          node.kind == ExprKind::Binary &&
+          (node.op == Operator::Divide || node.op == Operator::Remainder || isShift(node.op));
+      if (mayFault && node.operand(1)->kind == ExprKind::Integer)
+        applyBinary(node.op, node.type->scalar, Value::ofInteger(0),
+                    Value::ofInteger(node.operand(1)->bits()), node.range);
+    });
+  } catch (Fault &fault) {
+    return std::move(fault);
+  }
+  return std::nullopt;
 }
 
 class Folder : Observer {
@@ -224,8 +254,10 @@ private:
     Constants constants = constantsOf(initializer, global);
     Expr *result = soleResult(initializer);
     global.value = result ? constants.find(result) : nullptr;
+    if (const auto fault = global.value ? findUndefinedOperation(global.value) : std::nullopt)
+      report(*fault, global);
     const bool isMacro = global.attributes.has(AttributeKind::Macro);
-    if (isMacro && !global.value && result && !containsCall(result))
+    if (isMacro && !global.value && result && canBeMacro(result))
       global.value = result;
     if (isMacro && !global.value)
       requireConstant(global.nameRange, "a macro", why);
@@ -267,9 +299,9 @@ private:
     const Type *type = initializer[buffer.local].type;
     const Range range = buffer.range;
     if (!foldCount(buffer, deferral.constants.find(buffer.count))) {
-      requireConstant(buffer.count->range, "the length of a global's buffer", deferral.why);
-      buffer.storage = Storage::Heap;
-      return out.push_back(&buffer);
+      if (!owner.extracted)
+        requireConstant(buffer.count->range, "the length of a global's buffer", deferral.why);
+      return moveToHeap(buffer, initializer, out);
     }
     const bool isOwn = &buffer == deferral.own && canBeArray(owner, *type->element) &&
                        (isWritable(owner.variable.type->pointer) || !isWritable(type->pointer));
@@ -284,6 +316,18 @@ private:
     }
     array.value = contentsOf(buffer, initializer);
     array.isArray = true;
+  }
+
+  /// F* gives an eternal buffer any length, and takes its allocation never to fail.
+  void moveToHeap(Allocate &buffer, const Function &function, llvm::SmallVectorImpl<Stmt *> &out) {
+    const Range range = buffer.range;
+    buffer.storage = Storage::Heap;
+    Expr *start = builder_.local(function, buffer.local, range);
+    Expr *null = builder_.expr(ExprKind::Null, start->type, range);
+    const Branch failed{builder_.binary(Operator::Equal, start, null, range),
+                        builder_.block({builder_.stmt(Abort{range, "out of memory"})})};
+    out.push_back(&buffer);
+    out.push_back(builder_.stmt(If{range, *builder_.arena.make<Branch>(failed), {}}));
   }
 
   /// Leaves only constants in the buffer's contents, and adds a store for each other part.

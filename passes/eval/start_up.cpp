@@ -185,7 +185,7 @@ void addStartUp(llvm::ArrayRef<Global *> globals, Program &program, Context &con
 
   // A `main` with a prefix is called by a C client, which runs start-up itself.
   for (uint32_t id = 0; id < startUp.id; ++id)
-    if (Function &main = *program.functions[id]; isMain(main) && main.placement.prefix.empty()) {
+    if (Function &main = *program.functions[id]; isMain(main)) {
       splitMain(main, program, context, builder);
       calls.assign({callOf(startUp, main.nameRange)});
       calls.insert(calls.end(), main.body.begin(), main.body.end());
