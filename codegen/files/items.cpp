@@ -119,7 +119,7 @@ void Items::addValues() {
       item.declaredBy = "";
     else
       addValue(id, *function, target_.names.of(*function), function->hasBody(), isStatic(*function),
-               isEntryPoint(*function) ? Visibility::Private : function->placement.visibility);
+               isMain(*function) ? Visibility::Private : function->placement.visibility);
     item.precedesUse = function->generated || !item.home;
   }
 

@@ -4,7 +4,6 @@
 #include "codegen/naming/reserved_words.h"
 #include "codegen/naming/spelling.h"
 #include "codegen/runtime_files.h"
-#include "passes/link/placement.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
@@ -12,11 +11,6 @@
 namespace kc::codegen {
 
 using namespace core;
-
-bool isEntryPoint(const Function &function) {
-  return function.placement.prefix.empty() && isMain(function) &&
-         !function.attributes.has(AttributeKind::Name);
-}
 
 bool isMacro(const Global &global) {
   if (global.isIfDef())
@@ -217,7 +211,7 @@ private:
             nameValue(*global, global->typeArguments, global->isExternal, isMacro(*global), turn);
     for (const auto &function : program_.functions) {
       const bool isExternal = !function->hasBody();
-      if (isEntryPoint(*function)) {
+      if (isMain(*function)) {
         if (turn == Turn::Chosen)
           names_.functions_[function->id] = claimExactly(*function, "main", Meaning::Value);
       } else if (turnOf(*function, isExternal) == turn) {

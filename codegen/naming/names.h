@@ -4,6 +4,7 @@
 
 #include "ast/support/diagnostic.h"
 #include "codegen/layout.h"
+#include "passes/link/placement.h"
 
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/StringMap.h>
@@ -90,8 +91,6 @@ private:
   llvm::DenseMap<Symbol, uint32_t> fileIndices_;
 };
 
-/// Whether the function is C's `main`.
-bool isEntryPoint(const core::Function &function);
 /// Whether C sees the global as a macro.
 bool isMacro(const core::Global &global);
 /// Whether the user's C defines the external as a macro, as it must a generic one.

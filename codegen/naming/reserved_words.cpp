@@ -74,6 +74,9 @@ llvm::StringMap<Reserved> makeTable() {
   add(macrosAndTypes, Reserved::Always, {""});
   add(libraryFunctions, Reserved::LibraryFunction, {""});
   add("memcpy memmove memset", Reserved::CalledFunction, {""});
+  add("htobe htole", Reserved::LibraryFunction, {"16", "32", "64"});
+  add("be le", Reserved::LibraryFunction, {"16toh", "32toh", "64toh"});
+  add("strdupa strndupa", Reserved::LibraryFunction, {""});
   add(mathFunctions, Reserved::LibraryFunction, {"", "f", "l"});
   for (const llvm::StringRef stem : llvm::split(limitStems, ' ')) {
     const std::string stems = (stem + " U" + stem).str();

@@ -54,13 +54,6 @@ bool breaksLoop(Block block) {
   });
 }
 
-/// The part of a condition that the preprocessor tests before any other is evaluated.
-const Expr *preprocessorPart(const Expr &condition) {
-  if (isPreprocessorCondition(condition))
-    return &condition;
-  return condition.isBinary(Operator::And) ? preprocessorPart(*condition.operand(0)) : nullptr;
-}
-
 /// The conjuncts of `condition` that follow `first`.
 c::Expr restOf(const Expr &condition, const Expr *first, Expressions &expressions, c::Tree &tree) {
   if (&condition == first)
@@ -78,7 +71,7 @@ void Statements::writeBranches(llvm::ArrayRef<Branch> branches, Block otherwise,
   bool isOpen = false;
   for (size_t i = 0; i < branches.size(); ++i) {
     const Branch &branch = branches[i];
-    if (preprocessorPart(*branch.condition)) {
+    if (ifdef::leadingCondition(*branch.condition)) {
       if (isOpen) {
         out_.outdent();
         out_.open("} else {");
@@ -181,11 +174,10 @@ void Statements::writePreprocessed(llvm::ArrayRef<Branch> branches, Block otherw
     else
       writeBranches(branches, otherwise, ending);
   };
-  if (isPreprocessorCondition(*branches.front().condition)) {
+  if (ifdef::isCondition(*branches.front().condition)) {
     // With no braces around them, the names of all sides stay in scope.
     for (llvm::StringRef word = "#if ";
-         !branches.empty() && isPreprocessorCondition(*branches.front().condition);
-         word = "#elif ") {
+         !branches.empty() && ifdef::isCondition(*branches.front().condition); word = "#elif ") {
       out_.directive(word, preprocessorCondition(work_, *branches.front().condition));
       write(branches.front().body, ending);
       branches = branches.drop_front();
@@ -199,7 +191,7 @@ void Statements::writePreprocessed(llvm::ArrayRef<Branch> branches, Block otherw
   const Branch &first = branches.front();
   branches = branches.drop_front();
   const bool hasRest = !branches.empty() || !otherwise.empty();
-  const Expr *known = preprocessorPart(*first.condition);
+  const Expr *known = ifdef::leadingCondition(*first.condition);
   out_.directive("#if ", preprocessorCondition(work_, *known));
   out_.open("if (", restOf(*first.condition, known, expressions_, tree_), ") {");
   writeNested(first.body, ending);

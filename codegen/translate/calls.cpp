@@ -1,10 +1,17 @@
 // Calls, and the structs that they pass through pointers.
 #include "ast/core/walk.h"
+#include "codegen/naming/reserved_words.h"
 #include "codegen/translate/expressions.h"
 
 namespace kc::codegen {
 
 using namespace core;
+
+/// A variable or a field may have the name of a library function, which a header may define as a
+/// macro. Only a name that `(` follows is replaced.
+static bool mayBeLibraryMacro(c::Expr callee) {
+  return reservationOf(callee->text.ltrim("->.")) != Reserved::No;
+}
 
 c::Expr Expressions::callInto(const Expr &expr, c::Expr result) {
   work_.types.needWhole(*expr.type);
@@ -13,7 +20,9 @@ c::Expr Expressions::callInto(const Expr &expr, c::Expr result) {
 
 c::Expr Expressions::call(const Expr &call, c::Expr result) {
   const bool isDirect = call.kind == ExprKind::Call;
-  const c::Expr callee = isDirect ? function(*call.function) : value(*call.operand(0));
+  c::Expr callee = isDirect ? function(*call.function) : value(*call.operand(0));
+  if (!isDirect && mayBeLibraryMacro(callee))
+    callee = tree_.parentheses(callee);
   // What kc does not declare may be a macro, which converts nothing.
   const bool converts = !isDirect || call.function->hasBody() ||
                         !(isDeclaredElsewhere(*call.function) || isMacro(*call.function));

@@ -64,7 +64,7 @@ c::Expr Expressions::compared(const Expr &operand, bool isWidened) {
       isPlainInteger(*operand.operand(0)->type))
     return cast(type, compared(*operand.operand(0), true));
   if (operand.kind != ExprKind::Conditional || !isNarrow(*operand.type) ||
-      isPreprocessorCondition(*operand.operand(0)))
+      ifdef::isCondition(*operand.operand(0)))
     return promoted(operand);
   const c::Expr condition = value(*operand.operand(0));
   const c::Expr then = compared(*operand.operand(1), isWidened);

@@ -78,7 +78,7 @@ void Declarations::writeOptions(const Function &function) {
 Translation Declarations::translate(const Function &function) {
   start(nullptr);
   Signature signature(work_, function);
-  const bool isShown = !isEntryPoint(function) && (!isStatic(function) || function.isExported());
+  const bool isShown = !isMain(function) && (!isStatic(function) || function.isExported());
   std::string comment = function.comment.trim().str();
   if (isShown && facts_)
     if (const std::string interface = describeInterface(work_.locals, *facts_); !interface.empty())

@@ -23,17 +23,6 @@ bool isReal(const Type &type) { return type.kind == TypeKind::Scalar && isFloat(
 
 } // namespace
 
-bool isPreprocessorCondition(const Expr &condition) {
-  if (condition.kind == ExprKind::Global)
-    return condition.global->isIfDef() && isMacro(*condition.global);
-  const bool combines = (condition.kind == ExprKind::Unary && condition.op == Operator::Not) ||
-                        condition.isBinary(Operator::And) || condition.isBinary(Operator::Or);
-  // From the right, so that a long chain of other conditions is refused at once.
-  return combines && llvm::all_of(llvm::reverse(condition.operands()), [](const Expr *operand) {
-           return isPreprocessorCondition(*operand);
-         });
-}
-
 c::Expr preprocessorCondition(Workspace &work, const Expr &condition) {
   if (condition.kind == ExprKind::Global)
     return work.tree.atom(work.target.names.of(*condition.global));
@@ -60,7 +49,7 @@ c::Expr Expressions::value(const Expr &expr) {
                                         : cast(expr.type->scalar, work_.sizeOf(*expr.measured));
   case ExprKind::Local: return tree_.atom(work_.locals.read(expr.local));
   case ExprKind::Global:
-    if (isPreprocessorCondition(expr))
+    if (ifdef::isCondition(expr))
       return work_.preprocessed(preprocessorCondition(work_, expr), tree_.atom("true"),
                                 tree_.atom("false"));
     return global(*expr.global);
@@ -239,7 +228,7 @@ c::Expr Expressions::function(const Function &function) {
 
 c::Expr Expressions::conditional(const Expr &expr, bool isConverted) {
   const Expr &condition = *expr.operand(0);
-  const bool isPreprocessed = isPreprocessorCondition(condition);
+  const bool isPreprocessed = ifdef::isCondition(condition);
   const c::Expr test = isPreprocessed ? preprocessorCondition(work_, condition) : value(condition);
   const llvm::SaveAndRestore<bool> inside(work_.isPreprocessed,
                                           work_.isPreprocessed || isPreprocessed);
@@ -270,7 +259,7 @@ c::Expr Expressions::logical(const Expr &expr) {
   const Expr &lhs = *expr.operand(0);
   const bool isAnd = expr.op == Operator::And;
   // The right side may name what only one configuration declares.
-  if (isPreprocessorCondition(lhs)) {
+  if (ifdef::isCondition(lhs)) {
     const c::Expr test = preprocessorCondition(work_, lhs);
     const llvm::SaveAndRestore<bool> inside(work_.isPreprocessed, true);
     const c::Expr rest = value(*expr.operand(1));

@@ -8,6 +8,7 @@
 #include "codegen/translate/memory_use.h"
 #include "codegen/translate/workspace.h"
 #include "passes/facts/facts.h"
+#include "passes/link/ifdef.h"
 
 #include <llvm/ADT/STLFunctionalExtras.h>
 
@@ -151,8 +152,7 @@ private:
   llvm::SmallDenseMap<const core::Type *, llvm::StringRef> looseTypes_;
 };
 
-/// A condition that only the preprocessor tests: `@ifdef` globals, with `!`, `&&` and `||`.
-bool isPreprocessorCondition(const core::Expr &condition);
+/// `ifdef::isCondition` holds of it.
 c::Expr preprocessorCondition(Workspace &work, const core::Expr &condition);
 
 const c::Infix &infixOf(Operator op);

@@ -9,7 +9,7 @@ using namespace core;
 
 bool isStatic(const Function &function) {
   const Placement &placement = function.placement;
-  return function.hasBody() && !isEntryPoint(function) &&
+  return function.hasBody() && !isMain(function) &&
          (placement.visibility == Visibility::Private || placement.staticHeader ||
           placement.file.empty());
 }
@@ -97,7 +97,7 @@ c::Expr Signature::head(Position position) {
 
   const bool defines = position >= Position::Definition;
   Declarator result;
-  if (isEntryPoint(function_))
+  if (isMain(function_))
     result.before = "int ";
   else if (!resultPointer().empty())
     result.before = "void ";

@@ -38,7 +38,6 @@ void Statements::writeRunOnce() {
 
 void Statements::writeBody() {
   const Variable &result = function_.result();
-  const bool isMain = isEntryPoint(function_);
   if (target_.options.singleReturn && !result.type->isUnit() && resultPointer_.empty()) {
     resultVariable_ = work_.locals.inventForFunction("result");
     work_.top.statement(tree_.assign(work_.declaration(*result.cType(), resultVariable_),
@@ -67,7 +66,7 @@ void Statements::writeBody() {
     writeLabel("exit");
   if (!resultVariable_.empty())
     out_.line("return ", tree_.atom(resultVariable_), ";");
-  else if (isMain && result.type->isUnit())
+  else if (isMain(function_) && result.type->isUnit())
     out_.line("return 0;");
   else if (jumpsToExit_)
     out_.line("return;");
@@ -240,7 +239,6 @@ void Statements::writeFor(const For &loop) {
 }
 
 void Statements::writeReturn(const Expr *value, Ending ending) {
-  const bool isMain = isEntryPoint(function_);
   if (value && !resultPointer_.empty()) {
     setsResult_ = true;
     out_.statement(
@@ -248,7 +246,7 @@ void Statements::writeReturn(const Expr *value, Ending ending) {
   } else if (value && !resultVariable_.empty()) {
     out_.statement(tree_.assign(tree_.atom(resultVariable_), expressions_.converted(*value)));
   } else if (value) {
-    const bool convertsToInt = isMain && value->type->isInteger() &&
+    const bool convertsToInt = isMain(function_) && value->type->isInteger() &&
                                !value->type->is(Scalar::I32) && value->kind != ExprKind::Integer;
     const c::Expr result = expressions_.converted(*value);
     return out_.line("return ", convertsToInt ? tree_.prefix("(int)", result) : result, ";");
@@ -259,7 +257,7 @@ void Statements::writeReturn(const Expr *value, Ending ending) {
   if (target_.options.singleReturn)
     out_.line("goto exit;");
   else
-    out_.line(isMain ? "return 0;" : "return;");
+    out_.line(isMain(function_) ? "return 0;" : "return;");
 }
 
 /// Every jump to it may stand under an `#if`.

@@ -251,7 +251,9 @@ void Boundary::addGlobal(const Global &global, bool namedByRawC) {
   if (!exported && !definedByC && !namedByRawC)
     return;
 
-  const bool outerIsFree = promisedConst && type.isPointer();
+  // C code knows that an array which is declared const cannot be written by anyone.
+  const bool outerIsFree =
+      type.isPointer() && (promisedConst || (global.isArray && !isWritable(type.pointer)));
   const Type &kept = outerIsFree ? *type.element : type;
   const Level firstKept = outerIsFree ? first + 1 : first;
   if (definedByC || namedByRawC)

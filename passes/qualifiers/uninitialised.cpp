@@ -94,7 +94,8 @@ void UninitialisedMemory::scanCall(const Expr &call) {
   for (uint32_t i = 0; i < call.operandCount; ++i) {
     Memory *memory = call.operand(i)->type->isPointer() ? memoryOf(call.operand(i)) : nullptr;
     if (memory && !memory->written && isPassedAsConst(i))
-      *memory->value = zeroOf(memory->type, call.range, builder_);
+      if (Expr *zero = zeroOf(memory->type, call.range, builder_))
+        *memory->value = zero;
   }
   for (const Expr *argument : call.operands())
     if (argument->type->isPointer())

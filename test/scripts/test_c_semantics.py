@@ -177,6 +177,19 @@ class Semantics(Scratch):
         self.build(["clang", "-O1", "-fsanitize=undefined", "-fno-sanitize-recover=all", *WARNINGS])
         self.call("./program")
 
+    def test_a_function_pointer_may_have_the_name_of_a_library_macro(self):
+        self.kc("--emit-c", "--add-include", "<endian.h>", self.write("m.ir", """module Macros
+            type order = { htobe32: fn(u32) -> u32, bits: u32 }
+            private fn same(x: u32): u32 = x
+            @noinline fn by_parameter(be32toh: fn(u32) -> u32): u32 = be32toh(1)
+            @noinline fn by_field(o: ref<order>): u32 = (o->htobe32)(1)
+            fn main(): i32 =
+              let o = createL[order { htobe32 = same, bits = 32 }] in
+              if by_parameter(same) == 1 && by_field(o) == 1 then 0 else 1 end
+        """))
+        self.build(["gcc", *WARNINGS])
+        self.call("./program")
+
     def test_a_macro_may_depend_on_an_ifdef(self):
         self.kc("--emit-c", self.write("m.ir", """module M
             @ifdef val fast: bool
