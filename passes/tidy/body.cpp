@@ -57,7 +57,8 @@ void Body::surveyExpr(const Expr &expr) {
     ++(*this)[expr.local].reads;
     return;
   }
-  hasOrderedOperands |= expr.isCall() || expr.kind == ExprKind::ArrayRepeat;
+  hasOrderedOperands |=
+      expr.isCall() || expr.type->is(Scalar::Checked) || expr.kind == ExprKind::ArrayRepeat;
   if (expr.kind == ExprKind::Cast && expr.type->isPointer())
     function->mayCastOrResize = true;
   if (expr.kind == ExprKind::AddressOf || expr.kind == ExprKind::Decay)

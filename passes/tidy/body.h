@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ast/core/builder.h"
+#include "ast/support/analysis_limit.h"
 
 namespace kc::tidying {
 
@@ -35,7 +36,7 @@ public:
   bool hasLateValues = false;
   bool hasBranches = false;
   bool hasStackMemory = false;
-  /// A call, or an array value that repeats its element.
+  /// A call, a `cint` that may abort, or an array value that repeats its element.
   bool hasOrderedOperands = false;
   /// False only for straight code that assigns no local and reads every one.
   bool mayHaveUnusedCode = false;

@@ -12,9 +12,9 @@ using namespace core;
 namespace {
 
 /// A longer chain reads better as the `if` or `switch` that it is.
-constexpr size_t mostConditions = 3;
+constexpr AnalysisLimit mostConditions{3};
 /// Of the variables of one pattern.
-constexpr size_t mostNames = 3;
+constexpr AnalysisLimit mostNames{3};
 
 class Declarations {
 public:

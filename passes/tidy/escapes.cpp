@@ -89,11 +89,13 @@ private:
       flow(*operand, holder);
   }
 
+  /// A cast or a union may hide a pointer in a number.
   bool losesTrack(const Expr &expr) {
     if (expr.kind == ExprKind::Call)
       return expr.function->effects.keepsPointers;
     if (expr.kind != ExprKind::Cast)
-      return expr.kind == ExprKind::CallIndirect;
+      return expr.kind == ExprKind::CallIndirect ||
+             (expr.kind == ExprKind::Construct && expr.type->isUnion());
     const Type &from = *expr.operand(0)->type;
     return from.isPointer() && (!expr.type->isPointer() || holdsPointers(*from.element));
   }

@@ -15,6 +15,8 @@ Footprint footprintOfCall(const Effects &effects) {
 }
 
 Footprint footprintOfOperator(const Expr &node) {
+  if (node.operand(0)->type->kind == TypeKind::String)
+    return does::readMemory | does::risk;
   if (!node.type->isInteger())
     return 0;
   const bool canOverflow =

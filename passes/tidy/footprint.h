@@ -15,7 +15,7 @@ constexpr Footprint writeMemory = 1U << 1;
 /// Any other local that is assigned somewhere.
 constexpr Footprint readVariable = 1U << 2;
 constexpr Footprint writeVariable = 1U << 3;
-/// Is undefined for some operands, which whatever stops before it may be there to exclude.
+/// Is undefined for some operands, which an earlier `check` or `stop` may be there to exclude.
 constexpr Footprint risk = 1U << 4;
 /// May abort on the overflow of a `cint`, which is the same wherever it happens.
 constexpr Footprint check = 1U << 5;
@@ -37,7 +37,7 @@ constexpr Footprint mustFollow(Footprint earlier) {
   using namespace does;
   const auto when = [&](Footprint flag, Footprint later) { return (earlier & flag) ? later : 0; };
   return when(readMemory, writeMemory) | when(writeMemory, readMemory | writeMemory | stop) |
-         when(readVariable, writeVariable) | when(check, stop) |
+         when(readVariable, writeVariable) | when(check, risk | stop) |
          when(stop, writeMemory | risk | check | stop);
 }
 

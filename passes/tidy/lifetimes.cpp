@@ -5,8 +5,10 @@
 //   if (c) { A; T b[n]; B }    becomes    if (c) { A; length = n; taken = true; }
 //                                         T b[length];
 //                                         if (taken) { B }
-// Nothing moves out of a loop, so the stack never grows with the turns.
+// The second If repeats the tests of the preprocessor that led to B, so B stays under its `#if`.
+// Nothing moves out of a loop, so the stack never grows with the iterations.
 #include "ast/core/walk.h"
+#include "passes/link/ifdef.h"
 #include "passes/tidy/escapes.h"
 
 namespace kc::tidying {
@@ -16,7 +18,13 @@ using namespace core;
 namespace {
 
 /// Up to this many literals are cheap enough to set on the paths that do not use them.
-constexpr Bits smallBuffer = 64;
+constexpr AnalysisLimit smallBuffer{64};
+
+/// A literal that names no function, which may exist only under the `#if` of its branch.
+bool isData(const Expr *expr) {
+  return isLiteral(expr) &&
+         !anyNode(expr, [](const Expr &node) { return node.kind == ExprKind::FunctionAddress; });
+}
 
 class Hoister {
 public:
@@ -65,12 +73,21 @@ private:
 
   void append(If &stmt, uint32_t depth, bool followed) {
     llvm::SmallVector<Remainder, 1> remainders;
-    if (followed)
-      forEachBlock(stmt, [&](Block &branch) {
-        const auto leaves = [&](const Stmt *inner) { return escapes(*inner, depth); };
-        if (llvm::any_of(branch, leaves) && fallsThrough(branch))
-          hoistFrom(branch, depth, remainders);
-      });
+    const auto visitBranch = [&](Block &branch, const Expr *guard) {
+      const auto leaves = [&](const Stmt *inner) { return escapes(*inner, depth); };
+      if (followed && llvm::any_of(branch, leaves) && fallsThrough(branch))
+        hoistFrom(branch, depth, guard, remainders);
+    };
+    // What the preprocessor has decided, if no branch so far is taken.
+    Expr *earlierFail = nullptr;
+    for (Branch &branch : stmt.branches) {
+      const Expr *own = ifdef::leadingCondition(*branch.condition);
+      visitBranch(branch.body,
+                  own ? ifdef::guarded(builder_, earlierFail, builder_.clone(own)) : earlierFail);
+      if (own == branch.condition)
+        earlierFail = ifdef::guarded(builder_, earlierFail, builder_.negation(builder_.clone(own)));
+    }
+    visitBranch(stmt.otherwise, earlierFail);
     body_.statements.push_back(&stmt);
     for (const Remainder &remainder : remainders) {
       body_.statements.push_back(remainder.buffer);
@@ -100,7 +117,8 @@ private:
   }
 
   /// Appends the declarations to the enclosing block, which the If has not joined yet.
-  void hoistFrom(Block &branch, uint32_t depth, llvm::SmallVectorImpl<Remainder> &remainders) {
+  void hoistFrom(Block &branch, uint32_t depth, const Expr *guard,
+                 llvm::SmallVectorImpl<Remainder> &remainders) {
     const bool mustCut = llvm::any_of(branch, [&](const Stmt *stmt) {
       return hasVariableLength(*stmt) && escapes(*stmt, depth);
     });
@@ -108,7 +126,7 @@ private:
     for (size_t i = 0; i < branch.size(); ++i) {
       Stmt &stmt = *branch[i];
       if (mustCut && hasVariableLength(stmt)) {
-        remainders.push_back(cut(stmt.as<Allocate>(), branch.drop_front(i), kept));
+        remainders.push_back(cut(stmt.as<Allocate>(), branch.drop_front(i), guard, kept));
         break;
       }
       // What comes after a cut is in another block, and may use any local from before it.
@@ -126,8 +144,8 @@ private:
     auto *buffer = stmt.dynCast<Allocate>();
     if (buffer && buffer->storage != Storage::Heap) {
       const bool isSmall = buffer->count->bits() <= smallBuffer &&
-                           (!buffer->fill || isLiteral(buffer->fill)) &&
-                           llvm::all_of(buffer->elements, isLiteral);
+                           (!buffer->fill || isData(buffer->fill)) &&
+                           llvm::all_of(buffer->elements, isData);
       if (!isSmall && buffer->storage == Storage::Stack)
         separateContents(*buffer, buffer->fill, kept);
       return body_.statements.push_back(&stmt);
@@ -197,7 +215,7 @@ private:
   }
 
   /// `rest` starts with the buffer, and is reused for what replaces it.
-  Remainder cut(Allocate &buffer, Block rest, Statements &kept) {
+  Remainder cut(Allocate &buffer, Block rest, const Expr *guard, Statements &kept) {
     hasCut_ = true;
     const Range range = buffer.range;
     const auto carry = [&](Expr *value, Expr *initial) {
@@ -218,7 +236,7 @@ private:
       rest = rest.drop_front();
     else
       rest[0] = filling[0];
-    return {&buffer, body_.ifElse(taken, rest, {}, range)};
+    return {&buffer, body_.ifElse(ifdef::guarded(builder_, guard, taken), rest, {}, range)};
   }
 
   Body &body_;

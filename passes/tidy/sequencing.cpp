@@ -4,6 +4,7 @@
 // It goes through each statement from right to left, so that it knows what the later operands do
 // when it meets an earlier one. The new statements therefore collect in reverse.
 #include "ast/core/walk.h"
+#include "passes/link/ifdef.h"
 #include "passes/tidy/footprint.h"
 
 namespace kc::tidying {
@@ -34,6 +35,16 @@ bool isSimple(const Expr &expr) {
 
 bool isArrayValue(const Expr &expr) {
   return expr.kind == ExprKind::ArrayValue || expr.kind == ExprKind::ArrayRepeat;
+}
+
+/// C may define some externals as macros, which may evaluate an argument twice or never.
+Demand demandOnOperands(const Expr &expr) {
+  if (expr.kind != ExprKind::Call || expr.function->hasBody())
+    return anything;
+  const Function &callee = *expr.function;
+  if (callee.attributes.has(AttributeKind::Macro) || !callee.typeArguments.empty())
+    return callFree;
+  return callee.attributes.has(AttributeKind::Runtime) ? Demand{does::effect} : anything;
 }
 
 class Sequencer {
@@ -233,7 +244,7 @@ private:
     if (isConditionalOperand(*expr, 1))
       return visitChoice(expr);
     return visitEach(takesAddress(*expr) ? operandsOfPlace(expr->operand(0)) : expr->operands(), 0,
-                     anything);
+                     demandOnOperands(*expr));
   }
 
   /// A `?:`, `&&` or `||` becomes an If when an operand that may not run needs statements.
@@ -256,12 +267,16 @@ private:
                                 : Block();
     hoisted_.resize(secondStart + 2);
     footprint |= visit(operands[0], 0, anything);
-    Expr *test = isConditional ? operands[0] : body_.read(result, range);
-    if (expr->isBinary(Operator::Or))
-      test = builder_.negation(test);
-    hoisted_[secondStart] = body_.ifElse(test, then, otherwise, range);
-    hoisted_[secondStart + 1] = body_.declare(result, isConditional ? nullptr : operands[0], range);
-    expr = body_.read(result, range);
+    // A test of the preprocessor's stays in the If, and in what reads the result, so that all the
+    // code that it guards stays under its `#if`.
+    const Expr *guard = isConditional ? nullptr : ifdef::leadingCondition(*operands[0]);
+    const bool isOr = expr->isBinary(Operator::Or);
+    Expr *test = isConditional || guard ? operands[0] : body_.read(result, range);
+    Expr *initial = guard ? builder_.boolean(isOr, range) : isConditional ? nullptr : operands[0];
+    hoisted_[secondStart] =
+        body_.ifElse(isOr ? builder_.negation(test) : test, then, otherwise, range);
+    hoisted_[secondStart + 1] = body_.declare(result, initial, range);
+    expr = ifdef::guarded(builder_, isOr ? nullptr : guard, body_.read(result, range));
     return footprint;
   }
 

@@ -62,7 +62,7 @@ bool TailCalls::endsInOwnCall(const Expr &value) const {
     return endsInOwnCall(*value.operand(1)) || endsInOwnCall(*value.operand(2));
   if (value.kind == ExprKind::Binary && isShortCircuit(value.op))
     return endsInOwnCall(*value.operand(1));
-  // A restart ends the frame, so the next turn must not be able to reach it.
+  // A restart ends the frame, so the next iteration must not be able to reach it.
   return value.kind == ExprKind::Call && value.function == &function_ &&
          !facts_.reachesOwnFrame(function_, &value);
 }
@@ -82,6 +82,9 @@ Stmt *TailCalls::exitWith(Expr *value) {
   if (value->kind == ExprKind::Conditional)
     return choose(value->operand(0), value->operand(1), value->operand(2), range);
   const bool isOr = value->op == Operator::Or;
+  // The call must stay in the branch that an `#if` guards.
+  if (!isOr && mentionsIfDef(value->operand(0)))
+    return choose(value->operand(0), value->operand(1), builder_.boolean(false, range), range);
   Expr *decided = isOr ? value->operand(0) : builder_.negation(value->operand(0));
   return choose(decided, builder_.boolean(isOr, range), value->operand(1), range);
 }

@@ -13,7 +13,7 @@ using namespace core;
 namespace {
 
 /// Taller expressions are hard to read, and a long chain of temporaries must not become one tree.
-constexpr unsigned tallest = 16;
+constexpr AnalysisLimit tallest{16};
 
 class Temporaries {
 public:

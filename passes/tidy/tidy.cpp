@@ -29,8 +29,8 @@ void tidyBody(Body &body) {
   body.survey();
 
   // Each of these gives the others more to do. Few bodies need a third round.
-  constexpr int rounds = 3;
-  for (int round = 0; round < rounds; ++round) {
+  constexpr AnalysisLimit rounds{3};
+  for (size_t round = 0; round < rounds; ++round) {
     bool changed = body.mayHaveUnusedCode && apply(removeUnused);
     changed |= body.hasTemporaries && apply(dropCopies);
     changed |= body.hasTemporaries && apply(foldTemporaries);
