@@ -1,8 +1,8 @@
 #include "passes/optimise/optimise.h"
 
+#include "passes/optimise/calls/inline_clones.h"
 #include "passes/optimise/calls/inlining.h"
 #include "passes/optimise/calls/large_records.h"
-#include "passes/optimise/calls/twins.h"
 #include "passes/optimise/loops/loops.h"
 #include "passes/tidy/tidy.h"
 
@@ -20,7 +20,7 @@ void optimise(core::Program &program, const Facts &facts, Context &context, bool
     if (function.kind == core::FunctionKind::Defined && function.placement.needed)
       optimiseLoops(function, mayUseRestrict, editor);
   }
-  callTwinsFromLoops(editor);
+  callClonesFromLoops(editor);
   passLargeRecordsByAddress(editor);
   if (!editor.changed.empty())
     tidy(program, editor.changed.getArrayRef());

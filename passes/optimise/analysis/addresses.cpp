@@ -1,5 +1,7 @@
 #include "passes/optimise/analysis/addresses.h"
 
+#include "passes/optimise/analysis/canonical.h"
+
 namespace kc::optimisation {
 
 using namespace core;
@@ -7,9 +9,9 @@ using namespace core;
 namespace {
 
 /// Of an invariant expression once the loop's locals are replaced by their values.
-constexpr size_t mostExpandedNodes = 24;
+constexpr AnalysisLimit mostExpandedNodes{24};
 
-/// An overlap test may compute an address from a cell that the source would first have overwritten.
+/// Such a value is not computed before the loop, where the divisor may still be 0.
 bool mayTrap(const Expr &binary) {
   return (binary.op == Operator::Divide || binary.op == Operator::Remainder) &&
          binary.operand(1)->kind != ExprKind::Integer;
@@ -30,12 +32,22 @@ bool livesInMemory(const Expr &expr, const Function &function) {
          (global.variable.isMutable || global.variable.addressTaken || !global.value);
 }
 
-bool TurnValues::noteAssigned(LocalId local) {
-  LocalState &state = locals_[indexOf(local)];
-  return !std::exchange(state.isAssigned, true) && !state.isInside;
+IterationValues::IterationValues(Editor &editor, const For &loop) : IterationValues(editor) {
+  index_ = loop.index;
+  walkStatements(loop.body, [&](const Stmt &stmt) {
+    if (const std::optional<LocalId> local = declaredLocal(stmt))
+      locals_[indexOf(*local)].isAssigned = function_[*local].addressTaken;
+    const Expr *root =
+        stmt.kind == StmtKind::Assign ? rootOfPlace(stmt.as<Assign>().place) : nullptr;
+    if (!root || root->kind != ExprKind::Local || livesInMemory(*root, function_))
+      return;
+    if (!stateOf(*root))
+      carried.push_back(root->local);
+    locals_[indexOf(root->local)].isAssigned = true;
+  });
 }
 
-void TurnValues::define(const Declare &declare) {
+void IterationValues::define(const Declare &declare) {
   LocalState &state = locals_[indexOf(declare.local)];
   if (state.isAssigned)
     return;
@@ -47,13 +59,13 @@ void TurnValues::define(const Declare &declare) {
     state.linear = linear(declare.value);
 }
 
-const TurnValues::LocalState *TurnValues::stateOf(const Expr &local) const {
+const IterationValues::LocalState *IterationValues::stateOf(const Expr &local) const {
   const auto found = locals_.find(indexOf(local.local));
   return found == locals_.end() ? nullptr : &found->second;
 }
 
-/// 0 unless the expression reads no memory and has the same value in every turn.
-size_t TurnValues::invariantSize(const Expr *expr) const {
+/// 0 unless the expression reads no memory and has the same value in every iteration.
+size_t IterationValues::invariantSize(const Expr *expr) const {
   switch (expr->kind) {
   case ExprKind::Local:
     if (const LocalState *state = stateOf(*expr))
@@ -82,7 +94,7 @@ size_t TurnValues::invariantSize(const Expr *expr) const {
   return size;
 }
 
-size_t TurnValues::fixedPlaceSize(const Expr *place) const {
+size_t IterationValues::fixedPlaceSize(const Expr *place) const {
   if (place->kind == ExprKind::Field)
     return fixedPlaceSize(place->operand(0));
   if (place->kind != ExprKind::Index)
@@ -92,7 +104,7 @@ size_t TurnValues::fixedPlaceSize(const Expr *place) const {
   return index ? pointer + index : 0;
 }
 
-const Expr *TurnValues::expand(const Expr *invariant) {
+const Expr *IterationValues::expand(const Expr *invariant) {
   const auto isInside = [&](const Expr &node) {
     return node.kind == ExprKind::Local && stateOf(node);
   };
@@ -106,23 +118,21 @@ const Expr *TurnValues::expand(const Expr *invariant) {
   return expanded;
 }
 
-std::optional<Linear> TurnValues::linearOfArithmetic(const Expr &expr) {
-  if (expr.op != Operator::Add && expr.op != Operator::Subtract && expr.op != Operator::Multiply)
+std::optional<Linear> IterationValues::unwrapped(const Expr &expr) {
+  const Operator op = canonical(expr)->op;
+  if (op != Operator::Add && op != Operator::Subtract && op != Operator::Multiply)
     return std::nullopt;
   const std::optional<Linear> lhs = linear(expr.operand(0));
   const std::optional<Linear> rhs = lhs ? linear(expr.operand(1)) : std::nullopt;
-  if (!rhs)
+  if (!rhs || (op == Operator::Multiply && !lhs->isConstant() && !rhs->isConstant()))
     return std::nullopt;
-  if (expr.op != Operator::Multiply)
-    return lhs->plus(*rhs, expr.op == Operator::Add ? 1 : -1);
-  if (lhs->isConstant())
-    return Linear().plus(*rhs, lhs->constant);
-  if (rhs->isConstant())
-    return Linear().plus(*lhs, rhs->constant);
-  return std::nullopt;
+  const Linear result = op != Operator::Multiply ? lhs->plus(*rhs, op == Operator::Add ? 1 : -1)
+                        : lhs->isConstant()      ? Linear().plus(*rhs, lhs->constant)
+                                                 : Linear().plus(*lhs, rhs->constant);
+  return result.isSmall() ? std::optional(result) : std::nullopt;
 }
 
-std::optional<Linear> TurnValues::linear(const Expr *expr) {
+std::optional<Linear> IterationValues::linear(const Expr *expr) {
   if (expr->kind == ExprKind::Integer && expr->bits() < Bits{Linear::largest})
     return Linear::of(expr->narrow);
   if (!isUnsignedWord(*expr->type))
@@ -135,15 +145,16 @@ std::optional<Linear> TurnValues::linear(const Expr *expr) {
   }
   if (expr->kind == ExprKind::Cast && fitsIn(*expr->operand(0)->type, *expr->type))
     return linear(expr->operand(0));
-  if (expr->kind == ExprKind::Binary)
-    if (std::optional<Linear> sum = linearOfArithmetic(*expr); sum && sum->isSmall())
+  if (const std::optional<Canonical> form = canonical(*expr);
+      form && (!form->wraps || ignoresWrapping))
+    if (std::optional<Linear> sum = unwrapped(*expr); sum && (!form->wraps || sum->stride != 0))
       return sum;
   if (invariantSize(expr) != 0)
     return Linear::ofValue(expand(expr));
   return std::nullopt;
 }
 
-Address TurnValues::advance(Address address, const Expr *index) {
+Address IterationValues::advance(Address address, const Expr *index) {
   const std::optional<Linear> step = address.offset ? linear(index) : std::nullopt;
   address.offset = step ? std::optional(address.offset->plus(*step)) : std::nullopt;
   if (address.offset && !address.offset->isSmall())
@@ -151,7 +162,7 @@ Address TurnValues::advance(Address address, const Expr *index) {
   return address;
 }
 
-Address TurnValues::addressOfPointer(const Expr *pointer) {
+Address IterationValues::addressOfPointer(const Expr *pointer) {
   if (pointer->kind == ExprKind::Offset || pointer->kind == ExprKind::Slice)
     return advance(addressOfPointer(pointer->operand(0)), pointer->operand(1));
   if (pointer->kind == ExprKind::Local)
@@ -162,7 +173,7 @@ Address TurnValues::addressOfPointer(const Expr *pointer) {
   return {.base = pointer};
 }
 
-Address TurnValues::addressOfPlace(const Expr *place) {
+Address IterationValues::addressOfPlace(const Expr *place) {
   if (place->kind == ExprKind::Index)
     return advance(addressOfPointer(place->operand(0)), place->operand(1));
   if (place->kind == ExprKind::Field) {

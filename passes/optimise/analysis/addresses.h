@@ -1,5 +1,5 @@
-// The numbers and addresses that one turn of a loop computes, in terms of the loop's index and of
-// what is the same in every turn.
+// The numbers and addresses that one iteration of a loop computes, in terms of the loop's index and
+// of what is the same in every iteration.
 #pragma once
 
 #include "passes/optimise/analysis/linear.h"
@@ -9,8 +9,8 @@ namespace kc::optimisation {
 
 struct Address {
   const core::Expr *base = nullptr;
-  /// In elements from `base`, which is then the same in every turn and free of the loop's locals.
-  /// Otherwise, the address is only known to be reached through `base`.
+  /// In elements from `base`, which is then the same in every iteration and free of the loop's
+  /// locals. Otherwise, the address is only known to be reached through `base`.
   std::optional<Linear> offset;
   /// The record fields that are selected in that element.
   llvm::SmallVector<uint32_t, 2> fields;
@@ -23,20 +23,25 @@ struct Address {
   bool isSameAs(const Address &other) const;
 };
 
-/// It must be told of every local that the loop declares or assigns, before anything is asked.
-class TurnValues {
+class IterationValues {
 public:
-  /// With no index, there is no loop, and only memory changes.
-  explicit TurnValues(Editor &editor, std::optional<core::LocalId> index = {})
-      : builder_(editor.builder), function_(editor.function()), index_(index) {}
+  /// For code outside any loop, where only memory changes.
+  explicit IterationValues(Editor &editor)
+      : builder_(editor.builder), function_(editor.function()) {}
+  /// The loop must have no inner loop.
+  IterationValues(Editor &editor, const core::For &loop);
 
-  void noteDeclared(core::LocalId local) { locals_[indexOf(local)].isInside = true; }
-  /// Whether this is the first news that a local from outside the loop changes.
-  bool noteAssigned(core::LocalId local);
+  /// Declared outside the loop and assigned in it, and not in memory.
+  llvm::SmallVector<core::LocalId, 2> carried;
+  /// Reads arithmetic on the index as if it did not wrap, which gives only a forecast.
+  bool ignoresWrapping = false;
+
   /// For each declaration with a value, in order.
   void define(const core::Declare &declare);
 
   std::optional<Linear> linear(const core::Expr *expr);
+  /// The value that `+`, `-` or `*`, wrapping or not, has over the integers.
+  std::optional<Linear> unwrapped(const core::Expr &expr);
   Address addressOfPointer(const core::Expr *pointer);
   Address addressOfPlace(const core::Expr *place);
 
@@ -44,7 +49,6 @@ private:
   struct LocalState {
     /// Of an immutable local of the loop.
     const core::Expr *value = nullptr;
-    bool isInside = false;
     bool isAssigned = false;
     /// The nodes of its value if that is invariant, else 0.
     size_t invariantSize = 0;
@@ -56,12 +60,12 @@ private:
   size_t invariantSize(const core::Expr *expr) const;
   size_t fixedPlaceSize(const core::Expr *place) const;
   const core::Expr *expand(const core::Expr *invariant);
-  std::optional<Linear> linearOfArithmetic(const core::Expr &expr);
   Address advance(Address address, const core::Expr *index);
 
   core::Builder &builder_;
   const core::Function &function_;
   std::optional<core::LocalId> index_;
+  /// The locals that the loop declares or assigns.
   llvm::SmallDenseMap<uint32_t, LocalState, 8> locals_;
 };
 

@@ -46,11 +46,10 @@ bool Linear::isNeverNegative() const {
          llvm::all_of(terms, [](const Term &term) { return term.factor > 0; });
 }
 
-Expr *Linear::build(Builder &builder, Range range) const {
+Expr *Linear::build(Builder &builder, const Type *type, Range range) const {
   assert(stride == 0);
-  const Type *size = builder.types.scalar(Scalar::USize);
   const auto literal = [&](int64_t value) {
-    return builder.integer(size, static_cast<Bits>(std::abs(value)), range);
+    return builder.integer(type, static_cast<Bits>(std::abs(value)), range);
   };
   // Partial sums may leave the type's range, so they wrap.
   Expr *sum = nullptr;
@@ -63,7 +62,7 @@ Expr *Linear::build(Builder &builder, Range range) const {
     for (const Term &term : terms) {
       if ((term.factor < 0) != negative)
         continue;
-      Expr *value = builder.cast(builder.clone(term.atom), size, range);
+      Expr *value = builder.cast(builder.clone(term.atom), type, range);
       if (std::abs(term.factor) != 1)
         value = builder.binary(Operator::WrappingMultiply, literal(term.factor), value, range);
       add(value, negative);
@@ -78,7 +77,8 @@ Expr *Linear::buildIndex(Builder &builder, Range range) const {
   if (isConstant() && isSmall() && constant >= 0)
     return builder.integer(builder.types.scalar(Scalar::U32), static_cast<Bits>(constant), range);
   const bool isAtom = constant == 0 && terms.size() == 1 && terms.front().factor == 1;
-  return isAtom ? builder.clone(terms.front().atom) : build(builder, range);
+  return isAtom ? builder.clone(terms.front().atom)
+                : build(builder, builder.types.scalar(Scalar::USize), range);
 }
 
 bool fitsIn(const Type &from, const Type &to) {

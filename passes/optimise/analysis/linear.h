@@ -37,8 +37,8 @@ struct Linear {
   bool isSmall() const;
   bool isNeverNegative() const;
 
-  /// As a `usize`, which is right if the value fits one. The stride must be 0.
-  core::Expr *build(core::Builder &builder, Range range) const;
+  /// In an unsigned type, which is right if the value fits it. The stride must be 0.
+  core::Expr *build(core::Builder &builder, const core::Type *type, Range range) const;
   /// Of any unsigned type, for where C converts it unasked.
   core::Expr *buildIndex(core::Builder &builder, Range range) const;
 };

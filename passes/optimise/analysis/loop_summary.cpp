@@ -8,8 +8,8 @@ using namespace core;
 
 namespace {
 
-constexpr size_t mostNodes = 600;
-constexpr size_t mostAccesses = 64;
+constexpr AnalysisLimit mostAccesses{64};
+
 bool areAlike(const Access &a, const Access &b) {
   return a.kind == b.kind && a.width == b.width && a.isWrite == b.isWrite &&
          a.address.isSameAs(b.address);
@@ -17,16 +17,15 @@ bool areAlike(const Access &a, const Access &b) {
 
 class Summariser {
 public:
-  Summariser(const For &loop, Editor &editor)
-      : loop_(loop), facts_(editor.facts), function_(editor.function()),
-        values_(editor, loop.index) {}
+  Summariser(const For &loop, bool ignoresWrapping, Editor &editor)
+      : loop_(loop), facts_(editor.facts), function_(editor.function()), values_(editor, loop) {
+    values_.ignoresWrapping = ignoresWrapping;
+  }
 
   std::optional<LoopSummary> run();
 
 private:
-  bool survey(Block block);
   void visit(Block block, bool certain);
-
   void visitIf(If &choice, bool certain);
   void visit(Expr *&expr, bool certain);
   void visitOperandsOfPlace(Expr *place, bool certain);
@@ -37,34 +36,11 @@ private:
   const For &loop_;
   const Facts &facts_;
   const Function &function_;
-  TurnValues values_;
+  IterationValues values_;
   LoopSummary summary_;
   size_t nodes_ = 0;
   bool opaque_ = false;
 };
-
-/// Finds the locals that change, and refuses the statements that a summary cannot describe.
-bool Summariser::survey(Block block) {
-  for (Stmt *stmt : block) {
-    if (++nodes_ > mostNodes || !isStraight(*stmt))
-      return false;
-    if (const auto *declare = stmt->dynCast<Declare>()) {
-      if (function_[declare->local].addressTaken)
-        return false;
-      values_.noteDeclared(declare->local);
-    } else if (const auto *assign = stmt->dynCast<Assign>()) {
-      const Expr &root = *rootOfPlace(assign->place);
-      if (root.kind == ExprKind::Local && !livesInMemory(root, function_) &&
-          values_.noteAssigned(root.local))
-        summary_.carried.push_back(root.local);
-    }
-    bool accepted = true;
-    forEachBlock(*stmt, [&](Block inner) { accepted = accepted && survey(inner); });
-    if (!accepted)
-      return false;
-  }
-  return true;
-}
 
 void Summariser::addAccess(Expr *&place, bool isWrite, bool certain) {
   const Expr &root = *rootOfPlace(place);
@@ -76,7 +52,8 @@ void Summariser::addAccess(Expr *&place, bool isWrite, bool certain) {
        .slot = &place,
        .address = std::move(address),
        .isWrite = isWrite,
-       .isCertain = certain});
+       .isCertain = certain,
+       .dominatesUpTo = certain ? SIZE_MAX : 0});
 }
 
 void Summariser::visitOperandsOfPlace(Expr *place, bool certain) {
@@ -122,8 +99,10 @@ void Summariser::visitCall(Expr &call, bool certain) {
 }
 
 void Summariser::visit(Expr *&expr, bool certain) {
-  // A checked integer aborts when it overflows.
-  opaque_ |= ++nodes_ > mostNodes || expr->type->is(Scalar::Checked) ||
+  // A checked integer aborts when it overflows, and strings are compared by reading them.
+  const bool comparesText =
+      expr->kind == ExprKind::Binary && expr->operand(0)->type->kind == TypeKind::String;
+  opaque_ |= comparesText || ++nodes_ > mostLoopNodes || expr->type->is(Scalar::Checked) ||
              expr->kind == ExprKind::CallIndirect || isIfDef(*expr);
   if (opaque_)
     return;
@@ -150,6 +129,8 @@ void Summariser::visitIf(If &choice, bool certain) {
   const auto visitArm = [&](Block body) {
     const size_t first = accesses.size();
     visit(body, certain);
+    for (Access &access : llvm::drop_begin(accesses, first))
+      access.dominatesUpTo = std::min(access.dominatesUpTo, accesses.size());
     arms.emplace_back(first, accesses.size() - first);
   };
   for (Branch &branch : choice.branches) {
@@ -202,8 +183,7 @@ void Summariser::spreadCertainty() {
 }
 
 std::optional<LoopSummary> Summariser::run() {
-  if (!survey(loop_.body))
-    return std::nullopt;
+  summary_.carried = values_.carried;
   visit(loop_.body, true);
   // Extracted code may drop `const` with no cast, and a rewritten store would keep it.
   const auto writesThroughConst = [](const Access &access) {
@@ -220,10 +200,31 @@ std::optional<LoopSummary> Summariser::run() {
   return std::move(summary_);
 }
 
+/// Whether a summary can describe all of the loop's statements.
+bool isStraightLoop(const For &loop, const Function &function) {
+  size_t statements = 0;
+  const auto isRefused = [&](const Stmt &stmt) {
+    const std::optional<LocalId> local = declaredLocal(stmt);
+    return ++statements > mostLoopNodes || !isStraight(stmt) ||
+           (local && function[*local].addressTaken);
+  };
+  return !function[loop.index].addressTaken && !anyStatementIn(loop.body, isRefused);
+}
+
+std::optional<LoopSummary> summaryOf(const For &loop, bool ignoresWrapping, Editor &editor) {
+  if (!isStraightLoop(loop, editor.function()))
+    return std::nullopt;
+  return Summariser(loop, ignoresWrapping, editor).run();
+}
+
 } // namespace
 
 std::optional<LoopSummary> summarise(const For &loop, Editor &editor) {
-  return Summariser(loop, editor).run();
+  return summaryOf(loop, false, editor);
+}
+
+std::optional<LoopSummary> forecast(const For &loop, Editor &editor) {
+  return summaryOf(loop, true, editor);
 }
 
 bool hasRecurrence(const LoopSummary &summary) {

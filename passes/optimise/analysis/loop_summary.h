@@ -1,14 +1,17 @@
-// What one innermost `for` loop does: the memory that each turn reads and writes, and the locals
-// that it carries from turn to turn.
+// What one innermost `for` loop does: the memory that each iteration reads and writes, and the
+// locals that it carries from iteration to iteration.
 //
-// A loop has a summary only if every turn runs to its end and all its effects are listed. So it has
-// no exit, allocation or inner loop, and no call that may fail to return or that reaches memory
-// other than through its arguments.
+// A loop has a summary only if every iteration runs to its end and all its effects are listed. So
+// it has no exit, allocation or inner loop, and no call that may fail to return or that reaches
+// memory other than through its arguments.
 #pragma once
 
 #include "passes/optimise/analysis/addresses.h"
 
 namespace kc::optimisation {
+
+/// A larger loop is left as it is.
+constexpr AnalysisLimit mostLoopNodes{600};
 
 struct Access {
   enum class Kind : uint8_t {
@@ -25,15 +28,17 @@ struct Access {
   Address address;
   int64_t width = 1;
   bool isWrite = false;
-  /// Every turn makes this access, or one like it to the same address.
+  /// Every iteration makes this access, or one like it to the same address.
   bool isCertain = false;
+  /// An iteration makes this access before any later one with a lower index than this.
+  size_t dominatesUpTo = 0;
 
   const core::Type &type() const { return *(*slot)->type; }
   /// In bits; 0 unless it is a place that holds an integer.
   unsigned integerWidth() const {
     return kind == Kind::Place && type().isInteger() ? widthOf(type().scalar) : 0;
   }
-  bool writesCell() const { return isWrite && address.isFixed(); }
+  bool writesFixedAddress() const { return isWrite && address.isFixed(); }
 };
 
 struct LoopSummary {
@@ -48,13 +53,17 @@ struct LoopSummary {
 /// Nothing for a loop that is too complex, or too large to be worth copying.
 std::optional<LoopSummary> summarise(const core::For &loop, Editor &editor);
 
+/// The summary that the loop would have if its indices did not wrap. It may guide a choice or a
+/// hint, but shows nothing to be legal.
+std::optional<LoopSummary> forecast(const core::For &loop, Editor &editor);
+
 /// Whether all operands but the first are evaluated only for some values of that one.
 inline bool choosesOperands(const core::Expr &expr) {
   return expr.kind == core::ExprKind::Conditional ||
          (expr.kind == core::ExprKind::Binary && isShortCircuit(expr.op));
 }
 
-/// Whether a turn may load what an earlier one stored in passing through a buffer.
+/// Whether an iteration may load what an earlier one stored in passing through a buffer.
 bool hasRecurrence(const LoopSummary &summary);
 
 } // namespace kc::optimisation

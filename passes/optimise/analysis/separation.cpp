@@ -23,11 +23,12 @@ std::optional<Region> enclosingArray(const Region &region, Editor &editor) {
   const Expr &base = *region.start.base;
   if (base.kind != ExprKind::Decay)
     return std::nullopt;
-  // Only the base and the fields are of use, since the index may differ from turn to turn.
+  // Only the base and the fields are of use, since the index may differ from iteration to
+  // iteration.
   const Expr *root = rootOfPlace(base.operand(0));
   if (root->kind != ExprKind::Index && !isVariable(*root))
     return std::nullopt;
-  return Region{.start = TurnValues(editor).addressOfPlace(base.operand(0))};
+  return Region{.start = IterationValues(editor).addressOfPlace(base.operand(0))};
 }
 
 bool areDifferentFields(const Region &a, const Region &b, Editor &editor) {

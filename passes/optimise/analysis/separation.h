@@ -6,7 +6,7 @@
 
 namespace kc::optimisation {
 
-/// What some accesses touch over all the turns of a loop.
+/// What some accesses touch over all the iterations of a loop.
 struct Region {
   /// Its offset, if there is one, is that of the lowest element.
   Address start;
@@ -17,7 +17,7 @@ struct Region {
   /// loop may compute their addresses.
   bool isCertain = false;
 
-  /// Over the turns from `from` up to `to`, which must be at least one.
+  /// Over the iterations from `from` up to `to`, which must be at least one.
   static Region of(const Access &access, const std::optional<Linear> &from,
                    const std::optional<Linear> &to);
 

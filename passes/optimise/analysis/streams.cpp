@@ -1,5 +1,7 @@
 #include "passes/optimise/analysis/streams.h"
 
+#include "passes/optimise/analysis/canonical.h"
+
 #include <llvm/ADT/STLExtras.h>
 
 namespace kc::optimisation {
@@ -8,7 +10,7 @@ using namespace core;
 
 namespace {
 
-constexpr size_t mostStreams = 10;
+constexpr AnalysisLimit mostStreams{10};
 
 bool isLane(const Type &type) { return type.kind == TypeKind::Scalar && !type.is(Scalar::U128); }
 
@@ -88,9 +90,7 @@ private:
 std::optional<Operator> associativeForm(Operator op) {
   switch (op) {
   case Operator::Add:
-  case Operator::Subtract:
-  case Operator::WrappingAdd:
-  case Operator::WrappingSubtract: return Operator::Add;
+  case Operator::Subtract: return Operator::Add;
   case Operator::BitAnd:
   case Operator::BitOr:
   case Operator::BitXor: return op;
@@ -113,7 +113,8 @@ bool ReductionCheck::gathers(const Expr &expr) {
              isPartial(*expr.operand(1)) != isPartial(*expr.operand(2));
     return gathers(*expr.operand(1)) && gathers(*expr.operand(2));
   }
-  const auto form = expr.kind == ExprKind::Binary ? associativeForm(expr.op) : std::nullopt;
+  const auto form =
+      expr.kind == ExprKind::Binary ? associativeForm(canonical(expr)->op) : std::nullopt;
   if (!form || operator_.value_or(*form) != *form)
     return false;
   operator_ = form;
@@ -146,7 +147,7 @@ bool ReductionCheck::accepts(Block body) {
   return llvm::all_of(body, [&](Stmt *stmt) { return accepts(*stmt); });
 }
 
-/// How many elements `access` lies above `window` in the same turn, if that is a constant.
+/// How many elements `access` lies above `window` in the same iteration, if that is a constant.
 std::optional<int64_t> distance(const Access &window, const Access &access) {
   if (!sameExpr(window.address.base, access.address.base))
     return std::nullopt;

@@ -1,5 +1,5 @@
 // Decides whether a loop suits a vectoriser, and groups its accesses into streams: runs of
-// consecutive elements that the turns work through in step.
+// consecutive elements that the iterations work through in step.
 //
 // The C compiler checks the dependences itself, so a wrong forecast costs only speed. Workers rely
 // on two things: every access is in a stream, and no address is used as a value.
@@ -9,10 +9,11 @@
 
 namespace kc::optimisation {
 
-/// Each turn touches all of `|stride|` neighbouring elements, which no other turn touches through
-/// this stream.
+/// Each iteration touches all of `|stride|` neighbouring elements, which no other iteration touches
+/// through this stream.
 struct Stream {
-  /// Stands for all of a turn's accesses: it is at the lowest element, and as wide as the stride.
+  /// Stands for all of an iteration's accesses: it is at the lowest element, and as wide as the
+  /// stride.
   Access window;
   /// Indices in the summary.
   llvm::SmallVector<size_t, 2> accesses;
@@ -22,18 +23,18 @@ struct Stream {
 
 struct VectorShape {
   llvm::SmallVector<Stream, 4> streams;
-  /// The bytes of the narrowest value, which decides how many turns one vector holds.
+  /// The bytes of the narrowest value, which decides how many iterations one vector holds.
   unsigned narrowest;
 };
 
 std::optional<VectorShape> vectorShapeOf(const core::For &loop, const LoopSummary &summary,
                                          Editor &editor);
 
-/// Whether two streams pass over the same elements a few turns apart, as in a stencil.
+/// Whether two streams pass over the same elements a few iterations apart, as in a stencil.
 bool areNeighbours(const Stream &a, const Stream &b);
 
-/// Whether a turn stores four or more neighbouring bytes of a wider word that it has loaded. Scalar
-/// code merges those stores into one, which vectors of bytes cannot match.
+/// Whether an iteration stores four or more neighbouring bytes of a wider word that it has loaded.
+/// Scalar code merges those stores into one, which vectors of bytes cannot match.
 bool spellsWordsInBytes(const LoopSummary &summary);
 
 } // namespace kc::optimisation

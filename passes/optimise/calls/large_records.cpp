@@ -1,6 +1,6 @@
 #include "passes/optimise/calls/large_records.h"
 
-#include "passes/eval/layout.h"
+#include "ast/core/layout.h"
 
 #include <llvm/ADT/BitVector.h>
 #include <llvm/ADT/STLExtras.h>
@@ -73,7 +73,7 @@ private:
   Editor &editor_;
   Program &program_;
   Builder &builder_;
-  eval::Layout layout_;
+  Layout layout_;
   /// By function id: the parameters to pass by address.
   llvm::DenseMap<uint32_t, llvm::SmallBitVector> chosen_;
   std::vector<Function *> callers_;

@@ -1,6 +1,7 @@
 #include "passes/optimise/editing/callees.h"
 
 #include "ast/core/walk.h"
+#include "ast/support/analysis_limit.h"
 #include "passes/optimise/editing/copier.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -11,9 +12,9 @@ using namespace core;
 
 namespace {
 
-constexpr uint32_t mostStraightNodes = 3'000;
-constexpr uint32_t mostRepeatedNodes = 200;
-constexpr unsigned deepestCalls = 32;
+constexpr AnalysisLimit mostStraightNodes{3'000};
+constexpr AnalysisLimit mostRepeatedNodes{200};
+constexpr AnalysisLimit deepestCalls{32};
 
 /// The others say how the function is to be compiled or called.
 bool allowsInlining(const Attribute &attribute) {
@@ -118,7 +119,7 @@ private:
 };
 
 Callees::Entry Callees::entryOf(const Function &function) {
-  if (function.id >= entries_.size() || depth_ == deepestCalls)
+  if (function.id >= entries_.size() || depth_ >= deepestCalls)
     return {};
   Entry &entry = entries_[function.id];
   // It has no size while it is being measured, which refuses recursion.
@@ -138,7 +139,7 @@ bool Callees::canRepeatIn(const Function &callee, const Function &caller) {
          (entry.home.empty() || isAtHome);
 }
 
-bool Callees::needsTwin(const Function &callee, const Function &caller) {
+bool Callees::needsClone(const Function &callee, const Function &caller) {
   return !isSeenByCallers(callee) && canRepeatIn(callee, caller) && entryOf(callee).isArithmetic;
 }
 
@@ -148,7 +149,7 @@ bool Callees::isInlined(const Expr &call, const Function &caller) {
   const Function &callee = *call.function;
   if (!callee.hasBody())
     return wordWidth(call) || (isPureCall(call) && callee.attributes.has(AttributeKind::Runtime));
-  return callee.alwaysInline || needsTwin(callee, caller) ||
+  return callee.alwaysInline || needsClone(callee, caller) ||
          (isSeenByCallers(callee) && sizeOf(callee) != 0 && sizeOf(callee) <= mostRepeatedNodes);
 }
 

@@ -23,7 +23,7 @@ public:
   bool canRepeatIn(const core::Function &callee, const core::Function &caller);
 
   /// Whether it is also exported arithmetic on words, which costs less than its call.
-  bool needsTwin(const core::Function &callee, const core::Function &caller);
+  bool needsClone(const core::Function &callee, const core::Function &caller);
 
   /// Whether the call will leave no trace in the machine code of a loop.
   bool isInlined(const core::Expr &call, const core::Function &caller);

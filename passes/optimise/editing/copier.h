@@ -25,7 +25,7 @@ public:
 
   Copier(core::Builder &builder, Redeclare redeclare) : builder_(builder), redeclare_(redeclare) {}
 
-  /// Of null, null.
+  /// Gives null if `expr` is null.
   core::Expr *copy(const core::Expr *expr);
   /// Leaves out formulas, which name the original's locals.
   core::Block copy(core::Block block);

@@ -18,6 +18,8 @@ void Editor::begin(Function &edited) {
   function_ = &edited;
   sourceLocals_ = edited.locals.size();
   sources_.clear();
+  for (tidying::ValueRanges &target : ranges)
+    target.forgetFrom(0);
 }
 
 LocalId Editor::addLocal(const Variable &original) {
@@ -65,6 +67,18 @@ const Expr *Editor::inSourceTerms(const Expr *expr) {
 void Editor::dropLocalsFrom(size_t count) {
   function_->locals.truncate(count);
   sources_.resize(count - sourceLocals_);
+  for (tidying::ValueRanges &target : ranges)
+    target.forgetFrom(count);
+}
+
+void Editor::learnRange(const Stmt &stmt) {
+  for (tidying::ValueRanges &target : ranges)
+    target.learn(stmt, *function_);
+}
+
+void Editor::learnRanges(const For &loop) {
+  learnRange(loop);
+  walkStatements(loop.body, [&](const Stmt &stmt) { learnRange(stmt); });
 }
 
 Stmt *Editor::ifThen(Expr *condition, llvm::ArrayRef<Stmt *> body,
@@ -73,15 +87,18 @@ Stmt *Editor::ifThen(Expr *condition, llvm::ArrayRef<Stmt *> body,
   return builder.stmt(If{condition->range, builder.arena.copy(branches), builder.block(otherwise)});
 }
 
-void Editor::prepend(Stmt *stmt, For &loop) {
-  Statements body{stmt};
-  llvm::append_range(body, loop.body);
-  loop.body = builder.block(body);
+void Editor::prepend(Stmt *stmt, Block &block) {
+  Statements all{stmt};
+  llvm::append_range(all, block);
+  block = builder.block(all);
 }
 
 Expr *Editor::both(Expr *lhs, Expr *rhs) {
   if (!lhs || !rhs)
     return lhs ? lhs : rhs;
+  // Grouped to the left, a chain needs no brackets in C.
+  if (rhs->isBinary(Operator::And))
+    return both(both(lhs, rhs->operand(0)), rhs->operand(1));
   return builder.binary(Operator::And, lhs, rhs, lhs->range);
 }
 
@@ -93,13 +110,13 @@ Expr *Editor::isEntered(const For &loop) {
 }
 
 Statements Editor::ifEntered(const For &loop, const Statements &statements) {
-  const bool isCertain = constantTurns(loop).value_or(0) != 0;
+  const bool isCertain = constantTripCount(loop).value_or(0) != 0;
   return isCertain ? statements : Statements{ifThen(isEntered(loop), statements)};
 }
 
-Expr *Editor::turnsOf(const For &loop) {
-  if (const auto turns = constantTurns(loop))
-    return builder.integer(loop.to->type, *turns, loop.range);
+Expr *Editor::tripCountOf(const For &loop) {
+  if (const auto iterations = constantTripCount(loop))
+    return builder.integer(loop.to->type, *iterations, loop.range);
   Expr *to = builder.clone(loop.to);
   return loop.from->isInteger(0)
              ? to
@@ -173,16 +190,22 @@ Function &Editor::overlapTest() {
   return *overlapTest_;
 }
 
-Stmt *Editor::scalarMark(Range range) {
-  if (!scalarMark_) {
-    scalarMark_ = &declareMacro("KC_KEEP_SCALAR", {}, builder.types.unit());
+void Editor::addMark(Function *&macro, llvm::StringRef name, Block &body, Range range) {
+  if (!macro) {
+    macro = &declareMacro(name, {}, builder.types.unit());
     // Tidying would drop a call with no effect.
-    scalarMark_->effects.external = true;
+    macro->effects.external = true;
   }
-  return builder.stmt(Evaluate{range, builder.call(*scalarMark_, {}, range)});
+  prepend(builder.stmt(Evaluate{range, builder.call(*macro, {}, range)}), body);
 }
 
-std::optional<uint64_t> constantTurns(const For &loop) {
+void Editor::markScalar(For &loop) {
+  addMark(scalarMark_, "KC_KEEP_SCALAR", loop.body, loop.range);
+}
+
+void Editor::markRare(Block &body, Range range) { addMark(rareMark_, "KC_RARE_LOOP", body, range); }
+
+std::optional<uint64_t> constantTripCount(const For &loop) {
   if (loop.from->kind != ExprKind::Integer || loop.to->kind != ExprKind::Integer ||
       loop.from->isWide || loop.to->isWide)
     return std::nullopt;

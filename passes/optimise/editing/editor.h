@@ -3,9 +3,11 @@
 
 #include "ast/core/builder.h"
 #include "ast/core/walk.h"
+#include "ast/support/analysis_limit.h"
 #include "passes/facts/facts.h"
 #include "passes/optimise/editing/callees.h"
 #include "passes/optimise/editing/copier.h"
+#include "passes/tidy/value_ranges.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/Twine.h>
@@ -34,6 +36,11 @@ public:
   /// Drops the locals of an attempt that came to nothing.
   void dropLocalsFrom(size_t count);
 
+  /// Tells `ranges` of the local that the statement declares.
+  void learnRange(const core::Stmt &stmt);
+  /// And of all the locals of a loop.
+  void learnRanges(const core::For &loop);
+
   core::Expr *use(core::LocalId local, Range range) {
     return builder.local(*function_, local, range);
   }
@@ -43,16 +50,15 @@ public:
   }
   core::Stmt *ifThen(core::Expr *condition, llvm::ArrayRef<core::Stmt *> body,
                      llvm::ArrayRef<core::Stmt *> otherwise = {});
-  /// Makes it the first statement of each turn.
-  void prepend(core::Stmt *stmt, core::For &loop);
+  void prepend(core::Stmt *stmt, core::Block &block);
   /// Either may be null, which stands for true.
   core::Expr *both(core::Expr *lhs, core::Expr *rhs);
-  /// The test that a loop, whose bounds are simple, makes at least one turn.
+  /// The test that a loop, whose bounds are simple, makes at least one iteration.
   core::Expr *isEntered(const core::For &loop);
   /// The statements, behind that test unless the bounds are literals.
   Statements ifEntered(const core::For &loop, const Statements &statements);
-  /// The turns that such a loop makes, if it makes any.
-  core::Expr *turnsOf(const core::For &loop);
+  /// The iterations that such a loop makes, if it makes any.
+  core::Expr *tripCountOf(const core::For &loop);
 
   /// A copy with locals of its own, of a loop that has a LoopSummary.
   core::For *copyLoop(const core::For &loop);
@@ -66,20 +72,27 @@ public:
   /// The runtime's overlap test: `(p, n, q, m)` holds if `n` elements at `p` and `m` at `q` share
   /// no byte.
   core::Function &overlapTest();
-  /// The runtime's statement that keeps the loop around it from being vectorised.
-  core::Stmt *scalarMark(Range range);
+  /// Keeps gcc from vectorising the loop.
+  void markScalar(core::For &loop);
+  /// Keeps C compilers from spending code on a loop that runs only if an index may wrap.
+  void markRare(core::Block &body, Range range);
 
   core::Program &program;
   const Facts &facts;
   Context &context;
   core::Builder builder;
   Callees callees;
+  /// In the function, with sizes of 32 and of 64 bits.
+  std::array<tidying::ValueRanges, 2> ranges{tidying::ValueRanges(false),
+                                             tidying::ValueRanges(true)};
   /// The functions that need tidying again.
   llvm::SetVector<core::Function *> changed;
 
 private:
   core::Function &declareMacro(llvm::StringRef name, llvm::ArrayRef<const core::Type *> parameters,
                                const core::Type *result);
+
+  void addMark(core::Function *&macro, llvm::StringRef name, core::Block &body, Range range);
 
   bool hasIfDefs_;
   core::Function *function_ = nullptr;
@@ -89,6 +102,7 @@ private:
 
   core::Function *overlapTest_ = nullptr;
   core::Function *scalarMark_ = nullptr;
+  core::Function *rareMark_ = nullptr;
 };
 
 /// Calls `visit(Expr *&)` on every node, each after its operands.
@@ -122,7 +136,7 @@ bool anyStatementIn(core::Block block, Predicate &&holds) {
   return found;
 }
 
-/// The turns of a loop whose bounds are literals.
-std::optional<uint64_t> constantTurns(const core::For &loop);
+/// The iterations of a loop whose bounds are literals.
+std::optional<uint64_t> constantTripCount(const core::For &loop);
 
 } // namespace kc::optimisation

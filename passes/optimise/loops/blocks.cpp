@@ -15,11 +15,11 @@ namespace {
 /// Two of the vectors that every target has, or one of AVX2's.
 constexpr unsigned blockBytes = 32;
 constexpr unsigned vectorBytes = 16;
-constexpr size_t mostTests = 6;
-constexpr size_t mostInPlaceVersions = 2;
+constexpr AnalysisLimit mostTests{6};
+constexpr AnalysisLimit mostInPlaceVersions{2};
 
 /// Two streams that may overlap.
-struct Doubt {
+struct AliasPair {
   size_t written;
   size_t other;
   /// They may well be one buffer, and would then work in step.
@@ -31,11 +31,11 @@ class BlockSplitter {
 public:
   BlockSplitter(const For &loop, const LoopSummary &summary, Editor &editor)
       : editor_(editor), builder_(editor.builder), range_(loop.range), summary_(summary),
-        shape_(vectorShapeOf(loop, summary, editor)), turns_(constantTurns(loop)) {}
+        shape_(vectorShapeOf(loop, summary, editor)), iterations_(constantTripCount(loop)) {}
 
-  bool findDoubts();
+  bool findAliases();
   bool needsHelp() const {
-    return needsWorker_ || !turns_ || *turns_ % (vectorBytes / shape_->narrowest) != 0;
+    return needsWorker_ || !iterations_ || *iterations_ % (vectorBytes / shape_->narrowest) != 0;
   }
   bool isAllowed(BlockOptions options) const;
   Statements split(For &loop, bool isEntered);
@@ -46,7 +46,7 @@ private:
   }
   bool suitsWorkInPlace(const Stream &target, const Stream &source) const;
   bool addPair(size_t a, size_t b);
-  Expr *wholeTurns(const For &loop, const Type *type);
+  Expr *wholeIterations(const For &loop, const Type *type);
   For *countingFromZero(const For &loop);
   void startAfter(Expr *done, For &loop);
   Expr *testsBut(std::optional<size_t> stream, const Linear &end);
@@ -57,8 +57,8 @@ private:
   Range range_;
   const LoopSummary &summary_;
   std::optional<VectorShape> shape_;
-  std::optional<uint64_t> turns_;
-  llvm::SmallVector<Doubt, 4> doubts_;
+  std::optional<uint64_t> iterations_;
+  llvm::SmallVector<AliasPair, 4> aliases_;
   bool needsWorker_ = false;
 };
 
@@ -79,8 +79,8 @@ bool BlockSplitter::addPair(size_t a, size_t b) {
   const Region regionA = regionOf(a, *summary_.to);
   const Region regionB = regionOf(b, *summary_.to);
   const Separation found = separation(regionA, regionB, editor_);
-  // clang passes a value that two streams read from turn to turn, and then cannot vectorise. It
-  // does not when each has a pointer of its own.
+  // clang passes a value that two streams read from iteration to iteration, and then cannot
+  // vectorise. It does not when each has a pointer of its own.
   const bool neighbours = areNeighbours(first, second);
   needsWorker_ |= found != Separation::Evident || (neighbours && !regionA.isWritten);
   if (found <= Separation::Proved)
@@ -92,50 +92,53 @@ bool BlockSplitter::addPair(size_t a, size_t b) {
   const bool areInStep = !regionB.isWritten && first.stride() == second.stride() &&
                          baseA->type->element == baseB->type->element && !sameExpr(baseA, baseB);
   const bool equalOrApart = areInStep && areEqualOrApart(regionA, regionB, editor_);
-  doubts_.push_back(
+  aliases_.push_back(
       {a, b, equalOrApart || (areInStep && suitsWorkInPlace(first, second)), equalOrApart});
   return true;
 }
 
-bool BlockSplitter::findDoubts() {
+bool BlockSplitter::findAliases() {
   if (!shape_)
     return false;
   for (size_t b = 0; b < shape_->streams.size(); ++b)
     for (size_t a = 0; a < b; ++a)
       if (!addPair(a, b))
         return false;
-  std::stable_partition(doubts_.begin(), doubts_.end(), std::mem_fn(&Doubt::equalOrApart));
-  return doubts_.size() <= mostTests;
+  std::stable_partition(aliases_.begin(), aliases_.end(), std::mem_fn(&AliasPair::equalOrApart));
+  return aliases_.size() <= mostTests;
 }
 
 bool BlockSplitter::isAllowed(BlockOptions options) const {
-  if (turns_ && *turns_ < vectorBytes / shape_->narrowest)
+  if (iterations_ && *iterations_ < vectorBytes / shape_->narrowest)
     return false;
-  const bool mayTest = options.mayTest || llvm::all_of(doubts_, std::mem_fn(&Doubt::equalOrApart));
+  const bool mayTest =
+      options.mayTest || llvm::all_of(aliases_, std::mem_fn(&AliasPair::equalOrApart));
   return !needsWorker_ || (options.mayUseWorkers && mayTest && summary_.carried.size() <= 1);
 }
 
-Expr *BlockSplitter::wholeTurns(const For &loop, const Type *type) {
-  if (turns_)
-    return builder_.integer(type, *turns_ - *turns_ % (vectorBytes / shape_->narrowest), range_);
+Expr *BlockSplitter::wholeIterations(const For &loop, const Type *type) {
+  if (iterations_)
+    return builder_.integer(type, *iterations_ - *iterations_ % (vectorBytes / shape_->narrowest),
+                            range_);
   Expr *block = builder_.integer(type, blockBytes / shape_->narrowest, range_);
-  Expr *turns = builder_.cast(editor_.turnsOf(loop), type, range_);
+  Expr *iterations = builder_.cast(editor_.tripCountOf(loop), type, range_);
   return builder_.binary(Operator::Multiply,
-                         builder_.binary(Operator::Divide, turns, block, range_),
+                         builder_.binary(Operator::Divide, iterations, block, range_),
                          builder_.clone(block), range_);
 }
 
-/// A copy whose end is still to be set. Only from zero does gcc see that the turns are a multiple
-/// of the block.
+/// A copy whose end is still to be set. Only from zero does gcc see that the iterations are a
+/// multiple of the block.
 For *BlockSplitter::countingFromZero(const For &loop) {
   For &blocks = *editor_.copyLoop(loop);
   blocks.unroll = vectorUnroll;
   if (!loop.from->isInteger(0)) {
     const Type *type = loop.from->type;
-    const LocalId turn = editor_.addLocal("turn", type, range_);
-    Expr *index = builder_.binary(Operator::Add, blocks.from, editor_.use(turn, range_), range_);
-    editor_.prepend(builder_.stmt(Declare{range_, blocks.index, index}), blocks);
-    blocks.index = turn;
+    const LocalId iteration = editor_.addLocal("iteration", type, range_);
+    Expr *index =
+        builder_.binary(Operator::Add, blocks.from, editor_.use(iteration, range_), range_);
+    editor_.prepend(builder_.stmt(Declare{range_, blocks.index, index}), blocks.body);
+    blocks.index = iteration;
     blocks.from = builder_.integer(type, 0, range_);
   }
   widenIndices(blocks, editor_);
@@ -158,19 +161,19 @@ Expr *BlockSplitter::testsBut(std::optional<size_t> stream, const Linear &end) {
   Expr *tests = nullptr;
   // By the stream that is written. One test covers neighbours, as in a stencil.
   llvm::SmallVector<std::pair<size_t, Region>, 4> ranges;
-  for (const Doubt &doubt : doubts_) {
-    if (doubt.other == stream)
+  for (const AliasPair &alias : aliases_) {
+    if (alias.other == stream)
       continue;
-    const Region other = regionOf(doubt.other, end);
+    const Region other = regionOf(alias.other, end);
     const auto absorbs = [&](std::pair<size_t, Region> &known) {
-      return known.first == doubt.written && known.second.absorb(other);
+      return known.first == alias.written && known.second.absorb(other);
     };
-    if (doubt.equalOrApart) {
-      Expr *written = builder_.clone(regionOf(doubt.written, end).start.base);
+    if (alias.equalOrApart) {
+      Expr *written = builder_.clone(regionOf(alias.written, end).start.base);
       tests = editor_.both(tests, builder_.binary(Operator::NotEqual, written,
                                                   builder_.clone(other.start.base), range_));
     } else if (llvm::none_of(ranges, absorbs)) {
-      ranges.emplace_back(doubt.written, other);
+      ranges.emplace_back(alias.written, other);
     }
   }
   for (const auto &[written, other] : ranges)
@@ -183,27 +186,29 @@ Stmt *BlockSplitter::chooseWorker(const For &loop, const Expr *whole, Stmt *onOv
   const auto call = [&](std::optional<std::pair<size_t, size_t>> inPlace) {
     return builder_.block({callNewWorker({loop, whole, inPlace, vectorUnroll}, editor_)});
   };
-  const auto inPlace = [&](const Doubt &doubt) { return call({{doubt.other, doubt.written}}); };
-  if (doubts_.empty())
+  const auto inPlace = [&](const AliasPair &alias) { return call({{alias.other, alias.written}}); };
+  if (aliases_.empty())
     return call(std::nullopt).front();
 
   llvm::SmallVector<Branch, 3> branches{{testsBut(std::nullopt, end), call(std::nullopt)}};
   if (!onOverlap)
-    return builder_.stmt(If{range_, builder_.arena.copy(branches), inPlace(doubts_.front())});
-  for (const Doubt &doubt : doubts_) {
+    return builder_.stmt(If{range_, builder_.arena.copy(branches), inPlace(aliases_.front())});
+  for (const AliasPair &alias : aliases_) {
     // Without a contract to go by, one guess is enough.
-    if (!doubt.mayCoincide || branches.size() > (doubt.equalOrApart ? mostInPlaceVersions : 1))
+    if (!alias.mayCoincide ||
+        branches.size() > (alias.equalOrApart ? size_t{mostInPlaceVersions} : 1))
       continue;
     Expr *coincide =
-        builder_.binary(Operator::Equal, regionOf(doubt.written, end).buildStart(builder_, range_),
-                        regionOf(doubt.other, end).buildStart(builder_, range_), range_);
-    branches.push_back({editor_.both(coincide, testsBut(doubt.other, end)), inPlace(doubt)});
+        builder_.binary(Operator::Equal, regionOf(alias.written, end).buildStart(builder_, range_),
+                        regionOf(alias.other, end).buildStart(builder_, range_), range_);
+    branches.push_back({editor_.both(coincide, testsBut(alias.other, end)), inPlace(alias)});
   }
   return builder_.stmt(If{range_, builder_.arena.copy(branches), builder_.block({onOverlap})});
 }
 
 Statements BlockSplitter::split(For &loop, bool isEntered) {
-  const bool mayOverlap = doubts_.size() > 1 || (doubts_.size() == 1 && !doubts_[0].equalOrApart);
+  const bool mayOverlap =
+      aliases_.size() > 1 || (aliases_.size() == 1 && !aliases_[0].equalOrApart);
   Statements out{editor_.comment(mayOverlap ? "Whole blocks can be vectorised, unless the buffers "
                                               "overlap."
                                             : "Whole blocks can be vectorised.",
@@ -211,7 +216,7 @@ Statements BlockSplitter::split(For &loop, bool isEntered) {
   For *inlined = needsWorker_ ? nullptr : countingFromZero(loop);
   // The length has the type of the counter that it bounds, so that gcc has no cast to move.
   const Type *type = inlined ? inlined->from->type : loop.from->type;
-  if (!inlined && !turns_ && fitsIn(*type, *editor_.sizeType()))
+  if (!inlined && !iterations_ && fitsIn(*type, *editor_.sizeType()))
     type = editor_.sizeType();
   const auto zero = [&] { return builder_.integer(type, 0, range_); };
   const auto declare = [&](llvm::StringRef name, const Expr *value) {
@@ -220,8 +225,9 @@ Statements BlockSplitter::split(For &loop, bool isEntered) {
     return editor_.use(local, range_);
   };
 
-  Expr *whole = turns_ ? wholeTurns(loop, type) : declare("whole", wholeTurns(loop, type));
-  const bool hasRest = !turns_ || !whole->isInteger(*turns_);
+  Expr *whole =
+      iterations_ ? wholeIterations(loop, type) : declare("whole", wholeIterations(loop, type));
+  const bool hasRest = !iterations_ || !whole->isInteger(*iterations_);
   Expr *done = builder_.clone(whole);
   Stmt *onOverlap = mayOverlap ? &loop : nullptr;
   if (mayOverlap && hasRest) {
@@ -233,12 +239,13 @@ Statements BlockSplitter::split(For &loop, bool isEntered) {
   if (inlined)
     inlined->to = whole;
   Stmt *blocks = inlined ? inlined : chooseWorker(loop, whole, onOverlap);
-  // With no turn to make, the pointers may be null, and C allows no arithmetic on that.
-  if (!inlined && !turns_)
+  // With no iteration to make, the pointers may be null, and C allows no arithmetic on that.
+  if (!inlined && !iterations_)
     blocks = editor_.ifThen(builder_.binary(Operator::Greater, whole, zero(), range_), {blocks});
   out.push_back(blocks);
 
-  Expr *guard = isEntered || turns_ || loop.from->isInteger(0) ? nullptr : editor_.isEntered(loop);
+  Expr *guard =
+      isEntered || iterations_ || loop.from->isInteger(0) ? nullptr : editor_.isEntered(loop);
   if (hasRest) {
     startAfter(done, loop);
     out.push_back(&loop);
@@ -251,14 +258,14 @@ Statements BlockSplitter::split(For &loop, bool isEntered) {
 std::optional<Statements> splitIntoBlocks(For &loop, const LoopSummary &summary,
                                           BlockOptions options, Editor &editor) {
   BlockSplitter splitter(loop, summary, editor);
-  if (!splitter.findDoubts() || !splitter.needsHelp() || !splitter.isAllowed(options))
+  if (!splitter.findAliases() || !splitter.needsHelp() || !splitter.isAllowed(options))
     return std::nullopt;
   return splitter.split(loop, options.isEntered);
 }
 
 bool isVectorisedAsItIs(const For &loop, const LoopSummary &summary, Editor &editor) {
   BlockSplitter splitter(loop, summary, editor);
-  return splitter.findDoubts() && !splitter.needsHelp();
+  return splitter.findAliases() && !splitter.needsHelp();
 }
 
 } // namespace kc::optimisation

@@ -1,8 +1,9 @@
-// Splits a loop into its whole blocks of turns and the rest. At -O2, gcc vectorises only a loop
-// that needs neither a check for overlap nor a remainder of its own, which the first part now is.
+// Splits a loop into its whole blocks of iterations and the rest. At -O2, gcc vectorises only a
+// loop that needs neither a check for overlap nor a remainder of its own, which the first part now
+// is.
 //
-// Sound because the turns are the same and in the same order. Where the buffers may overlap, the
-// first part runs only behind a test, and otherwise the second part makes every turn.
+// Sound because the iterations are the same and in the same order. Where the buffers may overlap,
+// the first part runs only behind a test, and otherwise the second part makes every iteration.
 #pragma once
 
 #include "passes/optimise/analysis/loop_summary.h"
@@ -12,7 +13,7 @@ namespace kc::optimisation {
 struct BlockOptions {
   bool mayTest;
   bool mayUseWorkers;
-  /// The code runs only if the loop has a turn.
+  /// The code runs only if the loop has an iteration.
   bool isEntered;
 };
 

@@ -49,9 +49,10 @@ std::optional<Statements> copyAtOnce(For &loop, const LoopSummary &summary, bool
   Builder &builder = editor.builder;
   const Range range = loop.range;
   const auto first = [&] { return builder.integer(editor.sizeType(), 0, range); };
-  Stmt *copy = builder.stmt(Blit{range, source.buildStart(builder, range), first(),
-                                 target.buildStart(builder, range), first(), editor.turnsOf(loop),
-                                 /*followsOverlapTest=*/found == Separation::Testable});
+  Stmt *copy =
+      builder.stmt(Blit{range, source.buildStart(builder, range), first(),
+                        target.buildStart(builder, range), first(), editor.tripCountOf(loop),
+                        /*followsOverlapTest=*/found == Separation::Testable});
   Statements out{editor.comment("The loop only copies.", range), copy};
   if (found == Separation::Testable)
     out = {editor.comment("The loop only copies, unless the buffers overlap.", range),
@@ -60,9 +61,9 @@ std::optional<Statements> copyAtOnce(For &loop, const LoopSummary &summary, bool
   const auto isPlain = [](const Region &region) {
     return region.start.base->kind == ExprKind::Local && region.start.offset->isZero();
   };
-  const bool suitsNoTurns = found != Separation::Testable && loop.from->isInteger(0) &&
-                            isPlain(source) && isPlain(target);
-  return isEntered || suitsNoTurns ? out : editor.ifEntered(loop, out);
+  const bool suitsNoIterations = found != Separation::Testable && loop.from->isInteger(0) &&
+                                 isPlain(source) && isPlain(target);
+  return isEntered || suitsNoIterations ? out : editor.ifEntered(loop, out);
 }
 
 } // namespace kc::optimisation

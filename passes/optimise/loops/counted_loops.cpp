@@ -1,5 +1,6 @@
 #include "passes/optimise/loops/counted_loops.h"
 
+#include "passes/optimise/analysis/canonical.h"
 #include "passes/optimise/analysis/separation.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -11,7 +12,7 @@ using namespace core;
 namespace {
 
 /// How far back to look for the counter's first value.
-constexpr size_t mostStatementsBack = 8;
+constexpr AnalysisLimit mostStatementsBack{8};
 
 class CountedLoopMatcher {
 public:
@@ -36,15 +37,18 @@ private:
   Builder &builder_;
   const Function &function_;
   /// The header, and the body without its increment.
-  Statements turn_;
+  Statements iteration_;
   /// A local, or `*p` of one.
   Expr *counter_ = nullptr;
   Expr *bound_ = nullptr;
+  /// With `!=`, a counter that starts above the bound goes on until it wraps round. With a plain
+  /// `+`, that would be an overflow.
+  bool mayStartAboveBound_ = false;
 };
 
-/// Looks through the immutable locals of one turn.
+/// Looks through the immutable locals of one iteration.
 Expr *CountedLoopMatcher::resolve(Expr *expr) const {
-  for (const Stmt *stmt : llvm::reverse(turn_)) {
+  for (const Stmt *stmt : llvm::reverse(iteration_)) {
     const auto *declare = stmt->dynCast<Declare>();
     if (declare && declare->value && expr->isLocal(declare->local) && isRegister(*expr) &&
         !function_[declare->local].isMutable)
@@ -62,31 +66,31 @@ bool CountedLoopMatcher::match() {
         return !declare || !declare->value || containsCall(declare->value);
       }))
     return false;
-  turn_.append(loop_.header.begin(), loop_.header.end());
-  turn_.append(loop_.body.begin(), loop_.body.end() - 1);
+  iteration_.append(loop_.header.begin(), loop_.header.end());
+  iteration_.append(loop_.body.begin(), loop_.body.end() - 1);
   counter_ = increment->place;
-  const bool isCell = counter_->kind == ExprKind::Index && counter_->operand(1)->isInteger(0) &&
-                      isRegister(*counter_->operand(0)) &&
-                      !function_[counter_->operand(0)->local].isMutable;
-  if (!isCell && !isRegister(*counter_))
+  const bool isInMemory = counter_->kind == ExprKind::Index && counter_->operand(1)->isInteger(0) &&
+                          isRegister(*counter_->operand(0)) &&
+                          !function_[counter_->operand(0)->local].isMutable;
+  if (!isInMemory && !isRegister(*counter_))
     return false;
 
-  const Expr &next = *resolve(increment->value);
-  const Expr &test = *resolve(loop_.condition);
-  const bool isExact = next.isBinary(Operator::Add);
-  if ((!isExact && !next.isBinary(Operator::WrappingAdd)) || !isCounter(next.operand(0)) ||
-      !resolve(next.operand(1))->isInteger(1))
+  const std::optional<Canonical> next = matchBinary(*resolve(increment->value), Operator::Add);
+  std::optional<Canonical> test = canonical(*resolve(loop_.condition));
+  if (!next || !test || !isCounter(next->lhs) || !resolve(next->rhs)->isInteger(1))
     return false;
-  // A counter that starts above the bound of a `!=` would overflow.
-  if (!test.isBinary(Operator::Less) && !(isExact && test.isBinary(Operator::NotEqual)))
-    return false;
-  bound_ = resolve(test.operand(1));
-  return isCounter(test.operand(0));
+  const bool meetsBound = test->op == Operator::NotEqual;
+  if (meetsBound && !isCounter(test->lhs))
+    std::swap(test->lhs, test->rhs);
+  mayStartAboveBound_ = meetsBound && next->wraps;
+  bound_ = resolve(test->rhs);
+  return (meetsBound || test->op == Operator::Less) && isCounter(test->lhs);
 }
 
 bool CountedLoopMatcher::isFixedBound(const LoopSummary &summary) const {
   const auto isDeclaredInside = [&](LocalId local) {
-    return llvm::any_of(turn_, [&](const Stmt *stmt) { return declaredLocal(*stmt) == local; });
+    return llvm::any_of(iteration_,
+                        [&](const Stmt *stmt) { return declaredLocal(*stmt) == local; });
   };
   const auto varies = [&](const Expr &node) {
     if (node.kind == ExprKind::Local)
@@ -110,15 +114,15 @@ bool CountedLoopMatcher::isCounterApart(const LoopSummary &summary) {
 }
 
 bool CountedLoopMatcher::startsAtZero(Block before) const {
-  const bool isCell = counter_->kind == ExprKind::Index;
-  const LocalId local = isCell ? counter_->operand(0)->local : counter_->local;
+  const bool isInMemory = counter_->kind == ExprKind::Index;
+  const LocalId local = isInMemory ? counter_->operand(0)->local : counter_->local;
   for (const Stmt *stmt : llvm::reverse(before.take_back(mostStatementsBack))) {
     const auto *declare = stmt->dynCast<Declare>();
     const auto *allocation = stmt->dynCast<Allocate>();
     if (declaredLocal(*stmt) == local) {
-      const Expr *first = allocation           ? allocation->fill
-                          : declare && !isCell ? declare->value
-                                               : nullptr;
+      const Expr *first = allocation               ? allocation->fill
+                          : declare && !isInMemory ? declare->value
+                                                   : nullptr;
       return first && first->isInteger(0);
     }
     bool hasEffect = !declare && !allocation;
@@ -135,7 +139,7 @@ std::optional<CountedLoop> CountedLoopMatcher::restate(Block before) {
   const bool fromZero = startsAtZero(before);
   Expr *from = fromZero ? builder_.integer(type, 0, range) : counter_;
   const For draft{range, editor_.addLocal(editor_.nameFor(*counter_), type, range), from, bound_,
-                  turn_};
+                  iteration_};
   const std::optional<LoopSummary> summary = summarise(draft, editor_);
   if (!summary || !isFixedBound(*summary))
     return std::nullopt;
@@ -158,7 +162,12 @@ std::optional<CountedLoop> CountedLoopMatcher::restate(Block before) {
     return std::nullopt;
 
   Stmt *finish = builder_.stmt(Assign{range, builder_.clone(counter_), builder_.clone(bound_)});
-  return CountedLoop{&loop, fromZero ? finish : editor_.ifThen(editor_.isEntered(loop), {finish})};
+  if (fromZero)
+    return CountedLoop{&loop, finish, nullptr};
+  Expr *test = mayStartAboveBound_ ? builder_.binary(Operator::LessEqual, builder_.clone(counter_),
+                                                     builder_.clone(bound_), range)
+                                   : nullptr;
+  return CountedLoop{&loop, editor_.ifThen(editor_.isEntered(loop), {finish}), test};
 }
 
 } // namespace

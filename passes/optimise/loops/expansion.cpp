@@ -10,7 +10,7 @@ using namespace core;
 
 namespace {
 
-constexpr uint32_t mostExpansionNodes = 600;
+constexpr AnalysisLimit mostExpansionNodes{600};
 
 bool returnsOnlyAtEnd(const Function &function) {
   return !anyStatementIn(function.body, [&](const Stmt &stmt) {

@@ -1,6 +1,7 @@
 #include "passes/optimise/loops/flattening.h"
 
 #include "passes/eval/arithmetic.h"
+#include "passes/optimise/analysis/canonical.h"
 #include "passes/optimise/analysis/linear.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -11,9 +12,9 @@ using namespace core;
 
 namespace {
 
-constexpr uint64_t mostFlattenedTurns = 8;
+constexpr AnalysisLimit mostFlattenedIterations{8};
 /// The result must still be easy to read.
-constexpr uint64_t mostFlattenedNodes = 240;
+constexpr AnalysisLimit mostFlattenedNodes{240};
 
 /// A C compiler would warn of the copies in which such a test is decided.
 bool testsCounter(const For &loop) {
@@ -25,13 +26,13 @@ bool testsCounter(const For &loop) {
 
 /// Above the limit if the block cannot be flattened.
 uint64_t flattenedSize(Block block, bool mayLoop) {
-  constexpr uint64_t refused = mostFlattenedNodes + 1;
+  const uint64_t refused = mostFlattenedNodes + 1;
   uint64_t size = 0;
   for (const Stmt *stmt : block) {
     uint64_t copies = 1;
     if (const auto *inner = stmt->dynCast<For>(); inner && mayLoop) {
-      copies = constantTurns(*inner).value_or(0);
-      if (copies == 0 || copies > mostFlattenedTurns || !isUnsignedWord(*inner->from->type))
+      copies = constantTripCount(*inner).value_or(0);
+      if (copies == 0 || copies > mostFlattenedIterations || !isUnsignedWord(*inner->from->type))
         return refused;
     } else if (!isStraight(*stmt)) {
       return refused;
@@ -51,9 +52,9 @@ Expr *folded(Expr *node, Builder &builder) {
   Expr *lhs = node->operand(0);
   Expr *rhs = node->operand(1);
   if (lhs->kind != ExprKind::Integer || rhs->kind != ExprKind::Integer) {
-    if (rhs->isInteger(0) && (node->op == Operator::Add || isShift(node->op)))
-      return lhs;
-    return lhs->isInteger(0) && node->op == Operator::Add ? rhs : node;
+    const Canonical form = *canonical(*node);
+    const bool ignoresZero = form.op == Operator::Add || isShift(form.op);
+    return ignoresZero && form.rhs->isInteger(0) ? form.lhs : node;
   }
   // The result in a `usize` may depend on the target.
   if (node->type->is(Scalar::USize))
@@ -69,10 +70,10 @@ Expr *folded(Expr *node, Builder &builder) {
 }
 
 void writeOut(const For &inner, Copier &copier, Statements &out, Builder &builder) {
-  for (Bits turn = inner.from->bits(); turn < inner.to->bits(); ++turn) {
+  for (Bits iteration = inner.from->bits(); iteration < inner.to->bits(); ++iteration) {
     const Block copy = copier.copy(inner.body);
     rewriteExprs(copy, [&](Expr *&node) {
-      node = node->isLocal(inner.index) ? builder.integer(node->type, turn, node->range)
+      node = node->isLocal(inner.index) ? builder.integer(node->type, iteration, node->range)
                                         : folded(node, builder);
     });
     llvm::append_range(out, copy);

@@ -1,5 +1,6 @@
-// Writes out the turns of a loop's short inner loops, such as the taps of a filter or the words of
-// a small state, so that the other transformations can treat the outer loop as an innermost one.
+// Writes out the iterations of a loop's short inner loops, such as the taps of a filter or the
+// words of a small state, so that the other transformations can treat the outer loop as an
+// innermost one.
 //
 // Sound because each copy is the inner body with the literal that its counter would have.
 #pragma once

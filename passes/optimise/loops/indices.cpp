@@ -65,7 +65,7 @@ void Widener::noteIndex(const Expr &index) {
   }
   // A C compiler works out for itself that arithmetic on a few literals does not wrap.
   for (const Expr *operand : index.operands()) {
-    mayWrap_ |= !constantTurns(loop_) || (!isMoving(*operand) && !isLiteral(operand));
+    mayWrap_ |= !constantTripCount(loop_) || (!isMoving(*operand) && !isLiteral(operand));
     noteIndex(*operand);
   }
 }

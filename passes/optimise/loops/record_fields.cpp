@@ -10,13 +10,14 @@ using namespace core;
 
 namespace {
 
-constexpr size_t mostFields = 12;
+constexpr AnalysisLimit mostFields{12};
 
+/// A record may be copied while a field is unset. Only a `bool` can then trap when it is loaded.
 bool isSmallRecord(const Type &type, size_t &fields) {
   if (!type.isRecordOrTuple())
     return false;
   return llvm::all_of(type.data->fields, [&](const Variable &field) {
-    return ++fields <= mostFields && !field.type->isArray() &&
+    return ++fields <= mostFields && !field.type->isArray() && !field.type->is(Scalar::Bool) &&
            (!field.type->data || isSmallRecord(*field.type, fields));
   });
 }
@@ -82,7 +83,7 @@ void RecordSplitter::declare(LocalId local, Expr *value, Range range, Statements
     out.push_back(builder_.stmt(Declare{range, local, value}));
     return;
   }
-  llvm::SmallVector<Expr *, mostFields> parts;
+  llvm::SmallVector<Expr *, 8> parts;
   for (uint32_t i = 0; i < variable.type->data->fields.size(); ++i) {
     const Variable &field = variable.type->data->fields[i];
     // A temporary, so that it is folded into its use again where nothing comes of this.

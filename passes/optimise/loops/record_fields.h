@@ -2,8 +2,8 @@
 // kept in a local by itself. Extracted code updates one field by loading the record and storing a
 // new one.
 //
-// Sound because a record is its fields: all are still read before any is written, in the turn in
-// which the source reads them.
+// Sound because a record is its fields: all are still read before any is written, in the iteration
+// in which the source reads them.
 #pragma once
 
 #include "passes/optimise/editing/editor.h"

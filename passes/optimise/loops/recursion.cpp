@@ -22,9 +22,18 @@ bool endsInRestart(const Statements &side) {
   return !side.empty() && side.back()->kind == StmtKind::Restart;
 }
 
-/// Assigns the parameters all at once, and last the one that the test compares. Returns false if
+/// The parameter that the test compares and the call changes. Null if there is none.
+const Expr *counterOf(const Expr &test, const Restart &restart) {
+  for (const Expr *side : test.operands())
+    if (side->kind == ExprKind::Local && indexOf(side->local) < restart.arguments.size() &&
+        !restart.arguments[indexOf(side->local)]->isLocal(side->local))
+      return side;
+  return nullptr;
+}
+
+/// Assigns the parameters all at once, and the counter last. Returns false if
 /// one that changes is not a plain scalar.
-bool addSteps(const Restart &restart, const Expr &test, Statements &turn, Editor &editor) {
+bool addSteps(const Restart &restart, const Expr *counter, Statements &iteration, Editor &editor) {
   Statements steps;
   Stmt *last = nullptr;
   for (uint32_t i = 0; i < restart.arguments.size(); ++i) {
@@ -36,13 +45,13 @@ bool addSteps(const Restart &restart, const Expr &test, Statements &turn, Editor
       return false;
     const Range range = value->range;
     const LocalId next = editor.addLocal("", value->type, range);
-    turn.push_back(editor.builder.stmt(Declare{range, next, value}));
-    (test.operand(0)->isLocal(parameter) ? last : steps.emplace_back()) =
+    iteration.push_back(editor.builder.stmt(Declare{range, next, value}));
+    (counter && counter->isLocal(parameter) ? last : steps.emplace_back()) =
         editor.builder.stmt(Assign{range, editor.use(parameter, range), editor.use(next, range)});
   }
-  llvm::append_range(turn, steps);
+  llvm::append_range(iteration, steps);
   if (last)
-    turn.push_back(last);
+    iteration.push_back(last);
   return true;
 }
 
@@ -55,23 +64,22 @@ std::optional<RestatedRecursion> restateRecursion(Editor &editor) {
     return std::nullopt;
   Expr *condition = test->branches.front().condition;
   const bool repeatsIfTrue = endsInRestart(sideOf(body, true));
-  Statements turn = sideOf(body, repeatsIfTrue);
-  if (condition->kind != ExprKind::Binary || !endsInRestart(turn))
+  Statements iteration = sideOf(body, repeatsIfTrue);
+  if (condition->kind != ExprKind::Binary || !endsInRestart(iteration))
     return std::nullopt;
   Statements exit = sideOf(body, !repeatsIfTrue);
   const bool exitRestarts =
       anyStatementIn(exit, [](const Stmt &stmt) { return stmt.kind == StmtKind::Restart; });
-  const Restart &restart = turn.pop_back_val()->as<Restart>();
-  if (exitRestarts || !addSteps(restart, *condition, turn, editor))
+  const Restart &restart = iteration.pop_back_val()->as<Restart>();
+  const Expr *counter = counterOf(*condition, restart);
+  if (exitRestarts || !addSteps(restart, counter, iteration, editor))
     return std::nullopt;
   Builder &builder = editor.builder;
   Expr *goesOn = repeatsIfTrue ? condition : builder.negation(condition);
-  const Expr *counter = condition->operand(0);
   const bool needsCounter =
-      counter->kind != ExprKind::Local ||
-      anyNodeIn(exit, [&](const Expr &node) { return sameExpr(&node, counter); });
-  return RestatedRecursion{builder.stmt(While{test->range, {}, goesOn, builder.block(turn)}), exit,
-                           needsCounter};
+      !counter || anyNodeIn(exit, [&](const Expr &node) { return sameExpr(&node, counter); });
+  return RestatedRecursion{builder.stmt(While{test->range, {}, goesOn, builder.block(iteration)}),
+                           exit, needsCounter};
 }
 
 } // namespace kc::optimisation

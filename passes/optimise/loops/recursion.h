@@ -2,9 +2,9 @@
 // loop for the other transformations. F* code counts in this way wherever it has no loop
 // combinator.
 //
-// Sound because the loop makes the same turns, and assigns the parameters as the call would. Those
-// that change are all scalars, so what is known of the pointers at the first call holds in every
-// turn.
+// Sound because the loop makes the same iterations, and assigns the parameters as the call would.
+// Those that change are all scalars, so what is known of the pointers at the first call holds in
+// every iteration.
 #pragma once
 
 #include "passes/optimise/editing/editor.h"

@@ -1,5 +1,6 @@
 #include "passes/optimise/loops/reductions.h"
 
+#include "passes/optimise/analysis/canonical.h"
 #include "passes/optimise/analysis/streams.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -10,31 +11,25 @@ using namespace core;
 
 namespace {
 
-constexpr uint64_t turnsInRun = 256;
-constexpr uint64_t turnsInNarrowRun = 128;
+constexpr uint64_t iterationsInRun = 256;
+constexpr uint64_t iterationsInNarrowRun = 128;
 
-/// The one statement of a turn that touches the total.
+/// The one statement of an iteration that touches the total.
 class Addition {
 public:
   Addition(const For &loop, LocalId total, const Function &function);
 
-  /// Null unless the turn only adds one value to the total.
+  /// Null unless the iteration only adds one value to the total.
   Assign *statement = nullptr;
   Expr *addend = nullptr;
-
-  Bits largestAddend() { return largest(*addend); }
 
 private:
   const Expr *valueOf(const Expr &expr) const {
     return expr.kind == ExprKind::Local ? values_.lookup(indexOf(expr.local)) : nullptr;
   }
-  Bits largest(const Expr &expr);
-  Bits largestOfBinary(const Expr &expr, Bits any);
 
-  /// Of the turn's immutable locals.
+  /// Of the iteration's immutable locals.
   llvm::SmallDenseMap<uint32_t, const Expr *, 8> values_;
-  /// Locals that are used twice would make the search exponential.
-  unsigned stepsLeft_ = 200;
 };
 
 Addition::Addition(const For &loop, LocalId total, const Function &function) {
@@ -50,8 +45,7 @@ Addition::Addition(const For &loop, LocalId total, const Function &function) {
       found = assign;
     }
   });
-  if (!found ||
-      !(found->value->isBinary(Operator::Add) || found->value->isBinary(Operator::WrappingAdd)))
+  if (!found || !matchBinary(*found->value, Operator::Add))
     return;
   const auto isTotal = [&](const Expr &node) {
     return node.isLocal(total) || (valueOf(node) && valueOf(node)->isLocal(total));
@@ -67,45 +61,17 @@ Addition::Addition(const For &loop, LocalId total, const Function &function) {
     addend = addend->operand(0);
 }
 
-Bits Addition::largestOfBinary(const Expr &expr, Bits any) {
-  const Bits lhs = largest(*expr.operand(0));
-  const Bits rhs = largest(*expr.operand(1));
-  switch (expr.op) {
-  case Operator::BitAnd: return std::min(lhs, rhs);
-  case Operator::Add:
-  case Operator::WrappingAdd:
-  case Operator::BitOr:
-  case Operator::BitXor: return std::min(lhs + rhs, any);
-  case Operator::ShiftRight:
-    return expr.operand(1)->kind == ExprKind::Integer && rhs < 64 ? lhs >> rhs : lhs;
-  default: return any;
-  }
-}
-
-Bits Addition::largest(const Expr &expr) {
-  if (expr.type->is(Scalar::Bool))
-    return 1;
-  if (!isUnsignedWord(*expr.type) || stepsLeft_ == 0)
-    return UINT64_MAX;
-  --stepsLeft_;
-  const Bits any = largestOf(expr.type->scalar);
-  switch (expr.kind) {
-  case ExprKind::Integer: return expr.bits();
-  case ExprKind::Local: return valueOf(expr) ? largest(*valueOf(expr)) : any;
-  case ExprKind::Cast: return std::min(largest(*expr.operand(0)), any);
-  case ExprKind::Conditional: return std::max(largest(*expr.operand(1)), largest(*expr.operand(2)));
-  case ExprKind::Binary: return largestOfBinary(expr, any);
-  default: return any;
-  }
-}
-
 std::optional<Scalar> narrowTypeOf(const For &loop, LocalId total, const VectorShape &shape,
-                                   const Function &function) {
-  Addition addition(loop, total, function);
-  const Type &type = *function[total].type;
+                                   Editor &editor) {
+  const Addition addition(loop, total, editor.function());
+  const Type &type = *editor.function()[total].type;
   if (!isUnsignedWord(type) || !addition.statement)
     return std::nullopt;
-  const Bits largestSum = addition.largestAddend() * turnsInNarrowRun;
+  editor.learnRanges(loop);
+  Bits largestSum = 0;
+  for (const tidying::ValueRanges &target : editor.ranges)
+    largestSum =
+        std::max(largestSum, Bits(target.of(*addition.addend).most) * iterationsInNarrowRun);
   for (const Scalar narrow : {Scalar::U8, Scalar::U16})
     if (largestSum <= largestOf(narrow) && widthOf(narrow) >= 8 * shape.narrowest &&
         widthOf(narrow) < widthOf(type.scalar))
@@ -113,7 +79,7 @@ std::optional<Scalar> narrowTypeOf(const For &loop, LocalId total, const VectorS
   return std::nullopt;
 }
 
-Periods addInNarrowRuns(const For &loop, LocalId total, Scalar narrow, Editor &editor) {
+Strips addInNarrowRuns(const For &loop, LocalId total, Scalar narrow, Editor &editor) {
   Builder &builder = editor.builder;
   const Range range = loop.range;
   const Type *type = builder.types.scalar(narrow);
@@ -125,7 +91,7 @@ Periods addInNarrowRuns(const For &loop, LocalId total, Scalar narrow, Editor &e
                   builder.binary(op, editor.use(sum, range), value, range)};
   };
 
-  const Periods runs = wholePeriods(loop, turnsInNarrowRun, "run", editor);
+  const Strips runs = stripMine(loop, iterationsInNarrowRun, "run", editor);
   const Addition addition(*runs.inner, total, editor.function());
   const Operator op = addition.statement->value->op;
   *addition.statement = add(Operator::Add, part, addition.addend);
@@ -142,17 +108,18 @@ std::optional<Runs> gatherInRuns(const For &loop, const LoopSummary &summary, Ed
       !fitsIn(*editor.builder.types.scalar(Scalar::U16), *loop.to->type))
     return std::nullopt;
   const std::optional<VectorShape> shape = vectorShapeOf(loop, summary, editor);
-  if (!shape || (!constantTurns(loop) && walksSizedMemory(summary, editor)))
+  if (!shape || (!constantTripCount(loop) && walksSizedMemory(summary, editor)))
     return std::nullopt;
   const LocalId total = summary.carried.front();
-  const std::optional<uint64_t> turns = constantTurns(loop);
-  if (summary.carried.size() == 1 && turns.value_or(turnsInNarrowRun) >= turnsInNarrowRun)
-    if (const std::optional<Scalar> narrow = narrowTypeOf(loop, total, *shape, editor.function()))
+  const std::optional<uint64_t> iterations = constantTripCount(loop);
+  if (summary.carried.size() == 1 &&
+      iterations.value_or(iterationsInNarrowRun) >= iterationsInNarrowRun)
+    if (const std::optional<Scalar> narrow = narrowTypeOf(loop, total, *shape, editor))
       return Runs{addInNarrowRuns(loop, total, *narrow, editor), true};
-  // A vector of bytes does enough work in one turn.
-  if (turns || shape->narrowest == 1)
+  // A vector of bytes does enough work in one iteration.
+  if (iterations || shape->narrowest == 1)
     return std::nullopt;
-  return Runs{wholePeriods(loop, turnsInRun, "run", editor), false};
+  return Runs{stripMine(loop, iterationsInRun, "run", editor), false};
 }
 
 } // namespace kc::optimisation

@@ -3,17 +3,18 @@
 // Small values, such as bytes or the results of comparisons, are added up in a narrow local for
 // each run: a vector holds more of those, and nothing has to be widened.
 //
-// Sound because the turns are the same and in the same order. A narrow local is used only where the
-// turn does nothing with the total but add to it, and no run of the largest values overflows it.
+// Sound because the iterations are the same and in the same order. A narrow local is used only
+// where the iteration does nothing with the total but add to it, and no run of the largest values
+// overflows it.
 #pragma once
 
 #include "passes/optimise/analysis/loop_summary.h"
-#include "passes/optimise/loops/periods.h"
+#include "passes/optimise/loops/strip_mining.h"
 
 namespace kc::optimisation {
 
 struct Runs {
-  Periods whole;
+  Strips whole;
   bool areNarrow;
 };
 

@@ -11,7 +11,7 @@ using namespace core;
 
 namespace {
 
-constexpr size_t mostShortTurnNodes = 48;
+constexpr size_t mostShortIterationNodes = 48;
 constexpr uint8_t scalarUnroll = 4;
 
 bool isLookUp(const Access &access) { return !access.address.offset && !access.isWrite; }
@@ -25,8 +25,8 @@ bool isBoundByLookUps(const LoopSummary &summary) {
          llvm::count_if(summary.accesses, isLookUp) > 1;
 }
 
-/// Whether gcc sees that no turn's store can reach another buffer.
-bool showsIndependentTurns(const LoopSummary &summary, Editor &editor) {
+/// Whether gcc sees that no iteration's store can reach another buffer.
+bool showsIndependentIterations(const LoopSummary &summary, Editor &editor) {
   const auto regionOf = [&](const Access &access) { return Region::of(access, {}, {}); };
   const auto isApartFromRest = [&](const Access &store) {
     return llvm::all_of(summary.accesses, [&](const Access &other) {
@@ -41,30 +41,29 @@ bool showsIndependentTurns(const LoopSummary &summary, Editor &editor) {
          });
 }
 
-/// Where each turn waits for the one before, the counter costs nothing.
-bool hasShortFreeTurns(const For &loop, const LoopSummary &summary) {
+} // namespace
 
+bool isBoundByItsCounter(const For &loop, const LoopSummary &summary) {
   size_t nodes = 0;
   bool isPlain = llvm::none_of(loop.body, [](const Stmt *s) { return s->kind == StmtKind::If; });
   walkExprs(loop.body, [&](const Expr &node) {
     ++nodes;
     isPlain &= !node.isCall() || wordWidth(node);
   });
-  return isPlain && nodes <= mostShortTurnNodes && summary.carried.empty() &&
+  // Where each iteration waits for the one before, the counter costs nothing.
+  return isPlain && nodes <= mostShortIterationNodes && summary.carried.empty() &&
          !hasRecurrence(summary) &&
-         llvm::none_of(summary.accesses, std::mem_fn(&Access::writesCell));
+         llvm::none_of(summary.accesses, std::mem_fn(&Access::writesFixedAddress));
 }
-
-} // namespace
 
 void hintScalarLoop(For &loop, const LoopSummary &summary, Editor &editor) {
   if (summary.accesses.empty())
     return;
-  if (loop.to->kind == ExprKind::Local && hasShortFreeTurns(loop, summary))
+  if (loop.to->kind == ExprKind::Local && isBoundByItsCounter(loop, summary))
     loop.unroll = scalarUnroll;
   if (spellsWordsInBytes(summary) ||
-      (isBoundByLookUps(summary) && showsIndependentTurns(summary, editor)))
-    editor.prepend(editor.scalarMark(loop.range), loop);
+      (isBoundByLookUps(summary) && showsIndependentIterations(summary, editor)))
+    editor.markScalar(loop);
 }
 
 } // namespace kc::optimisation

@@ -66,21 +66,21 @@ private:
   For &loop_;
   const LoopSummary summary_;
   const VectorShape shape_;
-  LocalId turn_{};
+  LocalId iteration_{};
   Expr *count_ = nullptr;
   llvm::SmallVector<Parameter, 8> parameters_;
 };
 
 void WorkerBuilder::redirect(const Stream &stream, LocalId pointer) {
-  const Linear turn = Linear::ofValue(editor_.use(turn_, range_));
+  const Linear iteration = Linear::ofValue(editor_.use(iteration_, range_));
   const Linear last = Linear::ofValue(count_).minus(Linear::of(1));
   const Linear window =
-      Linear().plus(stream.stride() > 0 ? turn : last.minus(turn), stream.window.width);
+      Linear().plus(stream.stride() > 0 ? iteration : last.minus(iteration), stream.window.width);
   for (const size_t index : stream.accesses) {
     const Access &access = summary_.accesses[index];
     const Linear above = access.address.offset->minus(*stream.window.address.offset);
     Expr *start = editor_.use(pointer, range_);
-    Expr *offset = window.plus(above).build(builder_, range_);
+    Expr *offset = window.plus(above).build(builder_, editor_.sizeType(), range_);
     Expr *&slot = *access.slot;
     if (access.kind == Access::Kind::Word) {
       slot = builder_.expr(ExprKind::Offset, start->type, range_, {start, offset});
@@ -93,7 +93,7 @@ void WorkerBuilder::redirect(const Stream &stream, LocalId pointer) {
 }
 
 void WorkerBuilder::addStreamParameters() {
-  const Linear end = summary_.from->plus(Linear::ofValue(plan_.turns));
+  const Linear end = summary_.from->plus(Linear::ofValue(plan_.iterations));
   llvm::SmallVector<size_t> targetsFirst;
   for (const bool isWritten : {true, false})
     for (size_t i = 0; i < shape_.streams.size(); ++i)
@@ -114,14 +114,14 @@ void WorkerBuilder::addStreamParameters() {
 
 /// The source's index survives only where it is also data.
 void WorkerBuilder::countFromZero() {
-  Expr *index = builder_.cast(editor_.use(turn_, range_), loop_.from->type, range_);
+  Expr *index = builder_.cast(editor_.use(iteration_, range_), loop_.from->type, range_);
   if (!loop_.from->isInteger(0))
     index = builder_.binary(Operator::Add, loop_.from, index, range_);
   caller_[loop_.index].name = {};
-  editor_.prepend(builder_.stmt(Declare{range_, loop_.index, index}), loop_);
+  editor_.prepend(builder_.stmt(Declare{range_, loop_.index, index}), loop_.body);
   LocalSet used;
   loop_ = For{range_,
-              turn_,
+              iteration_,
               builder_.integer(editor_.sizeType(), 0, range_),
               count_,
               withoutUnusedLocals(loop_.body, used, builder_),
@@ -160,14 +160,14 @@ Function &WorkerBuilder::declareWorker(Renaming &renaming, const Type *result) {
 }
 
 Stmt *WorkerBuilder::run() {
-  turn_ = editor_.addLocal(caller_[loop_.index].name.str(), editor_.sizeType(), range_);
-  Expr *turns = builder_.cast(builder_.clone(plan_.turns), editor_.sizeType(), range_);
-  const bool fixedCount = turns->kind == ExprKind::Integer;
-  count_ = fixedCount ? turns
+  iteration_ = editor_.addLocal(caller_[loop_.index].name.str(), editor_.sizeType(), range_);
+  Expr *iterations = builder_.cast(builder_.clone(plan_.iterations), editor_.sizeType(), range_);
+  const bool fixedCount = iterations->kind == ExprKind::Integer;
+  count_ = fixedCount ? iterations
                       : editor_.use(editor_.addLocal("count", editor_.sizeType(), range_), range_);
   addStreamParameters();
   if (!fixedCount)
-    parameters_.push_back({count_->local, turns, false});
+    parameters_.push_back({count_->local, iterations, false});
   countFromZero();
   addValueParameters();
 

@@ -1,4 +1,4 @@
-// Moves the first turns of a loop into a static function, with a `restrict` parameter for each
+// Moves the first iterations of a loop into a static function, with a `restrict` parameter for each
 // stream. That is the only place where C compilers heed `restrict`, so it is how they learn about
 // buffers in records, ranges of one buffer, and buffers that a test has just found apart.
 //
@@ -13,8 +13,8 @@ namespace kc::optimisation {
 struct WorkerPlan {
   /// It has simple bounds, a VectorShape, and at most one carried local.
   const core::For &loop;
-  /// A literal or a local: how many turns to make, from the first.
-  const core::Expr *turns;
+  /// A literal or a local: how many iterations to make, from the first.
+  const core::Expr *iterations;
   /// Where the caller has found two streams at one address: the one that is only read, and the one
   /// whose pointer serves for both.
   std::optional<std::pair<size_t, size_t>> inPlace;

@@ -1,4 +1,4 @@
-#include "passes/optimise/calls/twins.h"
+#include "passes/optimise/calls/inline_clones.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -8,10 +8,10 @@ using namespace core;
 
 namespace {
 
-class TwinMaker {
+class CloneMaker {
 public:
-  explicit TwinMaker(Editor &editor)
-      : editor_(editor), isHot_(editor.program.functions.size()), twins_(isHot_.size()) {}
+  explicit CloneMaker(Editor &editor)
+      : editor_(editor), isHot_(editor.program.functions.size()), clones_(isHot_.size()) {}
 
   void run();
 
@@ -19,36 +19,36 @@ private:
   void findLoops(Block block, Function &function);
   void findCalls(Block block, Function &caller);
   void warm(Function &function);
-  Function &twinOf(Function &original);
+  Function &cloneOf(Function &original);
 
   Editor &editor_;
   // By function id.
   std::vector<bool> isHot_;
-  std::vector<Function *> twins_;
+  std::vector<Function *> clones_;
   std::vector<Function *> pending_;
   llvm::SmallVector<std::pair<Expr *, Function *>> redirected_;
 };
 
-void TwinMaker::warm(Function &function) {
+void CloneMaker::warm(Function &function) {
   if (function.kind != FunctionKind::Defined || isHot_[function.id])
     return;
   isHot_[function.id] = true;
   pending_.push_back(&function);
 }
 
-void TwinMaker::findCalls(Block block, Function &caller) {
+void CloneMaker::findCalls(Block block, Function &caller) {
   walkExprs(block, [&](Expr &node) {
     if (node.kind != ExprKind::Call)
       return;
     Function &callee = *node.function;
-    if (editor_.callees.needsTwin(callee, caller))
+    if (editor_.callees.needsClone(callee, caller))
       redirected_.emplace_back(&node, &callee);
     else
       warm(callee);
   });
 }
 
-void TwinMaker::findLoops(Block block, Function &function) {
+void CloneMaker::findLoops(Block block, Function &function) {
   for (Stmt *&stmt : block) {
     if (stmt->kind == StmtKind::For || stmt->kind == StmtKind::While)
       findCalls(Block(stmt), function);
@@ -60,27 +60,27 @@ void TwinMaker::findLoops(Block block, Function &function) {
 }
 
 /// With no file, it is repeated wherever it is used.
-Function &TwinMaker::twinOf(Function &original) {
-  if (twins_[original.id])
-    return *twins_[original.id];
-  Function &twin = editor_.addHelper(original, "_inline");
-  twins_[original.id] = &twin;
-  twin.placement.file = {};
-  twin.alwaysInline = true;
-  twin.effects = original.effects;
-  twin.parameterCount = original.parameterCount;
+Function &CloneMaker::cloneOf(Function &original) {
+  if (clones_[original.id])
+    return *clones_[original.id];
+  Function &clone = editor_.addHelper(original, "_inline");
+  clones_[original.id] = &clone;
+  clone.placement.file = {};
+  clone.alwaysInline = true;
+  clone.effects = original.effects;
+  clone.parameterCount = original.parameterCount;
   for (const Variable &local : original.locals)
-    twin.addLocal(withoutExtent(local));
+    clone.addLocal(withoutExtent(local));
   const auto keep = [](LocalId local, const Expr *) { return local; };
-  twin.body = Copier(editor_.builder, keep).copy(original.body);
-  walkExprs(twin.body, [&](Expr &node) {
+  clone.body = Copier(editor_.builder, keep).copy(original.body);
+  walkExprs(clone.body, [&](Expr &node) {
     if (node.kind == ExprKind::Call && node.function->hasBody() && !isSeenByCallers(*node.function))
-      node.function = &twinOf(*node.function);
+      node.function = &cloneOf(*node.function);
   });
-  return twin;
+  return clone;
 }
 
-void TwinMaker::run() {
+void CloneMaker::run() {
   for (const auto &function : editor_.program.functions)
     if (function->placement.needed && function->kind == FunctionKind::Defined)
       findLoops(function->body, *function);
@@ -89,15 +89,15 @@ void TwinMaker::run() {
     pending_.pop_back();
     findCalls(function.body, function);
   }
-  // Every twin is made from a body as the source has it.
+  // Every clone is made from a body as the source has it.
   for (const auto &[call, callee] : redirected_)
-    twinOf(*callee);
+    cloneOf(*callee);
   for (const auto &[call, callee] : redirected_)
-    call->function = twins_[callee->id];
+    call->function = clones_[callee->id];
 }
 
 } // namespace
 
-void callTwinsFromLoops(Editor &editor) { TwinMaker(editor).run(); }
+void callClonesFromLoops(Editor &editor) { CloneMaker(editor).run(); }
 
 } // namespace kc::optimisation

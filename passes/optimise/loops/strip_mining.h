@@ -1,8 +1,9 @@
-// Splits a loop whose indices repeat, as in `key[i % 16]`, into whole periods and the rest. Within
-// a period the repeating index is a plain counter, so the inner loop can be vectorised or unrolled.
+// Strip-mining: splits a loop into a nest over whole strips of a fixed length, and the rest. Where
+// an index repeats, as in `key[i % 16]`, a strip is one period. Within it the repeating index is a
+// plain counter, so the inner loop can be vectorised or unrolled.
 //
-// Sound because the turns are the same and in the same order, and each period starts at a multiple
-// of its length.
+// Sound because the iterations are the same and in the same order, and each period starts at a
+// multiple of its length.
 #pragma once
 
 #include "passes/optimise/analysis/loop_summary.h"
@@ -17,16 +18,16 @@ std::optional<uint64_t> periodOf(const core::For &loop);
 /// whole period that does not fit, although that never runs.
 bool walksSizedMemory(const LoopSummary &summary, Editor &editor);
 
-struct Periods {
+struct Strips {
   /// Its body is `inner`.
   core::For *outer;
   core::For *inner;
-  /// The first turn that they do not make.
+  /// The first iteration that they do not make.
   core::Expr *end;
 };
 
 /// Made of copies. The loop must have a summary and simple bounds, and start at 0 or else be
 /// entered. `name` is for the outer counter.
-Periods wholePeriods(const core::For &loop, uint64_t period, llvm::StringRef name, Editor &editor);
+Strips stripMine(const core::For &loop, uint64_t period, llvm::StringRef name, Editor &editor);
 
 } // namespace kc::optimisation

@@ -1,5 +1,6 @@
-#include "passes/optimise/loops/counters.h"
+#include "passes/optimise/loops/induction_variables.h"
 
+#include "passes/optimise/analysis/canonical.h"
 #include "passes/optimise/analysis/linear.h"
 
 namespace kc::optimisation {
@@ -8,10 +9,10 @@ using namespace core;
 
 namespace {
 
-/// Follows one local through one turn, as its value at the start plus a constant.
-class Counter {
+/// Follows one local through one iteration, as its value at the start plus a constant.
+class InductionVariable {
 public:
-  Counter(For &loop, LocalId local, Editor &editor)
+  InductionVariable(For &loop, LocalId local, Editor &editor)
       : loop_(loop), local_(local), type_(editor.function()[local].type), editor_(editor),
         builder_(editor.builder) {}
 
@@ -20,9 +21,9 @@ public:
   Stmt *finalAssignment();
 
 private:
-  std::optional<int64_t> gainOf(const Expr &expr) const;
+  std::optional<int64_t> gainOf(const Expr &expr);
   bool assigns(const Stmt &stmt) const;
-  Expr *valueAfter(Expr *turns, int64_t gain, Range range);
+  Expr *valueAfter(Expr *iterations, int64_t gain, Range range);
 
   For &loop_;
   LocalId local_;
@@ -34,28 +35,30 @@ private:
   /// After each assignment.
   llvm::SmallVector<int64_t, 4> assignedGains_;
   int64_t step_ = 0;
+  bool wraps_ = false;
 };
 
-std::optional<int64_t> Counter::gainOf(const Expr &expr) const {
+std::optional<int64_t> InductionVariable::gainOf(const Expr &expr) {
   if (expr.kind == ExprKind::Local) {
     const auto found = gains_.find(indexOf(expr.local));
     return found == gains_.end() ? std::nullopt : std::optional(found->second);
   }
-  if (!expr.isBinary(Operator::Add) || !isUnsignedWord(*type_))
+  const std::optional<Canonical> sum = matchBinary(expr, Operator::Add);
+  if (!sum || !isUnsignedWord(*type_))
     return std::nullopt;
-  const size_t literalSide = expr.operand(0)->kind == ExprKind::Integer ? 0 : 1;
-  const Linear added = Linear::ofValue(expr.operand(literalSide));
-  const std::optional<int64_t> gain = gainOf(*expr.operand(1 - literalSide));
+  const Linear added = Linear::ofValue(sum->rhs);
+  const std::optional<int64_t> gain = gainOf(*sum->lhs);
   if (!gain || !added.isConstant() || *gain + added.constant > static_cast<int64_t>(UINT8_MAX))
     return std::nullopt;
+  wraps_ |= sum->wraps;
   return *gain + added.constant;
 }
 
-bool Counter::assigns(const Stmt &stmt) const {
+bool InductionVariable::assigns(const Stmt &stmt) const {
   return stmt.kind == StmtKind::Assign && rootOfPlace(stmt.as<Assign>().place)->isLocal(local_);
 }
 
-bool Counter::findStep() {
+bool InductionVariable::findStep() {
   gains_[indexOf(local_)] = 0;
   size_t assignments = 0;
   walkStatements(loop_.body, [&](const Stmt &stmt) { assignments += assigns(stmt); });
@@ -76,29 +79,32 @@ bool Counter::findStep() {
          (step_ == 0 || fitsIn(*editor_.function()[loop_.index].type, *type_));
 }
 
-Expr *Counter::valueAfter(Expr *turns, int64_t gain, Range range) {
+Expr *InductionVariable::valueAfter(Expr *iterations, int64_t gain, Range range) {
   const auto literal = [&](int64_t value) {
     return builder_.integer(type_, static_cast<Bits>(value), range);
   };
+  const Operator add = wraps_ ? Operator::WrappingAdd : Operator::Add;
+  const Operator multiply = wraps_ ? Operator::WrappingMultiply : Operator::Multiply;
   Expr *value = editor_.use(local_, range);
   if (step_ != 0) {
-    Expr *steps = builder_.cast(turns, type_, range);
+    Expr *steps = builder_.cast(iterations, type_, range);
     if (step_ != 1)
-      steps = builder_.binary(Operator::Multiply, literal(step_), steps, range);
-    value = builder_.binary(Operator::Add, value, steps, range);
+      steps = builder_.binary(multiply, literal(step_), steps, range);
+    value = builder_.binary(add, value, steps, range);
   }
-  return gain == 0 ? value : builder_.binary(Operator::Add, value, literal(gain), range);
+  return gain == 0 ? value : builder_.binary(add, value, literal(gain), range);
 }
 
-void Counter::replace() {
+void InductionVariable::replace() {
   int64_t gain = 0;
   const auto replaceUse = [&](Expr *&node) {
     if (!node->isLocal(local_))
       return;
-    Expr *turns = editor_.use(loop_.index, node->range);
+    Expr *iterations = editor_.use(loop_.index, node->range);
     if (!loop_.from->isInteger(0))
-      turns = builder_.binary(Operator::Subtract, turns, builder_.clone(loop_.from), node->range);
-    node = valueAfter(turns, gain, node->range);
+      iterations =
+          builder_.binary(Operator::Subtract, iterations, builder_.clone(loop_.from), node->range);
+    node = valueAfter(iterations, gain, node->range);
   };
   Statements kept;
   const int64_t *nextGain = assignedGains_.begin();
@@ -113,20 +119,20 @@ void Counter::replace() {
   loop_.body = builder_.block(kept);
 }
 
-Stmt *Counter::finalAssignment() {
+Stmt *InductionVariable::finalAssignment() {
   if (step_ == 0)
     return nullptr;
   const Range range = loop_.range;
   return builder_.stmt(
-      Assign{range, editor_.use(local_, range), valueAfter(editor_.turnsOf(loop_), 0, range)});
+      Assign{range, editor_.use(local_, range), valueAfter(editor_.tripCountOf(loop_), 0, range)});
 }
 
 } // namespace
 
-Statements replaceCounters(For &loop, llvm::ArrayRef<LocalId> carried, Editor &editor) {
+Statements replaceInductionVariables(For &loop, llvm::ArrayRef<LocalId> carried, Editor &editor) {
   Statements finalValues;
   for (const LocalId local : carried) {
-    Counter counter(loop, local, editor);
+    InductionVariable counter(loop, local, editor);
     if (!counter.findStep())
       continue;
     counter.replace();

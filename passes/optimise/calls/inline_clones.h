@@ -1,8 +1,8 @@
-// Gives the loops that call a small exported function of words, such as a rotation, a twin of it
+// Gives the loops that call a small exported function of words, such as a rotation, a clone of it
 // that is `static inline`. A C compiler cannot inline the function itself from another file, and in
 // a shared library gcc does not even from the same one.
 //
-// Sound because the twin has the same body, and the function keeps its own for C's callers.
+// Sound because the clone has the same body, and the function keeps its own for C's callers.
 // Functions that may be replaced, such as those of a library module, have no body here.
 #pragma once
 
@@ -11,6 +11,6 @@
 namespace kc::optimisation {
 
 /// Redirects the calls in loops, and in the functions that loops call at any depth.
-void callTwinsFromLoops(Editor &editor);
+void callClonesFromLoops(Editor &editor);
 
 } // namespace kc::optimisation

@@ -10,6 +10,6 @@
 namespace kc::optimisation {
 
 /// Of the locals that the editor has added to its function.
-void liftLengths(Editor &editor);
+void hoistLengths(Editor &editor);
 
 } // namespace kc::optimisation

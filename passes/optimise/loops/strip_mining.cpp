@@ -1,4 +1,6 @@
-#include "passes/optimise/loops/periods.h"
+#include "passes/optimise/loops/strip_mining.h"
+
+#include "passes/optimise/analysis/canonical.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/MathExtras.h>
@@ -9,14 +11,15 @@ using namespace core;
 
 namespace {
 
-constexpr uint64_t longestPeriod = 128;
+constexpr AnalysisLimit longestPeriod{128};
 
 /// `n` for `counter % n`, however that is written.
 std::optional<uint64_t> modulusOf(const Expr &node, LocalId counter) {
-  if (node.kind != ExprKind::Binary || !node.operand(0)->isLocal(counter) ||
-      node.operand(1)->kind != ExprKind::Integer || node.operand(1)->bits() > Bits{longestPeriod})
+  const std::optional<Canonical> form = canonical(node);
+  if (!form || !form->lhs->isLocal(counter) || form->rhs->kind != ExprKind::Integer ||
+      form->rhs->bits() > Bits{longestPeriod})
     return std::nullopt;
-  const auto literal = static_cast<uint64_t>(node.operand(1)->narrow);
+  const auto literal = static_cast<uint64_t>(form->rhs->narrow);
   if (node.op == Operator::Remainder)
     return literal;
   if (node.op == Operator::BitAnd && llvm::isMask_64(literal))
@@ -33,7 +36,7 @@ std::optional<uint64_t> periodOf(const For &loop) {
   walkExprs(loop.body, [&](const Expr &node) {
     period = std::max(period, modulusOf(node, loop.index).value_or(0));
   });
-  if (period < 2 || constantTurns(loop).value_or(UINT64_MAX) < 2 * period)
+  if (period < 2 || constantTripCount(loop).value_or(UINT64_MAX) < 2 * period)
     return std::nullopt;
   return period;
 }
@@ -50,16 +53,16 @@ bool walksSizedMemory(const LoopSummary &summary, Editor &editor) {
   });
 }
 
-Periods wholePeriods(const For &loop, uint64_t period, llvm::StringRef name, Editor &editor) {
+Strips stripMine(const For &loop, uint64_t period, llvm::StringRef name, Editor &editor) {
   Builder &builder = editor.builder;
   const Range range = loop.range;
   const Type *type = loop.from->type;
   const auto literal = [&](uint64_t value) { return builder.integer(type, value, range); };
   const auto after = [&](Expr *periods) {
-    Expr *turns = builder.binary(Operator::Multiply, periods, literal(period), range);
+    Expr *iterations = builder.binary(Operator::Multiply, periods, literal(period), range);
     return loop.from->isInteger(0)
-               ? turns
-               : builder.binary(Operator::Add, builder.clone(loop.from), turns, range);
+               ? iterations
+               : builder.binary(Operator::Add, builder.clone(loop.from), iterations, range);
   };
 
   For &inner = *editor.copyLoop(loop);
@@ -72,17 +75,18 @@ Periods wholePeriods(const For &loop, uint64_t period, llvm::StringRef name, Edi
     if (loop.from->isInteger(0) && modulusOf(*node, counter) == period)
       node = editor.use(inner.index, node->range);
   });
-  Expr *turn = builder.binary(Operator::Add, after(editor.use(round, range)),
-                              editor.use(inner.index, range), range);
-  editor.prepend(builder.stmt(Declare{range, counter, turn}), inner);
+  Expr *iteration = builder.binary(Operator::Add, after(editor.use(round, range)),
+                                   editor.use(inner.index, range), range);
+  editor.prepend(builder.stmt(Declare{range, counter, iteration}), inner.body);
 
-  const std::optional<uint64_t> turns = constantTurns(loop);
-  Expr *periods =
-      turns ? literal(*turns / period)
-            : builder.binary(Operator::Divide, editor.turnsOf(loop), literal(period), range);
+  const std::optional<uint64_t> iterations = constantTripCount(loop);
+  Expr *periods = iterations ? literal(*iterations / period)
+                             : builder.binary(Operator::Divide, editor.tripCountOf(loop),
+                                              literal(period), range);
   return {builder.stmt(For{range, round, literal(0), periods, builder.block({&inner})}), &inner,
-          turns ? literal(static_cast<uint64_t>(loop.from->narrow) + *turns / period * period)
-                : after(builder.clone(periods))};
+          iterations
+              ? literal(static_cast<uint64_t>(loop.from->narrow) + *iterations / period * period)
+              : after(builder.clone(periods))};
 }
 
 } // namespace kc::optimisation

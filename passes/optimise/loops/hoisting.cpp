@@ -1,4 +1,4 @@
-#include "passes/optimise/loops/lifting.h"
+#include "passes/optimise/loops/hoisting.h"
 
 #include "passes/optimise/analysis/linear.h"
 
@@ -26,25 +26,25 @@ const Expr *roundedLocal(const Expr &expr) {
   return expr.kind == ExprKind::Local ? &expr : nullptr;
 }
 
-class Lifter {
+class LengthHoister {
 public:
-  explicit Lifter(Editor &editor)
+  explicit LengthHoister(Editor &editor)
       : editor_(editor), function_(editor.function()), depths_(function_.locals.size()) {}
 
   void visit(Block &block);
 
 private:
-  bool lift(Stmt &stmt);
+  bool hoist(Stmt &stmt);
 
   Editor &editor_;
   const Function &function_;
   /// By local: how many loops are around its declaration.
   std::vector<uint32_t> depths_;
   /// For each loop around the current statement, what will stand before it.
-  llvm::SmallVector<Statements, 4> lifted_;
+  llvm::SmallVector<Statements, 4> hoisted_;
 };
 
-bool Lifter::lift(Stmt &stmt) {
+bool LengthHoister::hoist(Stmt &stmt) {
   const auto *declare = stmt.dynCast<Declare>();
   if (!declare || !declare->value || !editor_.isAdded(declare->local) ||
       function_[declare->local].isMutable)
@@ -53,28 +53,28 @@ bool Lifter::lift(Stmt &stmt) {
   if (!length || function_[length->local].isMutable || function_[length->local].addressTaken)
     return false;
   const uint32_t depth = depths_[indexOf(length->local)];
-  if (depth == lifted_.size())
+  if (depth == hoisted_.size())
     return false;
   depths_[indexOf(declare->local)] = depth;
-  lifted_[depth].push_back(&stmt);
+  hoisted_[depth].push_back(&stmt);
   return true;
 }
 
-void Lifter::visit(Block &block) {
+void LengthHoister::visit(Block &block) {
   Statements out;
   for (Stmt *stmt : block) {
-    if (lift(*stmt))
+    if (hoist(*stmt))
       continue;
     const bool isLoop = stmt->kind == StmtKind::For || stmt->kind == StmtKind::While;
     if (isLoop)
-      lifted_.emplace_back();
+      hoisted_.emplace_back();
     if (const std::optional<LocalId> local = declaredLocal(*stmt))
-      depths_[indexOf(*local)] = static_cast<uint32_t>(lifted_.size());
+      depths_[indexOf(*local)] = static_cast<uint32_t>(hoisted_.size());
     forEachBlock(*stmt, [&](Block &inner) { visit(inner); });
     if (isLoop) {
       // A comment stays with the loop that it is about.
       const auto isCode = [](const Stmt *earlier) { return earlier->kind != StmtKind::Comment; };
-      const Statements lengths = lifted_.pop_back_val();
+      const Statements lengths = hoisted_.pop_back_val();
       out.insert(llvm::find_if(llvm::reverse(out), isCode).base(), lengths.begin(), lengths.end());
     }
     out.push_back(stmt);
@@ -85,6 +85,6 @@ void Lifter::visit(Block &block) {
 
 } // namespace
 
-void liftLengths(Editor &editor) { Lifter(editor).visit(editor.function().body); }
+void hoistLengths(Editor &editor) { LengthHoister(editor).visit(editor.function().body); }
 
 } // namespace kc::optimisation
