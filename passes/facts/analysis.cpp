@@ -4,6 +4,7 @@
 #include "ast/support/parallel.h"
 #include "passes/facts/apartness.h"
 #include "passes/facts/facts.h"
+#include "passes/facts/null_flow.h"
 #include "passes/facts/passed_extents.h"
 #include "passes/facts/stored_extents.h"
 #include "passes/facts/walk/binding.h"
@@ -95,8 +96,8 @@ void confirmSuspicions(ProgramFacts &tables) {
   for (FunctionFacts &facts : tables.functions)
     for (Suspicion &suspicion : std::exchange(facts.suspicions, {})) {
       const Source *way = tables.functions[suspicion.callee->id].wayOf(suspicion.parameter);
-      const Use use = way ? way->visibleChange(*suspicion.callee) : Use();
-      if (suspicion.frees ? use.frees : use.writes)
+      const Source::Change change = way ? way->visibleChange(*suspicion.callee) : Source::Change();
+      if (change.certainty == Certainty::Always && change.frees == suspicion.frees)
         facts.diagnostics.push_back(std::move(suspicion.diagnostic));
     }
 }
@@ -155,10 +156,11 @@ Facts analysePointers(core::Program &program, Context &context, const FactsOptio
   facts::findUnknownCallers(*tables);
   const facts::CallGraph graph(*tables, arena);
   tables->component = graph.componentOf();
-  tables->stringsAliasBuffers = graph.castsPointersToStrings();
+  tables->casts = graph.reinterpretations();
   facts::summariseFunctions(*tables, graph);
   facts::confirmSuspicions(*tables);
   facts::inheritApartness(*tables, graph);
+  facts::findOffsetsOfNull(*tables);
 
   facts::inferStoredExtents(*tables, facts::evidenceOfConstants(*tables, arena), arena);
   if (options.localExtents) {

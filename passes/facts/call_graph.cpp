@@ -26,7 +26,9 @@ void CallGraph::Node::add(const Expr &expr) {
   else if (expr.kind == ExprKind::CallIndirect)
     indirectCalls.push_back(&expr);
   else if (expr.kind == ExprKind::Cast && expr.type->kind == TypeKind::String)
-    castsPointerToString = true;
+    casts.pointerToString = true;
+  else if (expr.kind == ExprKind::Cast && expr.type->isPointer())
+    casts.numberToPointer |= expr.operand(0)->type->isInteger();
   for (const Expr *operand : expr.operands())
     if (operand->operandCount != 0 || operand->kind == ExprKind::Call)
       add(*operand);
@@ -39,7 +41,7 @@ CallGraph::CallGraph(ProgramFacts &tables, Arena &arena) : nodes_(tables.program
     Node &node = nodes_[id];
     if (function.kind == FunctionKind::Spec)
       return;
-    node.castsPointerToString = !function.hasBody() && mayPassBufferAsString(function);
+    node.casts.pointerToString = !function.hasBody() && mayPassBufferAsString(function);
     walkStatements(function.body, [&](const Stmt &stmt) {
       forEachOperand(stmt, [&](const Expr *operand) { node.add(*operand); });
     });
@@ -83,8 +85,13 @@ std::vector<uint32_t> CallGraph::componentOf() const {
   return found;
 }
 
-bool CallGraph::castsPointersToStrings() const {
-  return llvm::any_of(nodes_, [](const Node &node) { return node.castsPointerToString; });
+Reinterpretations CallGraph::reinterpretations() const {
+  Reinterpretations all;
+  for (const Node &node : nodes_) {
+    all.pointerToString |= node.casts.pointerToString;
+    all.numberToPointer |= node.casts.numberToPointer;
+  }
+  return all;
 }
 
 } // namespace kc::facts

@@ -24,14 +24,14 @@ public:
   llvm::ArrayRef<uint32_t> calleesOf(uint32_t function) const { return nodes_[function].callees; }
   /// In expression nodes.
   size_t sizeOf(uint32_t function) const { return nodes_[function].size; }
-  bool castsPointersToStrings() const;
+  Reinterpretations reinterpretations() const;
 
 private:
   struct Node {
     llvm::SmallVector<uint32_t, 2> callees;
     llvm::SmallVector<const core::Expr *, 0> indirectCalls;
     size_t size = 1;
-    bool castsPointerToString = false;
+    Reinterpretations casts;
 
     void add(const core::Expr &expr);
   };

@@ -21,6 +21,7 @@ void combine(CountEvidence &all, const CountEvidence &one) {
   all.fromContract |= one.fromContract;
   all.enough &= one.enough;
   all.suggested |= one.suggested;
+  all.setFromContract |= one.setFromContract;
   all.exactWhenSet &= one.exactWhenSet;
   all.exactWhenRead &= one.exactWhenRead;
   all.exactWhenStated &= one.exactWhenStated;
@@ -35,11 +36,17 @@ std::optional<Extent> extentFrom(const CountEvidence &all, bool isHidden, Builde
                                                                   : Extent::Kind::Count;
   extent.basis = all.fromContract ? Extent::Basis::Contract : Extent::Basis::Allocation;
   extent.reason = all.range;
+  // Where C code can set the fields, the program's own records may agree by chance. And a contract
+  // binds only the callers of its own function, so every read must be under one.
   const uint64_t candidates = all.enough & all.suggested;
-  uint64_t siblings = candidates & (all.exactWhenSet | all.exactWhenRead);
-  extent.required = siblings != 0 || !all.fromContract;
+  const uint64_t stated =
+      candidates & (all.fromContract ? all.exactWhenStated : all.setFromContract);
+  uint64_t siblings = isHidden           ? candidates & (all.exactWhenSet | all.exactWhenRead)
+                      : all.fromContract ? stated & all.exactWhenRead
+                                         : 0;
+  extent.required = siblings != 0;
   if (!extent.required)
-    siblings = candidates & all.exactWhenStated;
+    siblings = stated;
   if (siblings != 0) {
     Expr *self = builder.expr(ExprKind::Self, all.record->type, {});
     const auto first = static_cast<uint32_t>(std::countr_zero(siblings));

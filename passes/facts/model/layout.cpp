@@ -12,7 +12,7 @@ using namespace core;
 
 namespace {
 
-constexpr int64_t wordSize = 8;
+constexpr int64_t wordSize = core::Layout::pointerSize;
 constexpr AnalysisLimit mostLeaves{24};
 
 /// No C compiler accepts a type that is larger.
@@ -45,38 +45,36 @@ bool leadsTo(const Type &type, TypeTest holds) { return anyPart(type, true, hold
 
 Layouts::Layouts(const Program &program)
     : data_(program.dataTypes.size()), positions_(program.dataTypes.size()) {
+  core::Layout bytes;
   for (const auto &data : program.dataTypes)
     if (data->type)
-      measure(*data->type);
+      measure(*data->type, bytes);
 }
 
-void Layouts::measure(const Type &type) {
+void Layouts::measure(const Type &type, core::Layout &bytes) {
   if (type.isArray())
-    return measure(*type.element);
+    return measure(*type.element, bytes);
   if (type.kind != TypeKind::Data || data_[type.data->id].size != 0)
     return;
   const DataType &data = *type.data;
-  // Also what a type that wrongly contains itself sees.
-  data_[data.id].size = wordSize;
+  // A type that wrongly contains itself stops here.
+  data_[data.id].size = limited(bytes.sizeOf(type));
 
-  Layout layout{0, 0, false};
+  Layout layout = data_[data.id];
   for (uint32_t caseIndex = 0; caseIndex < data.cases.size(); ++caseIndex) {
-    int64_t size = 0;
     int64_t leaves = 0;
     for (const Variable &field : data.fieldsOf(caseIndex)) {
-      measure(*field.type);
+      measure(*field.type, bytes);
       const Layout inner = layoutOf(*field.type);
-      positions_[data.id].push_back(size);
-      size = limited(SignedBits{size} + inner.size);
       leaves = limited(SignedBits{leaves} + inner.leaves);
       layout.pointers |= inner.pointers;
       layout.pointerFields |= data.kind == DataKind::Record && field.type->isPointer();
     }
-    layout.size = std::max(layout.size, size);
     layout.leaves = std::max(layout.leaves, leaves);
   }
-  data_[data.id] = {limited(layout.size), limited(layout.leaves), layout.pointers,
-                    layout.pointerFields};
+  for (uint32_t field = 0; field < data.fields.size(); ++field)
+    positions_[data.id].push_back(static_cast<int64_t>(bytes.offsetOf(data, field)));
+  data_[data.id] = layout;
 }
 
 Layouts::Layout Layouts::layoutOf(const Type &type) const {

@@ -1,7 +1,9 @@
-// Nominal sizes and field positions, in bytes. They have no padding and are the same on every
-// target. That orders the parts of one buffer rightly, unless a cast reinterprets it.
+// Sizes and field positions in bytes, copied from core::Layout so that threads can share them.
+// Another target may have other numbers, but the same order. So they compare the parts of one
+// buffer rightly, unless a cast reinterprets it.
 #pragma once
 
+#include "ast/core/layout.h"
 #include "ast/core/program.h"
 
 #include <llvm/ADT/STLFunctionalExtras.h>
@@ -57,7 +59,7 @@ public:
     return type.kind == core::TypeKind::Data && layoutOf(type).pointerFields;
   }
 
-  /// The nominal size is the real one, on every target.
+  /// A number of fixed width, or `any`: its size is the same on every target.
   static bool hasExactSize(const core::Type &type);
 
 private:
@@ -68,7 +70,7 @@ private:
     bool pointerFields = false;
   };
   Layout layoutOf(const core::Type &type) const;
-  void measure(const core::Type &type);
+  void measure(const core::Type &type, core::Layout &bytes);
 
   std::vector<Layout> data_;
   std::vector<std::vector<int64_t>> positions_;

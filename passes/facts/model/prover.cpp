@@ -184,6 +184,14 @@ Term Prover::upperAtEntry(Term term, Path path) {
   return searchUpper(term, path, false);
 }
 
+Term Prover::conditionOn(const Atom &atom, Path path) {
+  for (unsigned consulted = 0; path && consulted++ < conditionsConsulted; path = path->outer)
+    if (const Monomial &first = path->nonNegative.monomials()[0];
+        first.newer == &atom && first.coefficient < 0)
+      return path->nonNegative;
+  return {};
+}
+
 Term Prover::constantUpper(Term term) {
   steps_ = static_cast<int>(stepsPerQuestion);
   return searchUpper(term, nullptr, true);

@@ -37,6 +37,8 @@ public:
   /// A bound in the values at the function's entry, or unknown.
   Term upperAtEntry(Term term, Path path);
   Term lowerAtEntry(Term term, Path path);
+  /// The newest condition that bounds the atom from above, or unknown.
+  static Term conditionOn(const Atom &atom, Path path);
   /// A small constant bound that always holds, or unknown.
   Term constantUpper(Term term);
 

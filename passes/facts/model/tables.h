@@ -19,6 +19,9 @@ struct Location {
   bool whole;
   /// Null if it is whole, or has no spelling at the function's entry.
   const core::Expr *spelling = nullptr;
+
+  /// A bare pointer means its stated extent, which the body may leave where more is said to exist.
+  bool holdsEveryAccess() const { return whole && !source->hasUnstatedExtent; }
 };
 
 /// Two locations that the contract keeps apart in every call.
@@ -82,6 +85,8 @@ struct CountEvidence {
   /// Those that equal it where a record is made or changed, where the pointer is read from a
   /// record, and where a contract states it.
   uint64_t exactWhenSet = all, exactWhenRead = all, exactWhenStated = all;
+  /// Those that are set to the count that a contract states of the pointer, if that is no constant.
+  uint64_t setFromContract = 0;
 };
 
 /// The count that a call passes with a pointer.
@@ -137,6 +142,9 @@ struct FunctionFacts {
   llvm::ArrayRef<const core::Expr *> callsLeavingFrame;
   /// Sorted by pointer.
   llvm::ArrayRef<AccessBound> accessBounds;
+  /// The pointer arithmetic whose offset may be 0, and whose pointer is not shown to be other than
+  /// null; and the arguments and results that are shown to be.
+  llvm::ArrayRef<const core::Expr *> offsets, notNull;
   llvm::ArrayRef<CountEvidence> countEvidence;
   llvm::ArrayRef<PassedCount> passedCounts;
   std::vector<BufferState> buffers;
@@ -184,6 +192,14 @@ struct DirectCall {
   bool isOptional = false;
 };
 
+/// What some code in the program does, which makes other values stand for pointers everywhere.
+struct Reinterpretations {
+  /// Reading a string may then read a buffer.
+  bool pointerToString = false;
+  /// A number from an external may then be the address of an argument.
+  bool numberToPointer = false;
+};
+
 struct ProgramFacts {
   ProgramFacts(core::Program &program, const FactsOptions &options)
       : program(program), options(options), layouts(program), rawC(program),
@@ -205,8 +221,7 @@ struct ProgramFacts {
   llvm::DenseSet<std::pair<uint32_t, uint32_t>> offsetsOfNull;
   /// Functions that call each other share one.
   std::vector<uint32_t> component;
-  /// Some pointer is cast to a string, so reading a string may read a buffer.
-  bool stringsAliasBuffers = false;
+  Reinterpretations casts;
   /// The origin of a pointer that the analysis never saw. It may overlap every other.
   Source anything;
 

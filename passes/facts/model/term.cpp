@@ -46,6 +46,14 @@ int64_t roundedDown(int64_t dividend, int64_t divisor) {
   return dividend / divisor - (dividend % divisor < 0 ? 1 : 0);
 }
 
+uint8_t depthOf(Term term) {
+  uint8_t depth = 0;
+  for (const Monomial &monomial : term.monomials())
+    depth =
+        std::max({depth, monomial.newer->depth, monomial.older ? monomial.older->depth : depth});
+  return depth;
+}
+
 uint64_t orderOf(const Monomial &monomial) {
   return uint64_t{monomial.newer->age} << 32 | (monomial.older ? monomial.older->age : 0);
 }
@@ -110,16 +118,40 @@ Atom &Algebra::makeAtom(Atom::Kind kind, bool atEntry, Interval interval) {
 
 Term Algebra::entry(const EntryPlace &place) {
   Atom &atom = makeAtom(Atom::Kind::Entry, true, Interval::of(*place.type));
+  atom.type = place.type;
   atom.place = arena_.make<EntryPlace>(place);
   return atom.term();
 }
 
-Term Algebra::opaque(Interval interval, Term lower, Term upper) {
+Atom &Algebra::makeOpaque(Interval interval, Term lower, Term upper) {
   interval.low = std::max(interval.low, lower.interval().low);
   interval.high = std::min(interval.high, upper.interval().high);
   Atom &atom = makeAtom(Atom::Kind::Opaque, false, interval);
   atom.first = lower;
   atom.second = upper;
+  return atom;
+}
+
+Term Algebra::opaque(Interval interval, Term lower, Term upper) {
+  return makeOpaque(interval, lower, upper).term();
+}
+
+Term Algebra::valueOf(const core::Type &type, Term lower, Term upper) {
+  Atom &atom = makeOpaque(Interval::of(type), lower, upper);
+  atom.type = &type;
+  return atom.term();
+}
+
+Term Algebra::wrapped(Term exact, const core::Type &type) {
+  if (!exact.known() || exact.isConstant())
+    return {};
+  for (const Atom *atom : llvm::ArrayRef<const Atom *>(derived_).take_back(recentDerived))
+    if (atom->isWrapped && atom->type == &type && atom->upper().sameAs(exact))
+      return atom->term();
+  Atom &atom = makeOpaque(Interval::of(type), {}, exact);
+  atom.type = &type;
+  atom.isWrapped = true;
+  derived_.push_back(&atom);
   return atom.term();
 }
 
@@ -130,9 +162,10 @@ Term Algebra::either(Term a, Term b) {
 }
 
 Term Algebra::index(Term first, Term last, const core::Type &type) {
-  const Term made = opaque(Interval::of(type), first, last);
-  const_cast<Atom &>(made.newest()).kind = Atom::Kind::Index;
-  return made;
+  Atom &atom = makeOpaque(Interval::of(type), first, last);
+  atom.kind = Atom::Kind::Index;
+  atom.type = &type;
+  return atom.term();
 }
 
 Term Algebra::makeTerm(int64_t constant, llvm::ArrayRef<Monomial> monomials) {
@@ -266,11 +299,7 @@ Term Algebra::derive(Atom::Kind kind, Term first, Term second, Interval interval
   for (const Atom *atom : llvm::ArrayRef<const Atom *>(derived_).take_back(recentDerived))
     if (atom->kind == kind && atom->first.sameAs(first) && atom->second.sameAs(second))
       return atom->term();
-  uint8_t depth = 0;
-  for (const Term part : {first, second})
-    for (const Monomial &monomial : part.monomials())
-      depth =
-          std::max({depth, monomial.newer->depth, monomial.older ? monomial.older->depth : depth});
+  const uint8_t depth = std::max(depthOf(first), depthOf(second));
   if (depth >= deepestDerived)
     return opaque(interval);
   Atom &atom = makeAtom(kind, first.atEntry() && second.atEntry(), interval);

@@ -113,6 +113,10 @@ struct Atom {
   /// Of derived atoms within each other.
   uint8_t depth = 0;
   const EntryPlace *place = nullptr;
+  /// An integer type that is known to hold it, or null.
+  const core::Type *type = nullptr;
+  /// An Opaque that is its upper bound, wrapped into `type`.
+  bool isWrapped = false;
   /// An immutable local that holds it.
   mutable std::optional<core::LocalId> name;
 
@@ -150,6 +154,10 @@ public:
 
   Term entry(const EntryPlace &place);
   Term opaque(Interval interval, Term lower = {}, Term upper = {});
+  /// Any value of an integer type.
+  Term valueOf(const core::Type &type, Term lower = {}, Term upper = {});
+  /// A term that is not negative, wrapped into an unsigned type. That never makes it larger.
+  Term wrapped(Term exact, const core::Type &type);
   /// One of two known terms.
   Term either(Term a, Term b);
   Term index(Term first, Term last, const core::Type &type);
@@ -199,6 +207,7 @@ public:
 private:
   static constexpr uint32_t afterEntry = uint32_t{1} << 31;
 
+  Atom &makeOpaque(Interval interval, Term lower, Term upper);
   Atom &makeAtom(Atom::Kind kind, bool atEntry, Interval interval);
   Term makeTerm(int64_t constant, llvm::ArrayRef<Monomial> monomials);
   Term merge(Term a, Term b, int64_t factor, int64_t constant);

@@ -9,8 +9,8 @@ namespace kc::facts {
 /// Sorted by Source::index, and never changed once made.
 using Sources = llvm::ArrayRef<Source *>;
 
-/// The part of a source that a pointer may access. Nothing outside it is accessed by a program
-/// that is right, so it is both what findings check and a bound where an index is unknown.
+/// A part of a source that exists around a pointer. Only some windows also limit what a right
+/// program accesses through the pointer: ask Walk::limitOf.
 struct Window {
   enum class Basis : uint8_t { Allocation, Contract, Reference, Array, Slice };
 
@@ -21,10 +21,14 @@ struct Window {
   std::optional<core::LocalId> base;
   /// It is the window of one of several objects, so `base` is left out.
   bool isShared = false;
+  /// It is from another function's contract or types, which say nothing of what else exists.
+  bool isLowerBound = false;
 
+  /// It is the true length of an allocation, an array or a `sub`.
+  bool isExact() const { return basis != Basis::Contract && basis != Basis::Reference; }
   bool hasSameSpan(const Window &other) const {
-    return basis == other.basis && span.start.sameAs(other.span.start) &&
-           span.end.sameAs(other.span.end);
+    return basis == other.basis && isLowerBound == other.isLowerBound &&
+           span.start.sameAs(other.span.start) && span.end.sameAs(other.span.end);
   }
 };
 
@@ -84,7 +88,7 @@ enum class Life : uint8_t {
   /// The pointer is null on this path, so the path agrees with any other.
   Absent,
   Unknown,
-  /// Freed, if the `realloc` succeeded.
+  /// Freed, if the `realloc` succeeded. Findings assume so until the code next takes a decision.
   Reallocated,
   Freed,
   Ended,
@@ -96,6 +100,10 @@ struct Status {
   Range end;
   /// If this is positive, an access that ends here or later has certainly happened.
   Term reached = 0;
+  /// The path has tested that the pointer is not null.
+  bool isNotNull = false;
+  /// Flow::decisions when the life was set.
+  uint32_t since = 0;
 
   bool isDead() const { return life >= Life::Reallocated; }
 };
@@ -109,6 +117,16 @@ enum class Exposure : uint8_t {
   Lent,
   /// It is stored where the analysis does not follow it, or was cast to an integer.
   Kept,
+};
+
+/// In which calls a function is seen to write, or to free, through a pointer.
+enum class Certainty : uint8_t {
+  Unseen,
+  /// Under some condition.
+  Sometimes,
+  /// Unless a loop has no iterations, or a range is empty.
+  UnlessEmpty,
+  Always,
 };
 
 /// Sets of ways are words.
@@ -153,6 +171,8 @@ struct Source : Origin {
   bool isHandedOver : 1 = false;
   /// Stack memory whose scope is open where the function calls itself.
   bool livesAtSelfCall : 1 = false;
+  /// Some `valid` that gives it no window may say that it is longer.
+  bool hasUnstatedExtent : 1 = false;
   bool listedInModifies : 1 = false;
   bool listedInFrees : 1 = false;
   /// `valid` holds of it in every call, not just where it is not null.
@@ -165,6 +185,7 @@ struct Source : Origin {
   Footprint *footprint = nullptr;
   /// A place that may write or free it, and places that visibly do.
   Range changedAt, writtenAt, freedAt;
+  Certainty written = Certainty::Unseen, freed = Certainty::Unseen;
   /// What holds whenever the function returns.
   Status atExit;
 
@@ -176,13 +197,18 @@ struct Source : Origin {
   Sources alone() const { return self; }
   /// By the body, or by what the contract allows.
   bool mayChange() const { return use.changes() || listedInModifies || listedInFrees; }
+  struct Change {
+    Certainty certainty = Certainty::Unseen;
+    bool frees = false;
+  };
   /// The one change that callers of `function` answer for. A clause is the interface: a body that
   /// breaks it is reported there, and not again at each call.
-  Use visibleChange(const core::Function &function) const {
-    const bool hasClause = function.contract.modifiesClause.has_value();
-    if (listedInModifies || (!hasClause && writtenAt.known()))
-      return {.writes = true};
-    return {.frees = listedInFrees || (!hasClause && freedAt.known())};
+  Change visibleChange(const core::Function &function) const {
+    if (listedInModifies || listedInFrees)
+      return {Certainty::Always, !listedInModifies};
+    if (function.contract.modifiesClause)
+      return {};
+    return freed > written ? Change{freed, true} : Change{written, false};
   }
   bool isPointerParameter() const { return kind == Kind::Parameter && !isRecord; }
   /// The later ways have none, and so are never known to be apart.

@@ -18,8 +18,7 @@ bool Interpreter::isInMemory(const Expr *place) const {
   case ExprKind::Index: return true;
   // While the contract is read, the parameters have no storage yet.
   case ExprKind::Local:
-    return !specLocals_ && (*function)[root->local].addressTaken &&
-           localIndex_[indexOf(root->local)] != 0;
+    return (*function)[root->local].addressTaken && localIndex_[indexOf(root->local)] != 0;
   // The arrays in a record can be written even where the global cannot be assigned.
   case ExprKind::Global:
     return root->global->variable.isMutable ||
@@ -46,7 +45,7 @@ Value Interpreter::address(const Expr *place, bool isAccessed) {
   const Type &type = *place->operand(0)->type;
   if (type.isRecordOrTuple())
     return moved(holder, layouts.positionOf(*type.data, place->member));
-  // The cases of a variant share their bytes, in a way that nominal positions do not model.
+  // The cases of a variant share their bytes, so a field is only known to lie inside it.
   if (type.isUnion() && layouts.carriesPointers(type))
     pointsTo.pun(holder.sources);
   const Term last = algebra.add(holder.number, layouts.sizeOf(type) - layouts.sizeOf(*place->type));
@@ -70,7 +69,7 @@ Value Interpreter::addressOf(const Expr *place) {
 
 Value Interpreter::narrowed(Value pointer, Term size, Window::Basis basis, Range range) {
   if (!pointer.number.known()) {
-    const Span outer = pointer.window ? pointer.window->span : Span();
+    const Span outer = limitOf(pointer) ? pointer.window->span : Span();
     pointer.number = algebra.opaque({}, outer.start, algebra.subtract(outer.end, size));
   }
   pointer.window =
@@ -78,10 +77,17 @@ Value Interpreter::narrowed(Value pointer, Term size, Window::Basis basis, Range
   return pointer;
 }
 
+Value Interpreter::movedBy(const Expr *arithmetic, const Value &pointer, Term index,
+                           const Type &element) {
+  if (!inFormula_)
+    annotations_.noteOffset(arithmetic, pointer, index);
+  return moved(pointer, sizeOf(index, element));
+}
+
 Value Interpreter::slice(const Expr *expr) {
   const Type &element = *expr->operand(0)->type->element;
   const Value pointer = evaluate(expr->operand(0));
-  const Value start = moved(pointer, sizeOf(integer(expr->operand(1)), element));
+  const Value start = movedBy(expr, pointer, integer(expr->operand(1)), element);
   const Term size = sizeOf(integer(expr->operand(2)), element);
   if (!inFormula_) {
     findings_.checkSlice(start, size, element, {expr->range});
@@ -198,6 +204,7 @@ void Interpreter::runAssign(const Assign &stmt) {
     markUse(pointsTo.unknown().alone(), writing, stmt.range);
   } else {
     const Value value = assigned();
+    checkExact(stmt, value.number);
     llvm::SmallVector<const Expr *, 4> path;
     for (const Expr *part = place; part != root; part = part->operand(0))
       path.push_back(part);
@@ -281,7 +288,10 @@ void Interpreter::access(const Value &at, Term size, const Type &element, Use us
   if (isNews)
     findings_.checkAccess(at, size, element, {range});
   if (use.writes)
-    blame(at, false, {range});
+    blame(at, false, {range},
+          flow.atMost(1, size)   ? Certainty::Always
+          : flow.atMost(size, 0) ? Certainty::Unseen
+                                 : Certainty::UnlessEmpty);
   markUse(at.sources, use, range);
   if (!isNews || llvm::all_of(at.sources, [](const Source *source) { return source->isOwn(); }))
     return;
@@ -305,10 +315,11 @@ void Interpreter::widenFootprint(const Value &pointer, Span span, Range range) {
     return;
   Span atEntry{prover.lowerAtEntry(span.start, flow.path),
                prover.upperAtEntry(span.end, flow.path)};
-  if (pointer.window && !atEntry.start.known())
-    atEntry.start = prover.lowerAtEntry(pointer.window->span.start, flow.path);
-  if (pointer.window && !atEntry.end.known())
-    atEntry.end = prover.upperAtEntry(pointer.window->span.end, flow.path);
+  const Window *limit = limitOf(pointer);
+  if (limit && !atEntry.start.known())
+    atEntry.start = prover.lowerAtEntry(limit->span.start, flow.path);
+  if (limit && !atEntry.end.known())
+    atEntry.end = prover.upperAtEntry(limit->span.end, flow.path);
   if (!atEntry.start.isConstant() && !prover.nonNegative(atEntry.start, nullptr) &&
       flow.atMost(0, span.start))
     atEntry.start = 0;
@@ -344,14 +355,30 @@ void Interpreter::raiseReached(const Source &way, Term end) {
   flow.setStatus(way, status);
 }
 
-void Interpreter::blame(const Value &pointer, bool frees, const Site &site) {
+/// A write or a free, which the statement or its callee does with that certainty. It is an error
+/// only if it is certain to change memory that the function may not.
+void Interpreter::blame(const Value &pointer, bool frees, const Site &site, Certainty certainty) {
   const Sweep *turns = pointer.identity ? pointer.identity->takesAllIn : nullptr;
-  if ((pointer.vague && !(turns && flow.runsInAll(*turns))) || !flow.reachable)
+  const bool takesEach = turns && flow.runsInAll(*turns);
+  if ((pointer.vague && !takesEach) || !flow.reachable)
     return;
+  // Which source a pointer has may depend on the same condition as whether it is written.
+  const bool isChoice = !takesEach && (pointer.sources.size() > 1 || (frees && pointer.mayBeNull));
+  const Certainty here = !isUnconditional() ? Certainty::Sometimes
+                         : openLoops != 0   ? Certainty::UnlessEmpty
+                                            : Certainty::Always;
+  const auto isForbidden = [&](const Source *source) { return findings_.forbids(*source); };
+  const bool isSeen = certainty != Certainty::Unseen &&
+                      (!isChoice || std::min(here, certainty) == Certainty::Always ||
+                       (!pointer.mayBeNull && llvm::all_of(pointer.sources, isForbidden)));
   for (Source *source : pointer.sources) {
     Range &first = frees ? source->freedAt : source->writtenAt;
     if (!first.known())
       first = site.inCallee.known() ? site.inCallee : site.range;
+    if (!isSeen)
+      continue;
+    Certainty &known = frees ? source->freed : source->written;
+    known = std::max(known, isChoice ? Certainty::Sometimes : std::min(here, certainty));
     findings_.checkPermission(*source, frees, site);
   }
 }

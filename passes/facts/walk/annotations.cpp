@@ -23,6 +23,8 @@ const Extent *keepExtent(Arena &arena, std::optional<Extent> extent, const Windo
 void Annotations::beginWalk() {
   locals_.clear();
   bounds_.clear();
+  offsets_.clear();
+  notNull_.clear();
   counts_.clear();
   buffers_.clear();
   unknownFreeSeen_ = false;
@@ -48,14 +50,30 @@ void Annotations::noteDeclaration(LocalId id, const Value &pointer) {
 
 void Annotations::noteReallocation(Reallocate &statement, const Value &pointer) {
   statement.oldCount = nullptr;
-  const Window *window = pointer.window;
+  statement.oldCountIsExact = false;
+  const Window *window = walk_.limitOf(pointer);
   // A pointer that may be null has a count of 0 then.
-  if (!window || pointer.mayBeNull || !pointer.number.sameAs(window->span.start) ||
-      (window->basis != Window::Basis::Allocation && window->basis != Window::Basis::Contract))
+  if (!window || pointer.mayBeNull || !pointer.number.sameAs(window->span.start))
+    return;
+  const bool isExact = window->basis == Window::Basis::Allocation;
+  // Of a buffer that C allocated, nothing is known but what the function that C calls states.
+  const bool isStatedToC =
+      window->basis == Window::Basis::Contract && walk_.tables.unknownCallers[walk_.function->id];
+  if (!isExact && !isStatedToC)
     return;
   const int64_t size = walk_.layouts.sizeOf(*statement.pointer->type->element);
-  statement.oldCount = Speller(walk_, Speller::At::HereWithMemory, Scalar::USize)
-                           .expr(walk_.algebra.exactQuotient(walk_.remaining(pointer), size));
+  statement.oldCount =
+      Speller(walk_, Speller::At::HereWithMemory)
+          .machineCount(walk_.algebra.exactQuotient(walk_.remaining(pointer), size));
+  statement.oldCountIsExact = isExact && statement.oldCount;
+}
+
+void Annotations::noteOffset(const Expr *arithmetic, const Value &pointer, Term index) {
+  Flow &flow = walk_.flow;
+  // Null has no elements to move over.
+  if (flow.reachable && !flow.atMost(1, index) && !flow.atMost(1, pointer.number) &&
+      !flow.isNotNull(pointer))
+    offsets_.push_back(arithmetic);
 }
 
 void Annotations::recordBound(const Expr *operand, const Value &pointer, Term index, Term count) {
@@ -105,10 +123,10 @@ void Annotations::recordCounts(const Expr &call, llvm::ArrayRef<Value> arguments
     const Source *source = value.number.is(0) && !value.window ? value.definite() : nullptr;
     const bool isForwarded =
         source && source->isPointerParameter() && source->element == type.element;
-    counts_.push_back(
-        {&call, LocalId{i},
-         walk_.algebra.exactQuotient(walk_.remaining(value), walk_.layouts.sizeOf(*type.element)),
-         isForwarded ? std::optional(source->parameter) : std::nullopt, integers});
+    const Term bytes = walk_.limitOf(value) ? walk_.remaining(value) : Term();
+    counts_.push_back({&call, LocalId{i},
+                       walk_.algebra.exactQuotient(bytes, walk_.layouts.sizeOf(*type.element)),
+                       isForwarded ? std::optional(source->parameter) : std::nullopt, integers});
   }
 }
 
@@ -157,6 +175,8 @@ void Annotations::finish(FunctionFacts &facts) {
   llvm::sort(bounds_,
              [](const AccessBound &a, const AccessBound &b) { return a.pointer < b.pointer; });
   facts.accessBounds = walk_.arena.copy(bounds_);
+  facts.offsets = walk_.arena.copy(offsets_);
+  facts.notNull = walk_.arena.copy(notNull_);
   facts.passedCounts = walk_.arena.copy(counts_);
   facts.buffers = std::move(buffers_);
 }

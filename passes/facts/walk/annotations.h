@@ -1,5 +1,6 @@
-// What the analysis writes down at single statements: `oldCount` of a Reallocate and, on request,
-// the extents of locals, the bounds to check at run time, and the state of each mentioned buffer.
+// What the analysis writes down at single statements: `oldCount` of a Reallocate, the offsets
+// that may be of null and, on request, the extents of locals, the bounds to check at run time, and
+// the state of each mentioned buffer.
 #pragma once
 
 #include "passes/facts/walk/walk.h"
@@ -18,12 +19,12 @@ public:
   }
   /// An access of `count` elements, `index` elements after the pointer.
   void noteAccess(const core::Expr *operand, const Value &pointer, Term index, Term count) {
-    if (options_.accessBounds && pointer.window)
+    if (options_.accessBounds && walk_.mustStayInWindow(pointer))
       recordBound(operand, pointer, index, count);
   }
   /// The callee is certain to need so many bytes.
   void noteArgument(const core::Expr *operand, const Value &pointer, Term bytes) {
-    if (options_.accessBounds && pointer.window)
+    if (options_.accessBounds && walk_.mustStayInWindow(pointer))
       recordArgumentBound(operand, pointer, bytes);
   }
   void noteCall(const core::Expr &call, llvm::ArrayRef<Value> arguments) {
@@ -31,6 +32,13 @@ public:
       recordCounts(call, arguments);
   }
   void noteReallocation(core::Reallocate &statement, const Value &pointer);
+  /// `arithmetic` moves the pointer by `index` elements.
+  void noteOffset(const core::Expr *arithmetic, const Value &pointer, Term index);
+  /// An argument or a result.
+  void notePassed(const core::Expr *operand, const Value &value) {
+    if (operand->type->isPointer() && walk_.flow.isNotNull(value))
+      notNull_.push_back(operand);
+  }
   /// Code that the analysis cannot see may free what has been exposed.
   void noteUnknownFree() { unknownFreeSeen_ = true; }
 
@@ -53,6 +61,7 @@ private:
   const FactsOptions &options_;
   std::vector<Candidates> locals_;
   std::vector<AccessBound> bounds_;
+  std::vector<const core::Expr *> offsets_, notNull_;
   std::vector<PassedCount> counts_;
   std::vector<BufferState> buffers_;
   bool unknownFreeSeen_ = false;

@@ -11,7 +11,8 @@ namespace {
 /// Made of parameters and loop indices, not of data. Bit operations on data are everywhere in
 /// cryptography, and are not worth exact terms.
 bool isCounting(Term term) {
-  return term.known() && (term.isConstant() || term.newest().kind != Atom::Kind::Opaque);
+  return term.known() &&
+         (term.isConstant() || term.newest().kind != Atom::Kind::Opaque || term.newest().isWrapped);
 }
 
 Term powerOfTwo(Term exponent) {
@@ -35,9 +36,13 @@ Term Arithmetic::binary(Operator op, const Type &type, Term a, Term b) {
   case Operator::Divide:
   case Operator::Remainder: return divide(op, type, a, b);
   case Operator::WrappingAdd: return wrapped(algebra_.add(a, b), type, true);
-  case Operator::WrappingSubtract: return wrapped(algebra_.subtract(a, b), type, false);
+  case Operator::WrappingSubtract:
+    if (isUnsigned(type.scalar))
+      return walk_.flow.atMost(b, a) ? algebra_.subtract(a, b) : Term();
+    return wrapped(algebra_.subtract(a, b), type, false);
   case Operator::WrappingMultiply: return wrapped(algebra_.multiply(a, b), type, true);
-  case Operator::ShiftLeft: return wrapped(algebra_.multiply(a, powerOfTwo(b)), type, true);
+  case Operator::ShiftLeft:
+    return wrapped(algebra_.multiply(a, powerOfTwo(b)), type, isCounting(a));
   case Operator::ShiftRight: return shiftRight(type, a, b);
   case Operator::BitAnd: return a.isConstant() ? mask(type, b, a) : mask(type, a, b);
   default: return {};
@@ -50,10 +55,11 @@ Term Arithmetic::cast(Term value, const Type &to) {
   // These hold every value that is not negative and has a term.
   if (to.is(Scalar::U128) && walk_.flow.atMost(0, value))
     return value;
-  return wrapped(value, to, isUnsigned(to.scalar) && walk_.flow.atMost(0, value));
+  return wrapped(value, to,
+                 isUnsigned(to.scalar) && isCounting(value) && walk_.flow.atMost(0, value));
 }
 
-Term Arithmetic::wrapped(Term exact, const Type &type, bool onlyShrinks) {
+Term Arithmetic::wrapped(Term exact, const Type &type, bool isNotNegative) {
   if (!exact.known())
     return {};
   const Interval fits = Interval::portable(type);
@@ -62,9 +68,33 @@ Term Arithmetic::wrapped(Term exact, const Type &type, bool onlyShrinks) {
     return exact;
   if (walk_.flow.atMost(exact, fits.high) && walk_.flow.atMost(fits.low, exact))
     return exact;
-  if (onlyShrinks && isUnsigned(type.scalar) && isCounting(exact) && !exact.isConstant())
-    return algebra_.opaque(Interval::of(type), {}, exact);
-  return {};
+  if (!isNotNegative || !isUnsigned(type.scalar))
+    return {};
+  return widthOf(type.scalar) >= 64 && isBelowValueOf(exact, type) ? exact
+                                                                   : algebra_.wrapped(exact, type);
+}
+
+/// No term is the largest `u64` or `usize`. But `i + 1` fits if it is at most some `n` of the type.
+bool Arithmetic::isBelowValueOf(Term exact, const Type &type) {
+  constexpr AnalysisLimit mostCandidates{8};
+  llvm::SmallVector<const Atom *, 8> candidates;
+  const auto addAtoms = [&](Term term) {
+    if (term.known())
+      for (const Monomial &monomial : term.monomials())
+        if (candidates.size() < mostCandidates && !llvm::is_contained(candidates, monomial.newer))
+          candidates.push_back(monomial.newer);
+  };
+  addAtoms(exact);
+  for (size_t i = 0; i < candidates.size(); ++i) {
+    const Atom &atom = *candidates[i];
+    if (atom.type && fitsIn(atom.type->scalar, type.scalar) &&
+        walk_.flow.atMost(exact, atom.term()))
+      return true;
+    addAtoms(atom.first);
+    addAtoms(atom.second);
+    addAtoms(Prover::conditionOn(atom, walk_.flow.path));
+  }
+  return false;
 }
 
 Term Arithmetic::divide(Operator op, const Type &type, Term a, Term b) {
@@ -85,11 +115,14 @@ Term Arithmetic::shiftRight(const Type &type, Term a, Term count) {
   const Bits largest = largestOf(type.scalar);
   // The top byte of a word is data, wherever the word comes from.
   const bool takesTopBits = count.constant() >= 8 && largest >> count.constant() <= UINT8_MAX;
-  if (const Term divisor = powerOfTwo(count); isCounting(a) && divisor.known() && !takesTopBits)
-    return algebra_.quotient(a, divisor);
   const int64_t known = a.interval().high;
   const Bits high = (known >= 0 && known < INT64_MAX ? std::min<Bits>(known, largest) : largest) >>
                     count.constant();
+  // So are the top bits of a product that wraps, as in a hash function.
+  const bool isHash = high <= UINT16_MAX && a.known() && !a.isConstant() && a.newest().isWrapped;
+  if (const Term divisor = powerOfTwo(count);
+      isCounting(a) && divisor.known() && !takesTopBits && !isHash)
+    return algebra_.quotient(a, divisor);
   return high <= UINT16_MAX ? algebra_.opaque({0, static_cast<int64_t>(high)}) : Term();
 }
 

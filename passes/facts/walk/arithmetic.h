@@ -20,7 +20,9 @@ public:
   Value test(const Test &test);
 
 private:
-  Term wrapped(Term exact, const core::Type &type, bool onlyShrinks);
+  /// `isNotNegative` speaks of `exact`, and only where the type is unsigned.
+  Term wrapped(Term exact, const core::Type &type, bool isNotNegative);
+  bool isBelowValueOf(Term exact, const core::Type &type);
   Term divide(Operator op, const core::Type &type, Term a, Term b);
   Term shiftRight(const core::Type &type, Term a, Term count);
   Term mask(const core::Type &type, Term a, Term b);

@@ -113,14 +113,18 @@ Sources Binding::sources(Sources sources) {
 Window *Binding::windowAt(Term base, const Window &window) {
   const Span span{walk_.algebra.add(base, term(window.span.start)),
                   walk_.algebra.add(base, term(window.span.end))};
-  return walk_.arena.make<Window>(Window{span, window.basis, window.range});
+  Window *made = walk_.arena.make<Window>(Window{span, window.basis, window.range});
+  made->isLowerBound = !window.isExact();
+  return made;
 }
 
 Value Binding::pointerInto(const Source &source, const Value &value) {
   Value pointer = start(source);
   Term base = pointer.number;
-  const bool narrows =
-      value.window && !isRecursive_ && (source.isOwn() || value.window != source.window);
+  // What the caller knows of its own buffer says more than a lower bound does.
+  const bool narrows = value.window && !isRecursive_ &&
+                       (source.isOwn() || (value.window != source.window &&
+                                           (value.window->isExact() || !pointer.window)));
   if (narrows && !base.known())
     base = walk_.algebra.opaque({});
   pointer.number = walk_.algebra.add(base, term(value.number));
@@ -158,7 +162,8 @@ Value Binding::value(const Value &value) {
         windowAt(walk_.algebra.subtract(bound.number, term(value.number)), *value.window);
   }
   bound.mayBeNull |= value.mayBeNull;
-  bound.vague |= value.vague;
+  // The arguments may decide which of several it is.
+  bound.vague |= value.vague || value.sources.size() > 1;
   return bound;
 }
 
@@ -199,7 +204,8 @@ void summarySignature(const FunctionFacts &summary, llvm::SmallVectorImpl<uint64
          way->parent ? way->parent->way : 0, static_cast<uint64_t>(way->position),
          packed({way->immutable, way->use.reads, way->use.writes, way->use.frees,
                  way->writesPointers, way->punned, way->untracked, way->writtenAt.known(),
-                 way->freedAt.known(), way->footprint != nullptr, startsAtPointer(*way)})});
+                 way->freedAt.known(), way->footprint != nullptr, startsAtPointer(*way)}),
+         static_cast<uint64_t>(way->written), static_cast<uint64_t>(way->freed)});
     Value contents;
     contents.sources = way->contents;
     addSources(contents, signature);

@@ -1,4 +1,5 @@
 // Calls, which apply the callee's summary.
+#include "ast/core/formulas.h"
 #include "passes/facts/walk/binding.h"
 #include "passes/facts/walk/interpreter.h"
 
@@ -10,13 +11,13 @@ using namespace core;
 
 Value Interpreter::call(const Expr *expr) {
   const Function &callee = *expr->function;
-  if (callee.kind == FunctionKind::Spec)
-    return specCall(expr);
-  if (inFormula_)
+  if (inFormula_ || callee.kind == FunctionKind::Spec)
     return pointsTo.unknownValue(*expr->type);
   llvm::SmallVector<Value, 6> arguments;
-  for (const Expr *operand : expr->operands())
+  for (const Expr *operand : expr->operands()) {
     arguments.push_back(operand->type->is(Scalar::U64) ? evaluate(operand) : operandValue(operand));
+    annotations_.notePassed(operand, arguments.back());
+  }
 
   annotations_.noteCall(*expr, arguments);
   if (&callee == function) {
@@ -65,6 +66,7 @@ Value Interpreter::callIndirect(const Expr *expr) {
 Value Interpreter::callUnknown(llvm::ArrayRef<Value> arguments, const Type &result,
                                Exposure exposure, Range range) {
   settleFields();
+  ++flow.decisions;
   for (const Value &argument : arguments) {
     const Value pointer = argument.parts ? blurred(argument) : argument;
     for (Source *source : pointer.sources)
@@ -108,8 +110,9 @@ Value Interpreter::callSummarised(const Expr &call, const FunctionFacts &callee,
   }
   for (const Source *way : callee.ways)
     if (way->isArgument() && !way->isRecord)
-      checkWay(call, *way, binding.pointer(*way), reaches[way->way], isRecursive);
+      checkWay(call, *way, binding.pointer(*way), reaches[way->way], arguments, isRecursive);
   recordCallSite(call, callee, binding, reaches);
+  flow.decisions += callee.effects.mayNotReturn ? 1 : 0;
 
   for (const Source *way : callee.ways)
     for (Source *target : binding.pointer(*way).sources)
@@ -158,8 +161,45 @@ void Interpreter::findReach(const Source &way, const FunctionFacts &callee, Bind
     reach.demanded = binding.term(way.atExit.reached);
 }
 
+/// Whether the call passes on parameters that nothing restricts, so that the callee may take any of
+/// its branches.
+bool Interpreter::forwardsAnyArguments(const Expr &call) {
+  const auto isOfMemory = [](const Clause &clause) {
+    return !anyNode(clause.expr, [](const Expr &node) {
+      return node.type->is(Scalar::Bool) && !node.isBinary(Operator::And) &&
+             !isExtentPredicate(node) && !isSeparationPredicate(node);
+    });
+  };
+  llvm::SmallDenseSet<uint32_t, 8> passed;
+  const auto isOwnParameter = [&](const Expr *operand) {
+    return operand->kind == ExprKind::Local && function->isParameter(operand->local) &&
+           passed.insert(indexOf(operand->local)).second;
+  };
+  return isUnconditional() && llvm::all_of(call.operands(), isOwnParameter) &&
+         llvm::all_of(function->contract.preconditions, isOfMemory);
+}
+
+/// How certain this call is to make the callee's visible change.
+Certainty Interpreter::certaintyAt(const Expr &call, const Source &way, const Reach &reach,
+                                   llvm::ArrayRef<Value> arguments) {
+  const auto [certainty, frees] = way.visibleChange(*call.function);
+  if (certainty == Certainty::Sometimes)
+    return forwardsAnyArguments(call) ? certainty : Certainty::Unseen;
+  if (!frees && llvm::all_of(reach.ends, [&](Term end) { return flow.atMost(end, reach.start); }))
+    return Certainty::Unseen;
+  // A footprint that does not grow with the count of a loop does not show that the count is 0.
+  const auto grows = [](const Footprint::End &end) { return !end.term.isConstant(); };
+  const auto isZero = [](const Value &value) {
+    return value.sources.empty() && value.number.is(0);
+  };
+  const bool mayBeSkipped = certainty == Certainty::UnlessEmpty &&
+                            llvm::any_of(arguments, isZero) &&
+                            !(way.footprint && llvm::any_of(way.footprint->ends(), grows));
+  return mayBeSkipped ? Certainty::Unseen : certainty;
+}
+
 void Interpreter::checkWay(const Expr &call, const Source &way, const Value &pointer,
-                           const Reach &reach, bool isRecursive) {
+                           const Reach &reach, llvm::ArrayRef<Value> arguments, bool isRecursive) {
   const Function &callee = *call.function;
   if (!isRecursive && reach.demanded.known() && !reach.demanded.is(0)) {
     const Range where = way.certainlyValid ? way.window->range
@@ -171,8 +211,13 @@ void Interpreter::checkWay(const Expr &call, const Source &way, const Value &poi
   } else if (!callee.hasBody() && way.isPointerParameter() && !way.certainlyValid) {
     findings_.checkPassed(pointer, {call.range, &callee});
   }
-  if (const Use use = way.visibleChange(callee); use.changes() && &call != optionalCall_)
-    blame(pointer, use.frees, {call.range, &callee, use.frees ? way.freedAt : way.writtenAt});
+  if (&call == optionalCall_)
+    return;
+  const bool visiblyFrees = way.visibleChange(callee).frees;
+  for (const bool frees : {false, true})
+    if (const Range where = frees ? way.freedAt : way.writtenAt; where.known())
+      blame(pointer, frees, {call.range, &callee, where},
+            frees == visiblyFrees ? certaintyAt(call, way, reach, arguments) : Certainty::Unseen);
 }
 
 void Interpreter::checkPromises(const Expr &call, const FunctionFacts &callee, Binding &binding) {
@@ -228,9 +273,9 @@ void Interpreter::applyWay(const Expr &call, const Source &way, const Value &poi
 bool Interpreter::endsBefore(const Value &a, const Reach &ofA, const Value &b, const Reach &ofB) {
   const auto allEndBy = [&](Term start) {
     return llvm::all_of(ofA.ends, [&](Term end) { return flow.atMost(end, start); }) ||
-           (a.window && flow.atMost(a.window->span.end, start));
+           (limitOf(a) && flow.atMost(a.window->span.end, start));
   };
-  return allEndBy(ofB.start) || (b.window && allEndBy(b.window->span.start));
+  return allEndBy(ofB.start) || (limitOf(b) && allEndBy(b.window->span.start));
 }
 
 void Interpreter::recordCallSite(const Expr &call, const FunctionFacts &callee,

@@ -1,10 +1,8 @@
-// What a contract says about pointers. Contracts are trusted, but only in what they state for
-// every call: nothing under `||` or `==>` counts, except a `valid` that a test for null guards.
+// What a contract says about pointers, read from the lists of ast/core/contract.h. The verifier
+// proves those same lists at each call, and that the body keeps within its stated extents.
 #include "ast/core/formulas.h"
 #include "passes/facts/walk/interpreter.h"
-#include "passes/facts/walk/speller.h"
 
-#include <llvm/ADT/SmallPtrSet.h>
 #include <llvm/Support/SaveAndRestore.h>
 
 #include <tuple>
@@ -15,8 +13,6 @@ using namespace core;
 
 namespace {
 
-/// Expansions of `spec` functions in one contract.
-constexpr unsigned specExpansions = 200;
 /// Each pair of a `disjoint` or `separate` is kept, so only this many take part.
 constexpr AnalysisLimit mostLocations{64};
 
@@ -27,17 +23,13 @@ bool readsOnlyLocals(const Expr *formula) {
   });
 }
 
-bool isWithin(const Source *source, const Source *outer) {
-  return source && (source == outer || isWithin(source->parent, outer));
+bool isIntegerComparison(const Expr &formula) {
+  return formula.kind == ExprKind::Binary && isComparison(formula.op) &&
+         formula.operand(0)->type->isInteger();
 }
 
-/// Whether the `spec`, or one that it leads to, has a `valid`.
-bool mentionsValid(const Function &spec, llvm::SmallPtrSetImpl<const Function *> &seen) {
-  const Expr *formula = seen.insert(&spec).second ? formulaOf(spec) : nullptr;
-  return formula && anyNode(formula, [&](const Expr &node) {
-           return node.kind == ExprKind::Valid || node.kind == ExprKind::ValidBytes ||
-                  (node.kind == ExprKind::Call && mentionsValid(*node.function, seen));
-         });
+bool isWithin(const Source *source, const Source *outer) {
+  return source && (source == outer || isWithin(source->parent, outer));
 }
 
 void promiseApart(Source &a, Source &b, bool mayBeEqual) {
@@ -49,16 +41,34 @@ void promiseApart(Source &a, Source &b, bool mayBeEqual) {
 
 void Interpreter::readContract() {
   const Contract &contract = function->contract;
+  const PointerClaims &onEntry = contract.normal->onEntry;
   const llvm::SaveAndRestore<bool> formula(inFormula_, true);
   stated_.clear();
-  passedToUnreadSpec_.clear();
   promises_.clear();
-  promisedResult_ = nullptr;
-  resultIsFresh_ = false;
-  specBudget_ = specExpansions;
 
-  for (const Clause &clause : contract.preconditions)
-    readFormula(clause.expr, {}, clause.range);
+  for (const Clause &clause : contract.preconditions) {
+    assumePrecondition(clause.expr);
+    pointersMayBeEqual |= anyNode(clause.expr, relatesPointers);
+  }
+  for (const StatedExtent &extent : onEntry.extents)
+    // The one element of a `ref` is in its source's window already.
+    if (Source *source = extent.clause.known() ? entrySource(extent.pointer()) : nullptr;
+        source && source->isArgument())
+      stateExtent(*source, extent, evaluate(extent.count()).number);
+  readResultContract();
+  for (const UnstatedExtent &unstated : onEntry.unstatedExtents)
+    cancelExtents(unstated);
+  for (const Stated &stated : stated_) {
+    Source &source = *stated.source;
+    if (stated.isAmbiguous) {
+      source.window = nullptr;
+      source.certainlyValid = false;
+    }
+    fields_.noteContract(source);
+  }
+
+  for (const Separation &separation : onEntry.separations)
+    readSeparation(separation);
   for (const Clause &clause : contract.modifies)
     for (Source *source : evaluate(pointerOfLocation(clause.expr)).sources) {
       source->listedInModifies = true;
@@ -69,262 +79,159 @@ void Interpreter::readContract() {
       source->listedInFrees = true;
       source->freedAt = clause.range;
     }
-  if (contract.separateClause)
-    readSeparate(*contract.separateClause);
-
-  const Type &resultType = *function->result().type;
-  if (resultType.isPointer() && !contract.postconditions.empty()) {
-    const llvm::SaveAndRestore<bool> postcondition(inPostcondition_, true);
-    promisedResult_ =
-        &pointsTo.own(function, 0, Origin::Kind::Heap, resultType.element, function->nameRange);
-    flow[function->resultId()] = memory.pointerTo(*promisedResult_);
-    for (const Clause &clause : contract.postconditions)
-      readFormula(clause.expr, {}, clause.range);
-  }
-
-  for (StatedExtent &stated : stated_) {
-    Source &source = *stated.source;
-    stated.isAmbiguous |= llvm::any_of(
-        passedToUnreadSpec_, [&](const Source *passed) { return isWithin(&source, passed); });
-    if (stated.isAmbiguous) {
-      source.window = nullptr;
-      source.certainlyValid = false;
-    }
-    fields_.noteContract(source);
-  }
-  if (tables.options.accessBounds && !contract.preconditions.empty() && function->hasBody() &&
-      tables.unknownCallers[function->id])
-    noteEntryChecks();
+  // Run-time checks read what the preconditions do, so a caller must count that as an access.
+  for (const Clause &clause : contract.preconditions)
+    if (tables.options.accessBounds && function->hasBody() && tables.unknownCallers[function->id])
+      noteReadsOf(clause.expr);
 }
 
-/// A postcondition is read at entry, when memory does not hold what it speaks of.
-Value Interpreter::valueInContract(const Expr *expr) {
-  return inPostcondition_ && !readsOnlyLocals(expr) ? Value() : evaluate(expr);
+/// The way that a pointer is at entry, if it is one way from its start.
+Source *Interpreter::entrySource(const Expr *path) {
+  const Value pointer = evaluate(path);
+  Source *source = pointer.definite();
+  const bool isWay = source && source->way != Source::noWay;
+  return isWay && pointer.number.is(0) && !pointer.mayBeNull ? source : nullptr;
 }
 
-template <typename Body>
-bool Interpreter::inSpec(const Expr *call, Body &&body) {
-  const Function &spec = *call->function;
-  const Expr *formula = formulaOf(spec);
-  if (!formula || specBudget_ == 0 || llvm::is_contained(openSpecs_, &spec))
-    return false;
-  --specBudget_;
-  std::vector<Value> locals(spec.locals.size());
-  for (size_t i = 0; i < call->operandCount; ++i)
-    locals[i] = valueInContract(call->operand(i));
-  const llvm::SaveAndRestore<std::vector<Value> *> frame(specLocals_, &locals);
-  openSpecs_.push_back(&spec);
-  body(formula);
-  openSpecs_.pop_back();
-  return true;
-}
-
-/// Run-time checks read what the preconditions do, so a caller must count that as an access.
-void Interpreter::noteEntryChecks() {
-  specBudget_ = specExpansions;
-  for (const Clause &clause : function->contract.preconditions)
-    noteReadsOf(clause.expr);
-  for (uint32_t i = 0; specBudget_ == 0 && i < function->parameterCount; ++i)
-    std::ignore = readDeeply(flow[LocalId{i}], *function->locals[i].type);
-}
-
-void Interpreter::noteReadsOf(const Expr *formula) {
-  if (formula->kind == ExprKind::Bind)
-    bindInFormula(formula);
-  for (const Expr *operand : formula->operands())
-    noteReadsOf(operand);
-  if (formula->kind == ExprKind::Call) {
-    inSpec(formula, [&](const Expr *body) { noteReadsOf(body); });
-  } else if (formula->kind == ExprKind::Index ||
-             (formula->kind == ExprKind::Global && isInMemory(formula))) {
-    const Value at = address(formula, false);
-    markUse(at.sources, reading, formula->range);
-    widenFootprint(at, {at.number, algebra.add(at.number, layouts.sizeOf(*formula->type))},
-                   formula->range);
-  }
-}
-
-void Interpreter::bindInFormula(const Expr *bind) {
-  (specLocals_ ? (*specLocals_)[indexOf(bind->local)] : flow[bind->local]) =
-      valueInContract(bind->operand(0));
-}
-
-Value Interpreter::specCall(const Expr *call) {
-  Value value = pointsTo.unknownValue(*call->type);
-  if (!inPostcondition_)
-    inSpec(call, [&](const Expr *body) { value = evaluate(body); });
-  return value;
-}
-
-void Interpreter::readFormula(const Expr *formula, Holds holds, Range clause) {
-  const bool always = holds.when == Holds::When::Always;
-  switch (formula->kind) {
-  case ExprKind::Valid:
-  case ExprKind::ValidBytes: return readValid(formula, holds);
-  case ExprKind::Disjoint:
-  case ExprKind::EqOrDisjoint:
-    if (always && !inPostcondition_)
-      readApartness(formula, clause);
-    return;
-  case ExprKind::Fresh:
-    if (inPostcondition_ && (always || holds.guard == promisedResult_))
-      resultIsFresh_ |= evaluate(formula->operand(0)).definite() == promisedResult_;
-    return;
-  case ExprKind::Call:
-    readPossibilities(formula->operands(), clause);
-    if (!inSpec(formula, [&](const Expr *body) { readFormula(body, holds, clause); }))
-      noteUnreadSpec(formula);
-    return;
-  case ExprKind::Bind:
-    readPossibilities(formula->operands().take_front(), clause);
-    bindInFormula(formula);
-    return readFormula(formula->operand(1), holds, clause);
-  default: break;
-  }
+void Interpreter::assumePrecondition(const Expr *formula) {
   if (formula->isBinary(Operator::And)) {
-    readFormula(formula->operand(0), holds, clause);
-    readFormula(formula->operand(1), holds, clause);
-  } else if (formula->kind == ExprKind::Binary && isComparison(formula->op) &&
-             formula->operand(0)->type->isInteger()) {
-    if (always && !inPostcondition_)
-      flow.assume(evaluate(formula), true);
-  } else {
-    readAlternatives(formula, holds, clause);
+    assumePrecondition(formula->operand(0));
+    assumePrecondition(formula->operand(1));
+  } else if (formula->kind == ExprKind::Bind) {
+    flow[formula->local] = evaluate(formula->operand(0));
+    assumePrecondition(formula->operand(1));
+  } else if (isIntegerComparison(*formula)) {
+    flow.assume(evaluate(formula), true);
   }
 }
 
-void Interpreter::readAlternatives(const Expr *formula, Holds holds, Range clause) {
-  const bool isOr = formula->isBinary(Operator::Or);
-  if (holds.when == Holds::When::Always && (isOr || formula->isBinary(Operator::Implies)))
-    for (size_t side = 0; side < (isOr ? 2U : 1U); ++side)
-      if (const Expr *pointer = pointerComparedWithNull(
-              *formula->operand(side), isOr ? Operator::Equal : Operator::NotEqual))
-        return readFormula(formula->operand(1 - side),
-                           {Holds::When::UnlessNull, evaluate(pointer).definite()}, clause);
-  readPossibilities(formula->operands(), clause);
-}
-
-void Interpreter::readPossibilities(llvm::ArrayRef<Expr *> operands, Range clause) {
-  for (const Expr *operand : operands)
-    if (operand->type->is(Scalar::Bool))
-      readFormula(operand, {Holds::When::Sometimes}, clause);
-}
-
-/// A `spec` that is not expanded may state any extent for what its arguments lead to.
-void Interpreter::noteUnreadSpec(const Expr *call) {
-  if (llvm::SmallPtrSet<const Function *, 4> seen; !mentionsValid(*call->function, seen))
-    return;
-  for (const Expr *operand : call->operands())
-    for (const Source *source : pointsTo.sourcesIn(valueInContract(operand)))
-      if (!inPostcondition_ || source == promisedResult_)
-        passedToUnreadSpec_.push_back(source);
-}
-
-void Interpreter::readValid(const Expr *formula, Holds holds) {
-  const Value pointer = evaluate(formula->operand(0));
-  if (pointer.window && pointer.window->basis >= Window::Basis::Array)
-    return;
-  const Type &element = *formula->operand(0)->type->element;
-  const Expr *count = formula->operand(1);
-  const bool inBytes = formula->kind == ExprKind::ValidBytes;
-  Term size = valueInContract(count).number;
-  if (!inBytes)
-    size = sizeOf(size, element);
-  size = algebra.add(pointer.number, size);
-  if (!size.atEntry() || (inBytes && !Layouts::hasExactSize(element)))
-    size = {};
-
-  // What is said of a part of a buffer, or of one of several, gives no extent. But the buffer may
-  // then be longer than another clause says.
-  const bool isWhole = pointer.number.is(0) && pointer.definite() && !pointer.mayBeNull;
-  const bool countsFromParameters = !specLocals_ && !anyNode(count, [&](const Expr &node) {
-    return node.kind == ExprKind::Local && node.local > function->resultId();
+void Interpreter::readResultContract() {
+  const PointerClaims &onExit = function->contract.normal->onExit;
+  const Type &type = *function->result().type;
+  const LocalId result = function->resultId();
+  promisedResult_ = nullptr;
+  resultIsFresh_ = llvm::any_of(onExit.fresh, [&](const FreshPointer &fresh) {
+    return fresh.pointer->isLocal(result) && fresh.guard.kind != Guard::Kind::Sometimes;
   });
-  for (Source *source : pointer.sources) {
-    if ((inPostcondition_ ? source != promisedResult_ : !source->isArgument()) || source->isMany)
-      continue;
-    if (isWhole)
-      stateExtent({source, countsFromParameters && source->element == &element ? formula : nullptr,
-                   inBytes, holds.when == Holds::When::Always,
-                   holds.when != Holds::When::Always && !isWithin(source, holds.guard)},
-                  size, formula->range);
-    else if (!source->window || !flow.atMost(size, source->window->span.end))
-      stateExtent({.source = source, .isAmbiguous = true}, size, formula->range);
-  }
+  if (!type.isPointer() || function->contract.postconditions.empty())
+    return;
+  promisedResult_ =
+      &pointsTo.own(function, 0, Origin::Kind::Heap, type.element, function->nameRange);
+  // A postcondition is read at entry, when memory does not hold what it speaks of.
+  for (const StatedExtent &extent : onExit.extents)
+    if (extent.pointer()->isLocal(result))
+      stateExtent(*promisedResult_, extent,
+                  readsOnlyLocals(extent.count()) ? evaluate(extent.count()).number : Term());
+  for (const UnstatedExtent &unstated : onExit.unstatedExtents)
+    if (unstated.ofItself && unstated.path->isLocal(result))
+      statedOf(*promisedResult_).isAmbiguous = true;
+}
+
+Interpreter::Stated &Interpreter::statedOf(Source &source) {
+  const auto known =
+      llvm::find_if(stated_, [&](const Stated &one) { return one.source == &source; });
+  return known != stated_.end() ? *known : stated_.emplace_back(Stated{&source});
 }
 
 /// Of several clauses about one source, the largest counts.
-void Interpreter::stateExtent(StatedExtent stated, Term size, Range range) {
-  Source *source = stated.source;
-  const auto known =
-      llvm::find_if(stated_, [&](const StatedExtent &one) { return one.source == source; });
-  const bool isFirst = known == stated_.end();
-  if (!isFirst && source->window && flow.atMost(size, source->window->span.end))
-    return;
-  const bool isLargest = isFirst || (source->window && flow.atMost(source->window->span.end, size));
-  stated.isAmbiguous |= !isLargest || (!isFirst && known->isAmbiguous);
-  (isFirst ? stated_.emplace_back() : *known) = stated;
-  source->window = size.known()
-                       ? arena.make<Window>(Window{{0, size}, Window::Basis::Contract, range})
-                       : nullptr;
-  source->certainlyValid = size.known() && stated.holdsAlways;
+void Interpreter::stateExtent(Source &source, const StatedExtent &extent, Term count) {
+  const Type &element = *extent.pointer()->type->element;
+  Term size = extent.inBytes() ? count : sizeOf(count, element);
+  if (!size.atEntry() || (extent.inBytes() && !Layouts::hasExactSize(element)))
+    size = {};
+  Stated &stated = statedOf(source);
+  bool isLargest = true;
+  if (stated.extent) {
+    const Term known = source.window ? source.window->span.end : Term();
+    if (flow.atMost(size, known))
+      return;
+    isLargest = flow.atMost(known, size);
+  } else if (source.pointerType && pointsToOne(*source.pointerType)) {
+    isLargest = flow.atMost(layouts.sizeOf(element), size);
+  }
+  stated.extent = &extent;
+  stated.isAmbiguous |= !isLargest || extent.guard.kind == Guard::Kind::Sometimes;
+  source.window =
+      size.known()
+          ? arena.make<Window>(Window{{0, size}, Window::Basis::Contract, extent.valid->range})
+          : nullptr;
+  source.certainlyValid = size.known() && extent.guard.kind == Guard::Kind::Always;
 }
 
-std::optional<Location> Interpreter::location(Expr *expr) {
-  const Value pointer = evaluate(pointerOfLocation(expr));
+/// More may exist behind these pointers than their stated extents say, and the body may use it.
+void Interpreter::cancelExtents(const UnstatedExtent &unstated) {
+  const auto cancel = [&](Source &source) {
+    source.hasUnstatedExtent = true;
+    statedOf(source).isAmbiguous = true;
+  };
+  for (Source *source : pointsTo.sourcesIn(evaluate(unstated.path))) {
+    if (!source->isArgument())
+      continue;
+    if (unstated.ofItself || !unstated.path->type->isPointer())
+      cancel(*source);
+    for (size_t i = 0; unstated.ofContents && i < stated_.size(); ++i)
+      if (isWithin(stated_[i].source->parent, source))
+        cancel(*stated_[i].source);
+  }
+}
+
+std::optional<Location> Interpreter::location(const Expr *expr) {
+  if (isPath(*function, expr)) {
+    Source *source = entrySource(expr);
+    return source ? std::optional(Location{source, {0, {}}, true}) : std::nullopt;
+  }
+  const bool isSpan = expr->kind == ExprKind::Span;
+  if (!isSpan && expr->kind != ExprKind::AddressOf && expr->kind != ExprKind::Decay)
+    return std::nullopt;
+  const Value pointer = evaluate(isSpan ? expr->operand(0) : expr);
   Source *source = pointer.definite();
   // Null overlaps nothing, so a location that may be null says nothing of its source.
-  if (!source || pointer.mayBeNull || source->way == Source::noWay || !pointer.number.atEntry())
+  if (!source || pointer.mayBeNull || source->way == Source::noWay)
     return std::nullopt;
   Span span{pointer.number, {}};
-  if (expr->kind == ExprKind::Span) {
+  if (isSpan) {
     const Type &element = *expr->operand(0)->type->element;
     span.start = algebra.add(span.start, sizeOf(evaluate(expr->operand(1)).number, element));
     span.end = algebra.add(span.start, sizeOf(evaluate(expr->operand(2)).number, element));
-  } else if (expr->kind == ExprKind::AddressOf) {
+  } else {
     span.end = algebra.add(span.start, layouts.sizeOf(*expr->operand(0)->type));
-  } else if (pointer.window && pointer.window->basis >= Window::Basis::Array) {
-    span.end = pointer.window->span.end;
-  } else if (expr->type->element == source->element && pointer.number.is(0)) {
-    return Location{source, span, true};
   }
   if (!span.start.atEntry() || !span.end.atEntry())
     return std::nullopt;
-  return Location{source, span, false,
-                  specLocals_ ? Speller(*this, Speller::At::Entry).span(*source, span) : expr};
+  return Location{source, span, false, expr};
 }
 
-void Interpreter::readApartness(const Expr *formula, Range clause) {
-  const bool mayBeEqual = formula->kind == ExprKind::EqOrDisjoint;
+/// Under `separate`, two that are only read may be the same. Overlap::Apart allows that too.
+void Interpreter::readSeparation(const core::Separation &separation) {
+  const bool mayBeEqual = separation.kind == core::Separation::Kind::EqOrDisjoint;
   llvm::SmallVector<Location, 4> locations;
-  for (Expr *operand : formula->operands().take_front(mostLocations)) {
+  for (const Expr *operand : separation.locations.take_front(mostLocations)) {
     const std::optional<Location> next = location(operand);
     if (!next)
       continue;
     for (const Location &earlier : locations) {
-      promises_.push_back({earlier, *next, mayBeEqual, clause});
-      if (earlier.whole && next->whole && earlier.source != next->source)
+      promises_.push_back({earlier, *next, mayBeEqual, separation.clause});
+      if (earlier.holdsEveryAccess() && next->holdsEveryAccess() && earlier.source != next->source)
         promiseApart(*earlier.source, *next->source, mayBeEqual);
     }
     locations.push_back(*next);
   }
 }
 
-/// Of any two, one that is written is apart from the other. Two that are only read may be the same,
-/// which is all that Overlap::Apart claims.
-void Interpreter::readSeparate(Range clause) {
-  llvm::SmallVector<Source *, 8> members;
-  for (Source *way : pointsTo.ways().take_front(mostLocations)) {
-    const bool isStated = llvm::any_of(stated_, [&](const StatedExtent &stated) {
-      return stated.source == way && !stated.isAmbiguous;
-    });
-    if (!isStated && (way->kind != Origin::Kind::Parameter || way->isRecord))
-      continue;
-    for (Source *earlier : members) {
-      promiseApart(*earlier, *way, false);
-      promises_.push_back({{earlier, {0, {}}, true}, {way, {0, {}}, true}, false, clause});
-    }
-    members.push_back(way);
+void Interpreter::noteReadsOf(const Expr *formula) {
+  if (formula->kind == ExprKind::Bind)
+    flow[formula->local] = evaluate(formula->operand(0));
+  for (const Expr *operand : formula->operands()) {
+    noteReadsOf(operand);
+    if (formula->kind == ExprKind::Call)
+      std::ignore = readDeeply(evaluate(operand), *operand->type);
+  }
+  if (formula->kind == ExprKind::Index ||
+      (formula->kind == ExprKind::Global && isInMemory(formula))) {
+    const Value at = address(formula, false);
+    markUse(at.sources, reading, formula->range);
+    widenFootprint(at, {at.number, algebra.add(at.number, layouts.sizeOf(*formula->type))},
+                   formula->range);
   }
 }
 
@@ -347,10 +254,11 @@ void Interpreter::keepCoveredPromises() {
   };
   const auto isCovered = [&](const Location &location) {
     const Source &source = *location.source;
-    return location.whole ||
-           (!source.use.frees &&
-            (!source.footprint || source.footprint->liesWithin(location.span, prover) ||
-             isWholeExtent(source, location.span)));
+    if (location.whole)
+      return location.holdsEveryAccess();
+    return !source.use.frees &&
+           (!source.footprint || source.footprint->liesWithin(location.span, prover) ||
+            isWholeExtent(source, location.span));
   };
   for (const Promise &promise : promises_) {
     const Location &a = promise.first;
@@ -364,7 +272,7 @@ void Interpreter::keepCoveredPromises() {
 
 /// A caller must provide the whole of a stated extent, even where the body uses less.
 void Interpreter::demandStatedExtents() {
-  for (const StatedExtent &stated : stated_) {
+  for (const Stated &stated : stated_) {
     Source &source = *stated.source;
     if (!source.isArgument() || !source.window)
       continue;
@@ -372,26 +280,44 @@ void Interpreter::demandStatedExtents() {
   }
 }
 
+/// `fresh` says that the result did not exist before the call. It does not say that the result is
+/// apart from the other memory that the call allocates, so those sources stay.
+void Interpreter::keepFreshSources() {
+  // An Unknown pointer may be to any of the function's own memory that has got out.
+  const bool mayHideOwn = llvm::any_of(
+      pointsTo.all(), [](const Source *source) { return source->isOwn() && source->isExposed(); });
+  const bool mayBeUnknown = llvm::is_contained(result_.sources, &pointsTo.unknown());
+  Sources kept = !mayBeUnknown ? Sources()
+                 : mayHideOwn  ? pointsTo.unknown().alone()
+                               : promisedResult_->alone();
+  // Unknown code that made it may have kept a pointer to it, or stored one in an argument.
+  const auto mayHoldIt = [](const Source *way) {
+    return way->writesPointers ||
+           (way->use.writes && way->element && way->element->kind == TypeKind::Any);
+  };
+  if (pointsTo.unknown().use.touches() || llvm::any_of(pointsTo.ways(), mayHoldIt))
+    promisedResult_->exposure = Exposure::Kept;
+  for (Source *source : result_.sources)
+    if (source->isOwn())
+      kept = pointsTo.unite(kept, source->alone());
+  if (kept.empty())
+    return;
+  result_ = {};
+  result_.sources = kept;
+  if (!llvm::is_contained(kept, &pointsTo.unknown()))
+    result_.number = 0;
+}
+
 void Interpreter::applyResultContract() {
   if (!promisedResult_)
     return;
-  Window *window = promisedResult_->window;
-  const bool isOwn =
-      llvm::all_of(result_.sources, [](const Source *source) { return source->isOwn(); });
-  if (resultIsFresh_ && !isOwn) {
-    // Unknown code that made it may have kept a pointer to it, or stored one in an argument.
-    if (pointsTo.unknown().use.touches() ||
-        llvm::any_of(pointsTo.ways(), [](const Source *way) { return way->writesPointers; }))
-      promisedResult_->exposure = Exposure::Kept;
-    // Callers see only Unknown inside the promised memory.
-    for (const Source *source : result_.sources)
-      if (source->isOwn())
-        pointsTo.expose(source->contents, Exposure::Kept);
-    result_ = memory.pointerTo(*promisedResult_);
-  } else if (window && !(result_.window && result_.window->basis == Window::Basis::Allocation &&
-                         remaining(result_).atEntry())) {
+  const auto isOwn = [](const Source *source) { return source->isOwn(); };
+  if (resultIsFresh_ && !llvm::all_of(result_.sources, isOwn))
+    keepFreshSources();
+  const Window *window = promisedResult_->window;
+  if (window && !(result_.window && result_.window->basis == Window::Basis::Allocation &&
+                  remaining(result_).atEntry()))
     result_ = narrowed(result_, window->span.end, Window::Basis::Contract, window->range);
-  }
 }
 
 /// For invariants and `assume`. Only comparisons of locals are worth reading.
@@ -400,9 +326,7 @@ void Interpreter::assumeFormula(const Expr *formula) {
   if (formula->isBinary(Operator::And)) {
     assumeFormula(formula->operand(0));
     assumeFormula(formula->operand(1));
-  } else if (formula->kind == ExprKind::Binary && isComparison(formula->op) &&
-             formula->operand(0)->type->isInteger() && readsOnlyLocals(formula) &&
-             !containsCall(formula)) {
+  } else if (isIntegerComparison(*formula) && readsOnlyLocals(formula) && !containsCall(formula)) {
     flow.assume(evaluate(formula), true);
   }
 }

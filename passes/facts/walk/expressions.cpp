@@ -2,6 +2,8 @@
 #include "ast/core/walk.h"
 #include "passes/facts/walk/interpreter.h"
 
+#include <llvm/Support/SaveAndRestore.h>
+
 namespace kc::facts {
 
 using namespace core;
@@ -56,13 +58,19 @@ Value Interpreter::evaluate(const Expr *expr) {
   case ExprKind::Binary: return binary(expr);
   case ExprKind::Conditional: return conditional(expr);
   case ExprKind::Cast: return cast(expr);
-  case ExprKind::AddressOf: return addressOf(expr->operand(0));
+  case ExprKind::AddressOf: {
+    const Expr *place = expr->operand(0);
+    if (place->kind != ExprKind::Index)
+      return addressOf(place);
+    const Value pointer = evaluate(place->operand(0));
+    return movedBy(expr, pointer, integer(place->operand(1)), *place->type);
+  }
   case ExprKind::Decay:
     return narrowed(addressOf(expr->operand(0)), layouts.sizeOf(*expr->operand(0)->type),
                     Window::Basis::Array, expr->range);
   case ExprKind::Offset: {
     const Value pointer = evaluate(expr->operand(0));
-    return moved(pointer, sizeOf(integer(expr->operand(1)), *expr->operand(0)->type->element));
+    return movedBy(expr, pointer, integer(expr->operand(1)), *expr->operand(0)->type->element);
   }
   case ExprKind::Slice: return slice(expr);
   case ExprKind::Call: return call(expr);
@@ -76,13 +84,13 @@ Value Interpreter::evaluate(const Expr *expr) {
                                                                       : Term();
   }
   case ExprKind::Difference:
-    for (const Expr *operand : expr->operands())
-      evaluate(operand);
+    movedBy(expr, evaluate(expr->operand(0)), 0, *expr->operand(0)->type->element);
+    evaluate(expr->operand(1));
+    pointersMayBeEqual = true;
     return {};
   case ExprKind::Old: return evaluate(expr->operand(0));
   case ExprKind::Bind:
-    (specLocals_ ? (*specLocals_)[indexOf(expr->local)] : flow[expr->local]) =
-        evaluate(expr->operand(0));
+    flow[expr->local] = evaluate(expr->operand(0));
     return evaluate(expr->operand(1));
   default: return {};
   }
@@ -92,7 +100,7 @@ Value Interpreter::evaluate(const Expr *expr) {
 Term Interpreter::number(const Expr *expr) {
   if (expr->kind == ExprKind::Integer)
     return literal(*expr);
-  if (expr->kind == ExprKind::Local && !specLocals_ && !(*function)[expr->local].addressTaken)
+  if (expr->kind == ExprKind::Local && !(*function)[expr->local].addressTaken)
     return flow[expr->local].number;
   if (expr->kind == ExprKind::Binary && expr->op < Operator::Equal)
     return calculation(expr);
@@ -114,9 +122,9 @@ Term Interpreter::integer(const Expr *expr) {
   Term value = number(expr);
   if (value.known())
     return value;
-  value = algebra.opaque(Interval::of(*expr->type));
+  value = algebra.valueOf(*expr->type);
   // Later reads of the local get the same atom.
-  if (expr->kind == ExprKind::Local && !specLocals_ && !(*function)[expr->local].addressTaken) {
+  if (expr->kind == ExprKind::Local && !(*function)[expr->local].addressTaken) {
     flow[expr->local].number = value;
     if (!(*function)[expr->local].isMutable)
       scopes.giveName(value.newest().name, expr->local);
@@ -125,8 +133,6 @@ Term Interpreter::integer(const Expr *expr) {
 }
 
 Value Interpreter::local(const Expr *expr) {
-  if (specLocals_)
-    return (*specLocals_)[indexOf(expr->local)];
   const bool isStored = (*function)[expr->local].addressTaken && isInMemory(expr);
   // Later reads of the local get the same identity.
   if (Value &held = flow[expr->local]; !isStored && expr->type->isPointer() && held.needsIdentity())
@@ -167,8 +173,7 @@ Value Interpreter::global(const Expr *expr) {
 Value Interpreter::field(const Expr *expr) {
   const Expr *holder = expr->operand(0);
   // Reading one field of a local does not let the record as a whole be seen.
-  const Value record =
-      holder->kind == ExprKind::Local && !specLocals_ ? flow[holder->local] : evaluate(holder);
+  const Value record = holder->kind == ExprKind::Local ? flow[holder->local] : evaluate(holder);
   if (holder->type->isUnion()) {
     pointsTo.expose(pointsTo.sourcesIn(record), Exposure::Kept);
     return pointsTo.unknownValue(*expr->type);
@@ -187,7 +192,7 @@ void Interpreter::noteCheckedArithmetic(const Type &type) {
 }
 
 void Interpreter::readString() {
-  if (tables.stringsAliasBuffers && !inFormula_)
+  if (tables.casts.pointerToString && !inFormula_)
     markUse(pointsTo.unknown().alone(), reading, {});
 }
 
@@ -221,14 +226,11 @@ Value Interpreter::comparison(const Expr *expr) {
     return arithmetic_.compare(expr->op, a.number, b.number);
   if (type.kind == TypeKind::String)
     readString();
+  pointersMayBeEqual |= relatesPointers(*expr);
   const bool nullIsFirst = expr->operand(0)->kind == ExprKind::Null;
   if (!type.isPointer() || (!nullIsFirst && expr->operand(1)->kind != ExprKind::Null))
     return {};
   const Value &pointer = nullIsFirst ? b : a;
-  // Once the program asks whether a `realloc` failed, only the answer says if the old buffer lives.
-  for (const Source *source : pointer.sources)
-    if (source->replaces && flow.status(*source->replaces).life == Life::Reallocated)
-      flow.setLife(*source->replaces, Life::Unknown);
   Source *object = pointer.definite() && !pointer.mayBeNull ? pointer.definite() : pointer.identity;
   if (!object)
     return {};
@@ -245,6 +247,7 @@ Value Interpreter::shortCircuit(const Expr *expr) {
   const Value goesOn = negatedIf(expr->op == Operator::Or, evaluate(expr->operand(0)));
   Value right;
   settleFields();
+  const llvm::SaveAndRestore<unsigned> inBranch(openBranches, openBranches + 1);
   Fork fork(flow);
   fork.branch(goesOn, [&] { right = negatedIf(!isAnd, evaluate(expr->operand(1))); });
   fork.finish([] {});
@@ -260,6 +263,7 @@ Value Interpreter::conditional(const Expr *expr) {
       outcomes.push_back({value, flow.path});
   };
   settleFields();
+  const llvm::SaveAndRestore<unsigned> inBranch(openBranches, openBranches + 1);
   Fork fork(flow);
   fork.branch(condition, [&] { arm(1); });
   fork.finish([&] { arm(2); });
@@ -299,7 +303,7 @@ Value Interpreter::castPointer(const Expr *expr) {
       pointer.window = nullptr;
     return pointer;
   }
-  // Nominal sizes are not those of the target, so nothing is known of the position any more.
+  // The sizes may differ on the target, so nothing is known of the position any more.
   pointer.number = {};
   pointer.window = nullptr;
   if (layouts.carriesPointers(from) || layouts.carriesPointers(to))

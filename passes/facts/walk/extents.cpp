@@ -61,25 +61,27 @@ const Extent *Interpreter::single(Extent extent) {
 
 const Extent *Interpreter::statedExtent(const Source &source) {
   const auto stated =
-      llvm::find_if(stated_, [&](const StatedExtent &one) { return one.source == &source; });
+      llvm::find_if(stated_, [&](const Stated &one) { return one.source == &source; });
   if (stated == stated_.end() || stated->isAmbiguous)
     return nullptr;
+  const StatedExtent &clause = *stated->extent;
+  const bool isOfParameters = !anyNode(clause.count(), [&](const Expr &node) {
+    return node.kind == ExprKind::Local && node.local > function->resultId();
+  });
   std::optional<Extent> extent;
-  if (stated->clause) {
+  if (isOfParameters) {
     extent.emplace();
-    const bool inBytes = stated->inBytes || source.element->kind == TypeKind::Any;
+    const bool inBytes = clause.inBytes() || source.element->kind == TypeKind::Any;
     extent->kind = inBytes ? Extent::Kind::ByteCount : Extent::Kind::Count;
-    extent->size = builder.cast(builder.clone(stated->clause->operand(1)),
-                                builder.types.scalar(Scalar::Int), {});
-    extent->reason = stated->clause->range;
+    extent->size =
+        builder.cast(builder.clone(clause.count()), builder.types.scalar(Scalar::Int), {});
   } else if (source.window) {
     extent = Speller(*this, Speller::At::Entry).extent(source.window->span.end, *source.element);
-    if (extent)
-      extent->reason = source.window->range;
   }
   if (!extent)
     return nullptr;
-  extent->mayBeNull = !stated->holdsAlways;
+  extent->reason = clause.valid->range;
+  extent->mayBeNull = clause.guard.kind != Guard::Kind::Always;
   const Type &type = *(source.isArgument() ? source.pointerType : function->result().type);
   const bool isOne = extent->kind == Extent::Kind::Count && extent->size->isInteger(1);
   return isOne && type.pointer == PointerKind::Reference ? single(*extent)
@@ -173,6 +175,9 @@ const Extent *Interpreter::resultExtent() {
   std::optional<Extent> extent = isStable ? speller.extent(bytes, *type.element) : std::nullopt;
   if (!extent && !readsMemory(result_.window->span.end))
     extent = speller.bounds(*result_.window, *type.element);
+  // The function may return null, say, in the calls where it does not divide.
+  if (extent)
+    extent->size = withGuardedDivisions(builder, extent->size);
   return keepExtent(arena, extent, *result_.window);
 }
 

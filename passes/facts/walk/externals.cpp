@@ -8,12 +8,14 @@ using namespace core;
 
 namespace {
 
-bool hidesPointers(const Type &type) { return isForeign(type) || type.kind == TypeKind::String; }
-
 /// Whether an external that makes a value of the type may put pointers where the value itself does
-/// not show them: in a type of C's, in a string, or in memory of its own that the value points to.
-bool mayHoldUnseen(const Type &type) {
-  const auto mayBePointer = [](const Type &part) {
+/// not show them: in a type of C's, a string, a number, or memory of its own that it points to.
+bool mayHoldUnseen(const Type &type, const ProgramFacts &tables) {
+  const auto hidesPointers = [&](const Type &part) {
+    return isForeign(part) || part.kind == TypeKind::String ||
+           (tables.casts.numberToPointer && part.isInteger() && widthOf(part.scalar) >= 64);
+  };
+  const auto mayBePointer = [&](const Type &part) {
     return part.isPointer() || part.kind == TypeKind::Any || hidesPointers(part);
   };
   return contains(type, [&](const Type &part) {
@@ -66,7 +68,7 @@ Value Interpreter::runConfined(llvm::ArrayRef<Value> arguments) {
     markUse(pointsTo.unknown().alone(), reading, range);
   if (takes(*function, [](const Type &type) { return type.kind == TypeKind::String; }))
     readString();
-  if (mayHoldUnseen(resultType))
+  if (mayHoldUnseen(resultType, tables))
     pointsTo.expose(reached, Exposure::Lent);
   for (Source *way : llvm::to_vector<8>(pointsTo.all())) {
     if (!way->listedInModifies && !way->listedInFrees)
@@ -78,7 +80,7 @@ Value Interpreter::runConfined(llvm::ArrayRef<Value> arguments) {
     const bool pointers = !way->element || layouts.carriesPointers(*way->element);
     if (pointers)
       pointsTo.write(*way, reached);
-    if (!way->element || mayHoldUnseen(*way->element))
+    if (!way->element || mayHoldUnseen(*way->element, tables))
       pointsTo.expose(reached, Exposure::Lent);
     memory.clobber(way->alone(), {}, pointers);
   }

@@ -52,22 +52,26 @@ void FieldWatcher::noteRecord(DataType &type, const Value &record, uint64_t chan
     if (!type.fields[field].type->isPointer() || pointer.sources.empty())
       continue;
     const Term count = countOf(pointer, type.fields[field]);
+    const Term limit = walk_.limitOf(pointer) ? count : Term();
     const FieldPlace place{&type, field};
     const Source *source = sourceInField(pointer, place);
     const bool pointerChanged = (changed & bitOf(field)) != 0;
 
     CountEvidence found{&type.fields[field], &type, range};
     if (pointerChanged && !source)
-      found.constant = constantOf(count);
+      found.constant = constantOf(limit);
     for (uint32_t sibling = 0; sibling < fields.size(); ++sibling) {
       if (!type.fields[sibling].type->isInteger() ||
           (!pointerChanged && !(changed & bitOf(sibling))))
         continue;
       const Term value = fields[sibling].number;
       const Term inherited = source ? siblingAtEntry(*source, place, sibling) : Term();
-      if (value.sameAs(count))
+      if (value.sameAs(count)) {
         found.suggested |= bitOf(sibling);
-      else if (!value.sameAs(inherited))
+        if (pointer.window->basis == Window::Basis::Contract && !count.isConstant())
+          found.setFromContract |= bitOf(sibling);
+      }
+      if (!value.sameAs(limit) && !value.sameAs(inherited))
         found.exactWhenSet &= ~bitOf(sibling);
       if (!value.is(0) && !walk_.flow.atMost(value, count) && !walk_.flow.atMost(value, inherited))
         found.enough &= ~bitOf(sibling);
@@ -80,7 +84,7 @@ void FieldWatcher::noteRead(DataType &type, uint32_t field, const Value &pointer
                             llvm::function_ref<Term(uint32_t)> sibling) {
   if (!walk_.flow.reachable || pointer.sources.empty() || !walk_.layouts.isSmall(*type.type))
     return;
-  const Term count = countOf(pointer, type.fields[field]);
+  const Term count = walk_.limitOf(pointer) ? countOf(pointer, type.fields[field]) : Term();
   CountEvidence found{&type.fields[field], &type};
   found.exactWhenRead = 0;
   for (uint32_t i = 0; count.known() && i < type.fields.size(); ++i)
@@ -131,7 +135,7 @@ void FieldWatcher::noteUnseenChange(const Type &type, uint64_t changed, Range ra
 void FieldWatcher::noteGlobal(Global &global, const Value &pointer, Range range) {
   if (!walk_.flow.reachable || pointer.sources.empty())
     return;
-  const Term count = countOf(pointer, global.variable);
+  const Term count = walk_.limitOf(pointer) ? countOf(pointer, global.variable) : Term();
   evidence.push_back({&global.variable, nullptr, range, constantOf(count)});
 }
 

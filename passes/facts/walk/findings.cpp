@@ -163,10 +163,26 @@ void Findings::checkFree(const Value &pointer, const Site &site) {
     warn("a pointer into the middle of a buffer", {birthNote(first)});
 }
 
+bool Findings::forbids(const Source &source) const {
+  if (source.immutable)
+    return true;
+  const auto isListed = [](const Source *way) {
+    return way->listedInModifies || way->listedInFrees;
+  };
+  if (!walk_.function->contract.modifiesClause || !source.isArgument() || isListed(&source))
+    return false;
+  // The contract may list the same memory under another name.
+  return llvm::none_of(walk_.pointsTo.ways(), [&](const Source *way) {
+    const bool isBeside = way->isArgument() && way->parameter == source.parameter;
+    return isListed(way) &&
+           (walk_.pointersMayBeEqual || (!isNameable(source, walk_.layouts) &&
+                                         (isBeside || way->kind == Origin::Kind::Unknown)));
+  });
+}
+
 void Findings::checkPermission(const Source &source, bool frees, const Site &site) {
   const Function &function = *walk_.function;
-  if (!source.immutable && (!function.contract.modifiesClause || !source.isArgument() ||
-                            source.listedInModifies || source.listedInFrees))
+  if (!forbids(source))
     return;
   const std::string_view verb = frees ? "frees" : "writes";
   const std::string_view inCallee = frees ? "it is freed here" : "it is written here";
@@ -178,12 +194,6 @@ void Findings::checkPermission(const Source &source, bool frees, const Site &sit
                                            : fmt::format("`{}`, which is immutable", name)),
                   {{source.range, "it is declared here"}}, inCallee);
   }
-  const auto isListedBeside = [&](const Source *way) {
-    return way->isArgument() && way->parameter == source.parameter &&
-           (way->listedInModifies || way->listedInFrees);
-  };
-  if (!isNameable(source, walk_.layouts) && llvm::any_of(walk_.pointsTo.ways(), isListedBeside))
-    return;
   const std::string name = nameOf(walk_.tables, function, source).text;
   report(Severity::Error, DiagnosticKind::Modifies, site,
          fmt::format("{} {} `{}`, which the contract of `{}` does not list",
@@ -195,7 +205,7 @@ void Findings::checkPermission(const Source &source, bool frees, const Site &sit
 }
 
 void Findings::checkPermissionLater(const Value &pointer, LocalId parameter, const Site &site) {
-  if (pointer.vague || !walk_.flow.reachable)
+  if (pointer.vague || pointer.sources.size() != 1 || !walk_.flow.reachable)
     return;
   const size_t count = diagnostics.size();
   for (const Source *source : pointer.sources)

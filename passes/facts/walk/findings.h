@@ -33,13 +33,15 @@ public:
   }
   /// The bytes must be inside the pointer's window.
   void checkSlice(const Value &address, Term size, const core::Type &element, const Site &site) {
-    if (address.window && address.number.known() && walk_.flow.reachable)
+    if (walk_.mustStayInWindow(address) && address.number.known() && walk_.flow.reachable)
       checkBounds(address, size, element, site);
   }
   /// An argument of an external, which has no use for a pointer to nothing.
   void checkPassed(const Value &pointer, const Site &site);
   void checkFree(const Value &pointer, const Site &site);
-  /// A write or a free of what is immutable, or of an argument that the contract does not list.
+  /// It is immutable, or an argument that the contract does not list.
+  bool forbids(const Source &source) const;
+  /// A write or a free.
   void checkPermission(const Source &source, bool frees, const Site &site);
   /// The same for an argument of a function that may have no summary yet.
   void checkPermissionLater(const Value &pointer, core::LocalId parameter, const Site &site);

@@ -20,6 +20,7 @@ void Flow::beginWalk(const Function &function) {
   sweeps = nullptr;
   reachable = true;
   allocationFailed = false;
+  decisions = 0;
 }
 
 void Flow::setStatus(const Source &source, const Status &status) {
@@ -29,13 +30,26 @@ void Flow::setStatus(const Source &source, const Status &status) {
 }
 
 void Flow::setLife(const Source &source, Life life, Range end) {
-  setStatus(source, {life, end, status(source).reached});
+  const Status &old = status(source);
+  setStatus(source, {life, end, old.reached, old.isNotNull, decisions});
 }
 
 void Flow::assume(const Value &condition, bool holds) {
   if (condition.number.is(holds ? 0 : 1))
     reachable = false;
+  decisions += condition.number.isConstant() ? 0 : 1;
   assume(condition.test, holds, 0);
+}
+
+/// An allocation is taken to succeed, unless the code passes a failure on as `null`.
+bool Flow::isNotNull(const Value &pointer) {
+  if (pointer.identity && status(*pointer.identity).isNotNull)
+    return true;
+  const Source *source = pointer.mayBeNull ? nullptr : pointer.definite();
+  if (!source || !source->isArgument())
+    return source != nullptr;
+  return status(*source).isNotNull || atMost(1, status(*source).reached) ||
+         (source->certainlyValid && atMost(1, source->window->span.end));
 }
 
 void Flow::assume(const Test *test, bool holds, unsigned depth) {
@@ -79,6 +93,10 @@ void Flow::assumeNull(Source &source, bool isNull) {
   if (isNull) {
     setLife(source, Life::Absent);
     allocationFailed |= source.kind == Origin::Kind::Heap;
+  } else {
+    Status tested = status(source);
+    tested.isNotNull = true;
+    setStatus(source, tested);
   }
 }
 
@@ -107,6 +125,9 @@ const Sweep *Flow::narrow(const Sweep *sweep, const Value &condition, bool holds
 
 Value Flow::join(const On<Value> &a, const On<Value> &b) {
   Value both = pointsTo_.join(a.known, b.known);
+  // The two choices may depend on each other, so that some source is never taken.
+  both.vague |= a.known.sources != b.known.sources &&
+                std::max(a.known.sources.size(), b.known.sources.size()) > 1;
   const Term x = a.known.number;
   const Term y = b.known.number;
   if (both.number.known() || !x.known() || !y.known())
@@ -129,6 +150,7 @@ Status Flow::join(const On<Status> &a, const On<Status> &b) {
   Status both = a.known.life == Life::Absent ? b.known : a.known;
   if (both.life != b.known.life && b.known.life != Life::Absent)
     both.life = Life::Unknown;
+  both.isNotNull = a.known.isNotNull && b.known.isNotNull;
   const Term x = a.known.reached;
   const Term y = b.known.reached;
   const auto holdsOn = [&](Term reached, const On<Status> &other) {

@@ -63,6 +63,8 @@ public:
   /// The path has found that an allocation gave null.
   bool allocationFailed = false;
   const Sweep *sweeps = nullptr;
+  /// Counts the branches, and the calls that may not return. Any may depend on a failed `realloc`.
+  uint32_t decisions = 0;
 
   Value &operator[](core::LocalId id) { return locals_.values[indexOf(id)]; }
   void assign(core::LocalId id, const Value &value) {
@@ -71,12 +73,16 @@ public:
   const Status &status(const Source &source) {
     if (source.index >= statuses_.values.size())
       statuses_.values.resize(source.index + 8);
-    return statuses_.values[source.index];
+    Status &found = statuses_.values[source.index];
+    if (found.life == Life::Reallocated && found.since != decisions)
+      found.life = Life::Unknown;
+    return found;
   }
   void setStatus(const Source &source, const Status &status);
   void setLife(const Source &source, Life life, Range end = {});
 
   bool atMost(Term a, Term b) { return prover_.atMost(a, b, path); }
+  bool isNotNull(const Value &pointer);
   void assumeNonNegative(Term term) { path = prover_.assuming(term, path); }
   void assume(const Value &condition, bool holds);
   /// Whether the current statement runs in each of those turns.

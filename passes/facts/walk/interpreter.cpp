@@ -37,6 +37,7 @@ void Interpreter::walk(Function &walked) {
   pointsTo.beginFunction();
   memory.beginFunction(walked);
   carriedValues_.clear();
+  mayWrap_.clear();
   for (unsigned walks = 0;; ++walks) {
     pointsTo.unsettled = false;
     pointsTo.blunt = walks == preciseWalks;
@@ -67,11 +68,13 @@ void Interpreter::walkOnce() {
   unknownCode_ = nullptr;
   exits_ = 0;
   returned_.clear();
-  returnsInLoop_ = false;
+  returnsInLoop_ = mayHaveJumped = pointersMayBeEqual = false;
+  assumedExact_.clear();
   result_ = {};
   for (Source *source : pointsTo.all()) {
     source->footprint = nullptr;
     source->atExit = {};
+    source->written = source->freed = Certainty::Unseen;
   }
 
   inFrame(function->range, [&] {

@@ -80,6 +80,8 @@ private:
     /// What each turn adds to it, if that is always the same. For a pointer, in bytes.
     Term step;
     Value before, atHead;
+    /// An addition among its steps may wrap.
+    bool wraps = false;
   };
   struct Loop {
     llvm::SmallVector<Carried, 2> carried;
@@ -95,6 +97,8 @@ private:
   void scanLoop(core::Block block, Loop &loop, Nesting nesting);
   void scanAssignment(const core::Assign &assign, Loop &loop, Nesting nesting);
   Term stepOf(const core::Assign &assign);
+  bool assumeExact(const core::Assign &assign);
+  void checkExact(const core::Assign &assign, Term value);
   void enterLoop(Loop &loop, Term turnsDone);
   void leaveLoop(Loop &loop);
   void forgetCarried(Loop &loop, Term turnsDone);
@@ -135,6 +139,7 @@ private:
   Value address(const Expr *place, bool isAccessed);
   Value addressOf(const Expr *place);
   Value narrowed(Value pointer, Term size, Window::Basis basis, Range range);
+  Value movedBy(const Expr *arithmetic, const Value &pointer, Term index, const Type &element);
   Value slice(const Expr *expr);
   Value read(const Expr *place);
   bool takesAllSources(const Expr *place, const Value &at, const Value &value);
@@ -150,7 +155,7 @@ private:
   void widenFootprint(const Value &pointer, Span span, Range range);
   void noteReached(const Value &at, Term size);
   void raiseReached(const Source &way, Term end);
-  void blame(const Value &pointer, bool frees, const Site &site);
+  void blame(const Value &pointer, bool frees, const Site &site, Certainty certainty);
   void noteFieldChange(const Expr *place, const Value *at);
   void settleFields();
 
@@ -175,7 +180,10 @@ private:
   void findReach(const Source &way, const FunctionFacts &callee, Binding &binding, bool isRecursive,
                  Reach &reach);
   void checkWay(const Expr &call, const Source &way, const Value &pointer, const Reach &reach,
-                bool isRecursive);
+                llvm::ArrayRef<Value> arguments, bool isRecursive);
+  Certainty certaintyAt(const Expr &call, const Source &way, const Reach &reach,
+                        llvm::ArrayRef<Value> arguments);
+  bool forwardsAnyArguments(const Expr &call);
   void checkPromises(const Expr &call, const FunctionFacts &callee, Binding &binding);
   void applyWay(const Expr &call, const Source &way, const Value &pointer, const Reach &reach,
                 bool isRecursive);
@@ -190,39 +198,25 @@ private:
   Sources readDeeply(const Value &value, const Type &type);
 
   // contracts.cpp
-  struct StatedExtent {
+  /// The largest extent that the contract states of a source.
+  struct Stated {
     Source *source;
-    /// The `valid` clause; null unless its count can be shown as it is written.
-    const Expr *clause;
-    bool inBytes;
-    /// Otherwise the pointer may be null instead.
-    bool holdsAlways;
+    const core::StatedExtent *extent = nullptr;
     /// Other clauses may give it more elements.
-    bool isAmbiguous;
-  };
-  /// When a part of a formula holds.
-  struct Holds {
-    enum class When : uint8_t { Always, UnlessNull, Sometimes } when = When::Always;
-    const Source *guard = nullptr;
+    bool isAmbiguous = false;
   };
   void readContract();
-  void readFormula(const Expr *formula, Holds holds, Range clause);
-  void readAlternatives(const Expr *formula, Holds holds, Range clause);
-  void readPossibilities(llvm::ArrayRef<Expr *> operands, Range clause);
-  void readValid(const Expr *formula, Holds holds);
-  void stateExtent(StatedExtent stated, Term size, Range range);
-  void readApartness(const Expr *formula, Range clause);
-  void readSeparate(Range clause);
-  std::optional<Location> location(Expr *expr);
-  Value valueInContract(const Expr *expr);
+  Source *entrySource(const Expr *path);
+  void assumePrecondition(const Expr *formula);
+  void readResultContract();
+  Stated &statedOf(Source &source);
+  void stateExtent(Source &source, const core::StatedExtent &extent, Term count);
+  void cancelExtents(const core::UnstatedExtent &unstated);
+  void readSeparation(const core::Separation &separation);
+  std::optional<Location> location(const Expr *expr);
   void assumeFormula(const Expr *formula);
-  template <typename Body>
-  bool inSpec(const Expr *call, Body &&body);
-  void bindInFormula(const Expr *bind);
-  void noteUnreadSpec(const Expr *call);
-  void noteEntryChecks();
   void noteReadsOf(const Expr *formula);
-  Value specCall(const Expr *call);
+  void keepFreshSources();
   void keepCoveredPromises();
   void demandStatedExtents();
   void applyResultContract();
@@ -246,8 +240,11 @@ private:
   Recursion recursion_ = Recursion::None;
   /// What the loops assign to each local that they carry, beyond what it held before.
   llvm::DenseMap<uint32_t, Value> carriedValues_;
+  /// The wrapping steps of induction variables that a walk could not show to be exact.
+  llvm::DenseSet<const core::Assign *> mayWrap_;
 
   // For one walk.
+  llvm::DenseSet<const core::Assign *> assumedExact_;
   core::Effects effects_;
   bool mayAbort_ = false;
   const core::Function *unknownCode_ = nullptr;
@@ -282,15 +279,9 @@ private:
   bool returnsInLoop_ = false;
 
   bool inFormula_ = false;
-  bool inPostcondition_ = false;
-  /// The locals of the `spec` that is being expanded.
-  std::vector<Value> *specLocals_ = nullptr;
-  llvm::SmallVector<const core::Function *, 4> openSpecs_;
-  unsigned specBudget_ = 0;
-  std::vector<StatedExtent> stated_;
-  std::vector<const Source *> passedToUnreadSpec_;
+  std::vector<Stated> stated_;
   std::vector<Promise> promises_;
-  /// What `result` points to while postconditions are read.
+  /// Carries what the postconditions state of the result, and stands for `fresh` memory of C's.
   Source *promisedResult_ = nullptr;
   bool resultIsFresh_ = false;
 };

@@ -3,6 +3,8 @@
 #include "ast/core/walk.h"
 #include "passes/facts/walk/interpreter.h"
 
+#include <llvm/Support/SaveAndRestore.h>
+
 namespace kc::facts {
 
 using namespace core;
@@ -17,6 +19,16 @@ bool isSubset(Sources some, Sources all) {
 bool onlyShrinks(Operator op) {
   return op == Operator::Divide || op == Operator::Remainder || op == Operator::ShiftRight ||
          op == Operator::BitAnd;
+}
+
+bool isAddition(const Expr &value) {
+  return value.isBinary(Operator::Add) ||
+         (value.isBinary(Operator::WrappingAdd) && isUnsigned(value.type->scalar));
+}
+
+bool isSubtraction(const Expr &value) {
+  return value.isBinary(Operator::Subtract) ||
+         (value.isBinary(Operator::WrappingSubtract) && isUnsigned(value.type->scalar));
 }
 
 /// Whether all that `wide` claims is true of `value`.
@@ -47,10 +59,10 @@ bool covers(const Value &wide, const Value &value) {
 /// Of `x <- x + k`, `x <- x - k` or `p <- offset(p, k)`, where no turn changes `k`.
 Term Interpreter::stepOf(const Assign &assign) {
   const Expr *value = assign.value;
-  const bool subtracts = value->isBinary(Operator::Subtract);
+  const bool subtracts = isSubtraction(*value);
   const bool isOffset = value->kind == ExprKind::Offset;
   if (assign.place->kind != ExprKind::Local ||
-      !(isOffset || (value->type->isInteger() && (subtracts || value->isBinary(Operator::Add)))) ||
+      !(isOffset || (value->type->isInteger() && (subtracts || isAddition(*value)))) ||
       !value->operand(0)->isLocal(assign.place->local))
     return {};
   const Expr *by = value->operand(1);
@@ -61,6 +73,23 @@ Term Interpreter::stepOf(const Assign &assign) {
     return {};
   return algebra.scale(evaluate(by).number,
                        isOffset ? layouts.sizeOf(*value->type->element) : (subtracts ? -1 : 1));
+}
+
+/// A wrapping step is first assumed not to wrap. If the walk shows that from the values that the
+/// assumption gives, it holds by induction on the iterations. Otherwise the walk is repeated.
+bool Interpreter::assumeExact(const Assign &assign) {
+  if (pointsTo.blunt || mayWrap_.contains(&assign) || !flow[assign.place->local].number.known())
+    return false;
+  assumedExact_.insert(&assign);
+  return true;
+}
+
+void Interpreter::checkExact(const Assign &assign, Term value) {
+  const bool isExact = value.known() && !(value.asAtom() && value.newest().isWrapped);
+  if (!isExact && flow.reachable && assumedExact_.contains(&assign)) {
+    mayWrap_.insert(&assign);
+    pointsTo.unsettled = true;
+  }
 }
 
 void Interpreter::scanAssignment(const Assign &assign, Loop &loop, Nesting nesting) {
@@ -80,9 +109,17 @@ void Interpreter::scanAssignment(const Assign &assign, Loop &loop, Nesting nesti
                       (isUnsigned(value->type->scalar) ||
                        (value->operand(1)->kind == ExprKind::Integer &&
                         static_cast<SignedBits>(value->operand(1)->bits()) >= 0));
-  carried.rises &= isStep && value->op == Operator::Add;
-  carried.falls &= isStep && (value->op == Operator::Subtract ||
-                              (isUnsigned(value->type->scalar) && onlyShrinks(value->op)));
+  bool isExact = isStep;
+  if (value->isBinary(Operator::WrappingAdd)) {
+    isExact = isStep && carried.step.known() && assumeExact(assign);
+    carried.wraps |= !isExact;
+  } else if (value->isBinary(Operator::WrappingSubtract)) {
+    isExact = isStep && isSubtraction(*value) && assumeExact(assign);
+    carried.step = isExact ? carried.step : Term();
+  }
+  carried.rises &= isExact && isAddition(*value);
+  carried.falls &= isExact && (isSubtraction(*value) ||
+                               (isUnsigned(value->type->scalar) && onlyShrinks(value->op)));
 }
 
 void Interpreter::scanLoop(Block block, Loop &loop, Nesting nesting) {
@@ -97,8 +134,9 @@ void Interpreter::scanLoop(Block block, Loop &loop, Nesting nesting) {
     default: break;
     }
     forEachOperand(*stmt, [&](const Expr *operand) {
-      loop.leavesFunction |=
-          operand->kind == ExprKind::Call && tables.functions[operand->function->id].mayAbort;
+      loop.leavesFunction |= anyNode(operand, [&](const Expr &node) {
+        return node.kind == ExprKind::Call && tables.functions[node.function->id].mayAbort;
+      });
     });
     const Nesting inside = stmt->kind == StmtKind::Scope ? Nesting::None
                            : stmt->kind == StmtKind::If  ? Nesting::InBranch
@@ -129,13 +167,15 @@ void Interpreter::forgetCarried(Loop &loop, Term turnsDone) {
     if (carried.step.known()) {
       value = carried.before;
       value.number = algebra.add(before, algebra.multiply(carried.step, turnsDone));
+      if (carried.wraps)
+        value.number = algebra.wrapped(value.number, type);
     }
     if (value.number.known() || (carried.step.known() && type.isPointer())) {
       if (type.isInteger() && isUnsigned(type.scalar) && !carried.rises)
         flow.assumeNonNegative(value.number);
     } else if (type.isInteger() && before.known() && (carried.rises || carried.falls)) {
-      value = algebra.opaque(Interval::of(type), carried.rises ? before : Term(),
-                             carried.falls ? before : Term());
+      value =
+          algebra.valueOf(type, carried.rises ? before : Term(), carried.falls ? before : Term());
     } else if (pointsTo.blunt) {
       pointsTo.expose(pointsTo.sourcesIn(carried.before), Exposure::Kept);
       value = blurred(pointsTo.unknownValue(type));
@@ -239,6 +279,7 @@ void Interpreter::runFor(const For &stmt) {
   };
 
   const Path before = flow.path;
+  const llvm::SaveAndRestore<unsigned> inLoop(openLoops, openLoops + 1);
   enterLoop(loop, algebra.subtract(index, from));
   if (jumps) {
     runAside(runs, turn);
@@ -273,6 +314,7 @@ Term Interpreter::lastTurn(const Value &condition, const Atom &turn) {
 
 void Interpreter::runWhile(const While &stmt) {
   effects_.mayNotReturn = true;
+  const llvm::SaveAndRestore<unsigned> inBranch(openBranches, openBranches + 1);
   Loop loop;
   scanLoop(stmt.header, loop, Nesting::None);
   const bool headerJumps = loop.breaks || loop.continues;

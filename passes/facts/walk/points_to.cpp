@@ -180,7 +180,8 @@ Window *PointsTo::joinWindows(Window *a, Window *b) {
     return nullptr;
   if (a == b || a->isShared)
     return a;
-  return arena_.make<Window>(Window{a->span, a->basis, a->range, std::nullopt, true});
+  return arena_.make<Window>(
+      Window{a->span, a->basis, a->range, std::nullopt, true, a->isLowerBound});
 }
 
 Value PointsTo::join(const Value &a, const Value &b) {

@@ -2,6 +2,8 @@
 
 #include "passes/facts/model/naming.h"
 
+#include <llvm/Support/SaveAndRestore.h>
+
 namespace kc::facts {
 
 using namespace core;
@@ -47,12 +49,15 @@ Expr *Speller::entry(const Atom &atom) {
                    *place.type);
 }
 
+bool Speller::isNamed(const Atom &atom) const {
+  const bool isParameter = atom.place && !atom.place->holder;
+  return at_ != At::Entry && !isParameter && walk_.scopes.isVisible(atom.name) &&
+         (at_ != At::Anywhere || !(*walk_.function)[*atom.name].name.empty());
+}
+
 Expr *Speller::atom(const Atom &atom) {
   Expr *made = nullptr;
-  const bool isParameter = atom.place && !atom.place->holder;
-  const bool isNamed = at_ != At::Entry && !isParameter && walk_.scopes.isVisible(atom.name) &&
-                       (at_ != At::Anywhere || !(*walk_.function)[*atom.name].name.empty());
-  if (isNamed) {
+  if (isNamed(atom)) {
     made = walk_.builder.local(*walk_.function, *atom.name, {});
   } else if (atom.kind == Atom::Kind::Entry) {
     made = entry(atom);
@@ -115,18 +120,19 @@ Expr *Speller::expr(Term term) {
   return sum;
 }
 
-Expr *Speller::span(const Source &way, Span bytes) {
-  Expr *pointer = pointerExpr(walk_.builder, walk_.layouts, *walk_.function, way);
-  if (!pointer)
-    return nullptr;
-  const auto elements = [&](Term term) {
-    return expr(walk_.algebra.exactQuotient(term, walk_.layouts.sizeOf(*way.element)));
+/// In a sum of variables that are not negative, with positive factors, no part exceeds the whole.
+Expr *Speller::machineCount(Term count) {
+  const auto isPlain = [&](const Monomial &monomial) {
+    const Atom &atom = *monomial.newer;
+    return monomial.coefficient > 0 && monomial.coefficient <= INT32_MAX && !monomial.older &&
+           (!atom.isDerived() || isNamed(atom)) && walk_.flow.atMost(0, atom.term());
   };
-  Expr *start = elements(bytes.start);
-  Expr *length = elements(walk_.algebra.subtract(bytes.end, bytes.start));
-  if (!start || !length)
+  if (!count.known() || count.constant() < 0 || count.constant() > INT32_MAX ||
+      !llvm::all_of(count.monomials(), isPlain))
     return nullptr;
-  return walk_.builder.expr(ExprKind::Span, pointer->type, {}, {pointer, start, length});
+  const llvm::SaveAndRestore<const Type *> inMachineType(type_,
+                                                         walk_.builder.types.scalar(Scalar::USize));
+  return expr(count);
 }
 
 std::string Speller::text(Term term) {

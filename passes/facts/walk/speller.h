@@ -17,22 +17,23 @@ public:
     /// For a reader only.
     Anywhere,
   };
-  Speller(Walk &walk, At at, Scalar type = Scalar::Int)
-      : walk_(walk), at_(at), type_(walk.builder.types.scalar(type)) {}
+  Speller(Walk &walk, At at)
+      : walk_(walk), at_(at), type_(walk.builder.types.scalar(Scalar::Int)) {}
 
-  /// Null if some atom has no name there.
+  /// A formula of type `int`. Null if some atom has no name there.
   core::Expr *expr(Term term);
   /// In elements if `element` divides the bytes, or else in bytes if their number is exact.
   std::optional<core::Extent> extent(Term bytes, const core::Type &element);
   /// A pointer somewhere in the window.
   std::optional<core::Extent> bounds(const Window &window, const core::Type &element);
-  /// Those bytes of a way, as a Span. Null unless they are whole elements.
-  core::Expr *span(const Source &way, Span bytes);
+  /// A `usize` for code that runs. Null unless no step of it can overflow where the whole does not.
+  core::Expr *machineCount(Term count);
   /// Empty if it has no spelling.
   std::string text(Term term);
 
 private:
   core::Expr *atom(const Atom &atom);
+  bool isNamed(const Atom &atom) const;
   core::Expr *entry(const Atom &atom);
   bool mayBeFreed(const Source &holder);
   core::Expr *product(const Monomial &monomial);

@@ -1,6 +1,8 @@
 // Statements other than loops and assignments, and the locals and frames that they make.
 #include "passes/facts/walk/interpreter.h"
 
+#include <llvm/Support/SaveAndRestore.h>
+
 namespace kc::facts {
 
 using namespace core;
@@ -37,15 +39,20 @@ void Interpreter::run(Stmt &stmt) {
   case StmtKind::Scope: return inFrame(stmt.range, [&] { runBlock(stmt.as<Scope>().body); });
   case StmtKind::Return: {
     const Expr *value = stmt.as<Return>().value;
-    return leave(value ? evaluate(value) : Value(), value ? value->range : stmt.range);
+    const Value result = value ? evaluate(value) : Value();
+    if (value)
+      annotations_.notePassed(value, result);
+    mayHaveJumped = true;
+    return leave(result, value ? value->range : stmt.range);
   }
   case StmtKind::Abort:
-    mayAbort_ = true;
+    mayAbort_ = mayHaveJumped = true;
     flow.reachable = false;
     return;
   case StmtKind::Break:
   case StmtKind::Continue:
     settleFields();
+    mayHaveJumped = true;
     flow.reachable = false;
     return;
   case StmtKind::Assume: return assumeFormula(stmt.as<Assume>().formula);
@@ -59,6 +66,7 @@ void Interpreter::runIf(const If &stmt) {
   settleFields();
   // Every path evaluates the first condition.
   const Value first = evaluate(stmt.branches.front().condition);
+  const llvm::SaveAndRestore<unsigned> conditional(openBranches, openBranches + 1);
   Fork fork(flow);
   for (const Branch &branch : stmt.branches)
     fork.branch(&branch == stmt.branches.begin() ? first : evaluate(branch.condition),
@@ -172,7 +180,7 @@ void Interpreter::release(const Value &pointer, Life life, const Site &site) {
   if (life != Life::Unknown)
     findings_.checkFree(pointer, site);
   if (!site.callee)
-    blame(pointer, true, site);
+    blame(pointer, true, site, Certainty::Always);
   for (const Source *source : pointer.sources)
     pointsTo.noteFree(*source);
   markUse(pointer.sources, freeing, site.range);

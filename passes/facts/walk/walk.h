@@ -49,6 +49,15 @@ private:
   uint32_t current_ = outermost;
 };
 
+/// Compares two pointers, neither of which is `null`.
+inline bool relatesPointers(const core::Expr &node) {
+  const auto isPointer = [](const core::Expr *operand) {
+    return operand->type->isPointer() && operand->kind != core::ExprKind::Null;
+  };
+  return (node.kind == core::ExprKind::Binary || node.kind == core::ExprKind::Difference) &&
+         llvm::all_of(node.operands(), isPointer);
+}
+
 struct Walk {
   Walk(ProgramFacts &tables, Arena &arena)
       : tables(tables), layouts(tables.layouts), arena(arena), builder(tables.program.types, arena),
@@ -66,6 +75,12 @@ struct Walk {
   Flow flow;
   Scopes scopes;
   core::Function *function = nullptr;
+  /// The conditions, and the loops, that the current statement is inside.
+  unsigned openBranches = 0, openLoops = 0;
+  /// Some earlier statement is a `return`, `break`, `continue` or `abort`.
+  bool mayHaveJumped = false;
+  /// The contract, or the code so far, may have found two pointers to be in the same buffer.
+  bool pointersMayBeEqual = false;
 
   Footprint &footprintOf(Source &way) {
     if (!way.footprint)
@@ -84,6 +99,28 @@ struct Walk {
   Term remaining(const Value &pointer) {
     return pointer.window ? algebra.subtract(pointer.window->span.end, pointer.number) : Term();
   }
+  /// The window, if no access through the pointer leaves it. An allocation, an array and a `sub`
+  /// have exact lengths, and a proof keeps a function inside the extents that it requires. A `ref`
+  /// converts back to a `buf`, so its type limits only an external, of which nothing else is known.
+  const Window *limitOf(const Value &pointer) const {
+    const Window *window = pointer.window;
+    const bool limits = window && !window->isLowerBound &&
+                        (window->basis != Window::Basis::Reference || !function->hasBody());
+    return limits ? window : nullptr;
+  }
+  /// Whether to leave the pointer's window is a fault. That includes a `ref` in a function that is
+  /// proved by itself, since it can rely on no more than its interface.
+  bool mustStayInWindow(const Value &pointer) const {
+    const Window *window = pointer.window;
+    return limitOf(pointer) || (window && !window->isLowerBound && isProvedAlone());
+  }
+  bool isProvedAlone() const {
+    const core::Contract &contract = function->contract;
+    return function->isExported() || !contract.preconditions.empty() ||
+           !contract.postconditions.empty() || contract.modifiesClause;
+  }
+  /// Whether every call that gets to the loops around the current statement also runs it.
+  bool isUnconditional() const { return openBranches == 0 && !mayHaveJumped; }
   /// A field of a record or variant value.
   Value fieldOf(const Value &value, uint32_t field, const core::Type &type) {
     if (value.parts && field - value.parts->firstField < value.parts->fields.size())

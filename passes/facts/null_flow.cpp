@@ -1,0 +1,178 @@
+// Nulls flow along a graph that ignores the order of statements. Its nodes are the variables and
+// fields, and one for each pointer type, which stands for all buffer elements of that type and for
+// what goes through a function pointer. The walk has removed the uses that it shows not to be null.
+#include "passes/facts/null_flow.h"
+
+#include "ast/core/walk.h"
+
+namespace kc::facts {
+
+using namespace core;
+
+namespace {
+
+class NullFlow {
+public:
+  explicit NullFlow(const ProgramFacts &tables) : tables_(tables) {}
+
+  void scan(const FunctionFacts &facts) {
+    const Function &function = *(function_ = facts.function);
+    notNull_.clear();
+    notNull_.insert(facts.notNull.begin(), facts.notNull.end());
+    readContract();
+    if (function.addressTaken)
+      for (uint32_t i = 0; i <= function.parameterCount; ++i)
+        shareWithMemory(function.locals[i]);
+    walkStatements(function.body, [&](const Stmt &stmt) { scan(stmt); });
+    for (const Expr *arithmetic : facts.offsets) {
+      const Expr &moved =
+          arithmetic->kind == ExprKind::AddressOf ? *arithmetic->operand(0) : *arithmetic;
+      flow(moved.operand(0), arithmetic);
+    }
+  }
+
+  void scan(const Global &global) {
+    walkExpr(global.value, [&](const Expr &node) { scan(node); });
+    flow(global.value, &global.variable);
+  }
+
+  void solve() {
+    llvm::SmallVector<Node> pending{null};
+    while (!pending.empty())
+      if (const Node next = pending.pop_back_val(); reached_.insert(next).second)
+        pending.append(edges_.lookup(next));
+  }
+  bool reaches(const Expr *arithmetic) const { return reached_.contains(arithmetic); }
+
+private:
+  /// A Variable, the element Type of a pointer, or the Expr of some arithmetic.
+  using Node = const void *;
+  static constexpr Node null = nullptr;
+
+  static Node memoryOf(const Type &pointer) { return pointer.element; }
+
+  Node nodeOf(const Expr &place) const {
+    switch (place.kind) {
+    case ExprKind::Local: return &(*function_)[place.local];
+    case ExprKind::Global: return &place.global->variable;
+    case ExprKind::Field: return &place.field();
+    case ExprKind::Call: return &place.function->result();
+    default: return memoryOf(*place.type);
+    }
+  }
+
+  void shareWithMemory(Node variable, const Type &type) {
+    if (!type.isPointer())
+      return;
+    edges_[variable].push_back(memoryOf(type));
+    edges_[memoryOf(type)].push_back(variable);
+  }
+  void shareWithMemory(const Variable &variable) { shareWithMemory(&variable, *variable.type); }
+
+  void flow(const Expr *value, Node to) {
+    if (!value || !value->type->isPointer() || notNull_.contains(value))
+      return;
+    switch (value->kind) {
+    case ExprKind::Null: return edges_[null].push_back(to);
+    case ExprKind::Conditional: flow(value->operand(1), to); return flow(value->operand(2), to);
+    case ExprKind::AddressOf:
+      if (value->operand(0)->kind == ExprKind::Index)
+        flow(value->operand(0)->operand(0), to);
+      return;
+    case ExprKind::Cast:
+    case ExprKind::Offset:
+    case ExprKind::Slice: return flow(value->operand(0), to);
+    case ExprKind::Decay:
+    case ExprKind::Undefined: return;
+    default: edges_[nodeOf(*value)].push_back(to);
+    }
+  }
+  void store(const Expr *value) {
+    if (value)
+      flow(value, memoryOf(*value->type));
+  }
+
+  /// A pointer with no elements may be null.
+  void readClaims(const PointerClaims &claims) {
+    for (const StatedExtent &extent : claims.extents) {
+      const Expr &count = *extent.count();
+      if (extent.guard.kind != Guard::Kind::Always || count.kind != ExprKind::Integer ||
+          static_cast<SignedBits>(count.bits()) <= 0)
+        edges_[null].push_back(nodeOf(*extent.pointer()));
+    }
+  }
+
+  /// Only C code needs the contract's word for it. The program's own nulls are in sight.
+  void readContract() {
+    const NormalContract &contract = *function_->contract.normal;
+    if (!function_->hasBody())
+      return readClaims(contract.onExit);
+    if (!tables_.unknownCallers[function_->id])
+      return;
+    readClaims(contract.onEntry);
+    for (const LocalId parameter : contract.nullable)
+      edges_[null].push_back(&(*function_)[parameter]);
+  }
+
+  void scan(const Expr &node) {
+    if (node.kind == ExprKind::AddressOf)
+      return shareWithMemory(nodeOf(*node.operand(0)), *node.operand(0)->type);
+    for (uint32_t i = 0; i < node.operandCount; ++i) {
+      if (node.kind == ExprKind::Call) {
+        flow(node.operand(i), &node.function->locals[i]);
+      } else if (node.kind == ExprKind::Construct) {
+        flow(node.operand(i), &node.type->data->fieldsOf(node.member)[i]);
+      } else if (node.kind == ExprKind::CallIndirect || node.type->isArray()) {
+        store(node.operand(i));
+      }
+    }
+  }
+
+  void scan(const Stmt &stmt) {
+    forEachOperand(
+        stmt, [&](Expr *operand) { walkExpr(operand, [&](const Expr &node) { scan(node); }); });
+    if (const auto *declare = stmt.dynCast<Declare>()) {
+      flow(declare->value, &(*function_)[declare->local]);
+    } else if (const auto *assign = stmt.dynCast<Assign>()) {
+      flow(assign->value, nodeOf(*assign->place));
+    } else if (const auto *returned = stmt.dynCast<Return>()) {
+      flow(returned->value, &function_->result());
+    } else if (const auto *allocate = stmt.dynCast<Allocate>()) {
+      store(allocate->fill);
+      for (const Expr *element : allocate->elements)
+        store(element);
+    } else if (const auto *reallocate = stmt.dynCast<Reallocate>()) {
+      store(reallocate->fill);
+    } else if (const auto *fill = stmt.dynCast<Fill>()) {
+      store(fill->value);
+    }
+  }
+
+  const ProgramFacts &tables_;
+  const Function *function_ = nullptr;
+  llvm::DenseSet<const Expr *> notNull_;
+  llvm::DenseMap<Node, llvm::SmallVector<Node, 1>> edges_;
+  llvm::DenseSet<Node> reached_;
+};
+
+} // namespace
+
+void findOffsetsOfNull(ProgramFacts &tables) {
+  if (llvm::all_of(tables.functions,
+                   [](const FunctionFacts &facts) { return facts.offsets.empty(); }))
+    return;
+  NullFlow nulls(tables);
+  for (const FunctionFacts &facts : tables.functions)
+    if (facts.function)
+      nulls.scan(facts);
+  for (const auto &global : tables.program.globals)
+    if (global->value)
+      nulls.scan(*global);
+  nulls.solve();
+  for (const FunctionFacts &facts : tables.functions)
+    for (const Expr *arithmetic : facts.offsets)
+      if (nulls.reaches(arithmetic))
+        tables.offsetsOfNull.insert({arithmetic->range.begin, arithmetic->range.end});
+}
+
+} // namespace kc::facts
