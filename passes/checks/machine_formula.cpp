@@ -1,6 +1,7 @@
 #include "passes/checks/machine_formula.h"
 
-#include "ast/core/formulas.h"
+#include "ast/core/walk.h"
+#include "passes/eval/arithmetic.h"
 #include "passes/facts/model/naming.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -11,7 +12,6 @@ using namespace core;
 
 namespace {
 
-constexpr size_t largestExpansion = 1000;
 constexpr unsigned tooWide = 1000;
 
 bool isUnbounded(const Expr *formula) { return formula->type->is(Scalar::Int); }
@@ -31,52 +31,6 @@ bool isLiteralOf(const Expr *formula, const Type &type) {
 
 } // namespace
 
-Expr *MachineFormula::expanded(const Expr *formula) {
-  nodesLeft_ = largestExpansion;
-  Bindings bindings;
-  return expand(formula, bindings);
-}
-
-Expr *MachineFormula::expand(const Expr *formula, Bindings &bindings) {
-  if (nodesLeft_ == 0)
-    return builder_.expr(ExprKind::Undefined, formula->type, formula->range);
-  --nodesLeft_;
-  if (formula->kind == ExprKind::Call)
-    return expandCall(formula, bindings);
-  if (formula->kind == ExprKind::Local && bindings.count(indexOf(formula->local))) {
-    Bindings none;
-    return expand(bindings[indexOf(formula->local)], none);
-  }
-  if (formula->kind == ExprKind::Bind) {
-    const Expr *bound = expand(formula->operand(0), bindings);
-    bindings[indexOf(formula->local)] = bound;
-    return expand(formula->operand(1), bindings);
-  }
-  Expr *copy = builder_.expr(formula->kind, formula->type, formula->range, formula->operands());
-  *copy = *formula;
-  if (formula->kind == ExprKind::Forall || formula->kind == ExprKind::Exists) {
-    copy->local = function_.addLocal({.type = formula->operand(0)->type});
-    bindings[indexOf(formula->local)] = builder_.local(function_, copy->local, {});
-  }
-  for (Expr *&operand : copy->operands())
-    operand = expand(operand, bindings);
-  return copy;
-}
-
-Expr *MachineFormula::expandCall(const Expr *call, Bindings &bindings) {
-  const Function &spec = *call->function;
-  const Expr *formula = formulaOf(spec);
-  if (!formula || llvm::is_contained(openSpecs_, &spec))
-    return builder_.expr(ExprKind::Undefined, call->type, call->range);
-  Bindings arguments;
-  for (uint32_t i = 0; i < call->operandCount; ++i)
-    arguments[i] = expand(call->operand(i), bindings);
-  openSpecs_.push_back(&spec);
-  Expr *body = expand(formula, arguments);
-  openSpecs_.pop_back();
-  return body;
-}
-
 MachineFormula::Width MachineFormula::measure(const Expr *formula) const {
   if (formula->kind == ExprKind::Integer) {
     const bool isNegative = isSigned(formula->type->scalar) && formula->bits() >> 127 != 0;
@@ -91,8 +45,8 @@ MachineFormula::Width MachineFormula::measure(const Expr *formula) const {
                : Width{tooWide};
   switch (formula->kind) {
   case ExprKind::Local: {
-    const auto found = loopWidths_.find(indexOf(formula->local));
-    return found == loopWidths_.end() ? Width{tooWide} : found->second;
+    const auto found = loopIndices_.find(indexOf(formula->local));
+    return found == loopIndices_.end() ? Width{tooWide} : found->second.width;
   }
   case ExprKind::Cast: return measure(formula->operand(0));
   case ExprKind::Unary: return {measure(formula->operand(0)).bits, true};
@@ -138,7 +92,8 @@ Expr *MachineFormula::compute(const Expr *formula, const Type *type) {
   if (formula->kind == ExprKind::Cast)
     return compute(formula->operand(0), type);
   if (formula->kind == ExprKind::Local)
-    return builder_.cast(builder_.local(function_, formula->local, {}), type, {});
+    return builder_.cast(builder_.local(function_, loopIndices_[indexOf(formula->local)].local, {}),
+                         type, {});
   Expr *made = builder_.expr(formula->kind, type, formula->range, formula->operands());
   made->op = formula->op;
   for (Expr *&operand : made->operands())
@@ -173,6 +128,14 @@ void MachineFormula::addTo(Balance &balance, const Expr *formula, bool subtracts
 }
 
 Expr *MachineFormula::compare(Operator op, const Expr *a, const Expr *b) {
+  const auto isSmall = [](const Expr *part) {
+    return part->kind == ExprKind::Integer && !part->isWide;
+  };
+  if (isSmall(a) && isSmall(b))
+    return builder_.boolean(eval::compareIntegers(op, Scalar::Int, a->bits(), b->bits()), {});
+  if (const Width width = measure(a);
+      op == Operator::GreaterEqual && b->isInteger(0) && !width.isSigned && width.bits < tooWide)
+    return builder_.boolean(true, {});
   const Type *type = typeFor(a, b);
   if (!type) {
     // No signed type holds a difference of 64-bit values, but `a - b < c` is `a < c + b`.
@@ -190,7 +153,8 @@ Expr *MachineFormula::compare(Operator op, const Expr *a, const Expr *b) {
 
 Expr *MachineFormula::value(const Expr *formula) {
   if (formula->kind == ExprKind::Undefined || formula->kind >= ExprKind::Span ||
-      formula->isCall() || formula->isBinary(Operator::Implies) || isIfDef(*formula))
+      formula->isCall() || formula->isBinary(Operator::Implies) || isIfDef(*formula) ||
+      (formula->kind == ExprKind::Local && hidden_.contains(indexOf(formula->local))))
     return nullptr;
   if (formula->kind == ExprKind::Binary && isComparison(formula->op) &&
       isUnbounded(formula->operand(0)))
@@ -238,11 +202,11 @@ For *MachineFormula::loopOf(const Expr &quantifier) {
   Expr *end = type ? compute(to, type) : nullptr;
   if (!first || !end)
     return nullptr;
-  function_[quantifier.local].type = type;
   const Width low = measure(from);
-  const Width width{std::max(low.bits, measure(to).bits), low.isSigned};
-  loopWidths_[indexOf(quantifier.local)] = width;
-  return builder_.stmt(For{quantifier.range, quantifier.local, first, end});
+  const LocalId index = function_.addLocal({.type = type});
+  loopIndices_[indexOf(quantifier.local)] = {index,
+                                             {std::max(low.bits, measure(to).bits), low.isSigned}};
+  return builder_.stmt(For{quantifier.range, index, first, end});
 }
 
 } // namespace kc::checks

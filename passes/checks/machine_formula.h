@@ -5,6 +5,7 @@
 #include "ast/core/builder.h"
 
 #include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/DenseSet.h>
 
 namespace kc::checks {
 
@@ -14,10 +15,6 @@ public:
   MachineFormula(core::Function &function, core::Builder &builder)
       : function_(function), builder_(builder) {}
 
-  /// The formula with its `let`s and `spec` calls replaced, as far as they are small and do not
-  /// recurse. Never null. The others take only what this has made.
-  core::Expr *expanded(const core::Expr *formula);
-
   /// Of any type but `int`.
   core::Expr *value(const core::Expr *formula);
   /// An integer as a u64, or 0 where it is negative.
@@ -26,13 +23,18 @@ public:
   core::Expr *integer(const core::Expr *formula);
   /// A loop with no body yet over the range of a quantifier, whose variable then has code too.
   core::For *loopOf(const core::Expr &quantifier);
+  /// The variable of a `let` exists only in the formula, so whatever uses it has no code.
+  void hide(core::LocalId variable) { hidden_.insert(indexOf(variable)); }
 
 private:
-  using Bindings = llvm::SmallDenseMap<uint32_t, const core::Expr *, 4>;
   /// The magnitude of a formula, and of each part of it, fits `bits`.
   struct Width {
     unsigned bits = 0;
     bool isSigned = false;
+  };
+  struct LoopIndex {
+    core::LocalId local{};
+    Width width;
   };
   /// `plus - minus`, where `minus` may be null.
   struct Balance {
@@ -40,8 +42,6 @@ private:
     core::Expr *minus = nullptr;
   };
 
-  core::Expr *expand(const core::Expr *formula, Bindings &bindings);
-  core::Expr *expandCall(const core::Expr *call, Bindings &bindings);
   Width measure(const core::Expr *formula) const;
   const core::Type *typeFor(const core::Expr *a, const core::Expr *b) const;
   core::Expr *compute(const core::Expr *formula, const core::Type *type);
@@ -50,9 +50,9 @@ private:
 
   core::Function &function_;
   core::Builder &builder_;
-  llvm::SmallVector<const core::Function *, 4> openSpecs_;
-  size_t nodesLeft_ = 0;
-  llvm::DenseMap<uint32_t, Width> loopWidths_;
+  /// By the variable of the quantifier.
+  llvm::DenseMap<uint32_t, LoopIndex> loopIndices_;
+  llvm::DenseSet<uint32_t> hidden_;
 };
 
 } // namespace kc::checks
