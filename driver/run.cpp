@@ -28,14 +28,27 @@ bool isOnTerminal() {
   return llvm::sys::Process::StandardErrIsDisplayed() && environmentVariable("TERM") != "dumb";
 }
 
+std::vector<std::string> filesReadBy(const Invocation &invocation) {
+  std::vector<std::string> all;
+  for (const auto *paths : {&invocation.inputs, &invocation.otherInputs, &invocation.build.sources,
+                            &invocation.build.objects})
+    llvm::append_range(all, *paths);
+  return all;
+}
+
 /// One run over input files.
 class Job {
 public:
   explicit Job(const Invocation &invocation)
       : invocation_(invocation), compilation_(invocation.compile),
-        diagnostics_(compilation_.context.diagnostics) {}
+        diagnostics_(compilation_.context.diagnostics), inputs_(filesReadBy(invocation)) {}
 
   int run() {
+    // The trace is written last, when it would be too late to hold the other outputs back.
+    if (invocation_.timeTrace && inputs_.refuse(*invocation_.timeTrace, diagnostics_)) {
+      reportDiagnostics();
+      return InputError;
+    }
     if (invocation_.timeTrace)
       startTimeTrace();
     compile();
@@ -112,14 +125,14 @@ private:
     if (asKaramel && invocation_.build.compile) {
       const llvm::TimeTraceScope scope("C compiler");
       llvm::outs().flush();
-      compileAndLink(invocation_, written, diagnostics_);
+      compileAndLink(invocation_, inputs_, written, diagnostics_);
     }
   }
 
   /// Returns their paths.
   std::vector<std::string> write(std::vector<codegen::OutputFile> files) {
     const llvm::TimeTraceScope scope("write");
-    FileBatch batch(diagnostics_);
+    FileBatch batch(inputs_, diagnostics_);
     for (codegen::OutputFile &file : files)
       batch.addInside(*invocation_.output, file.path, std::move(file.text));
     std::vector<std::string> paths = batch.paths();
@@ -146,7 +159,7 @@ private:
 
   bool writeFile(const std::string &path, std::string text) {
     Diagnostics failures;
-    FileBatch batch(failures);
+    FileBatch batch(inputs_, failures);
     batch.add(path, std::move(text));
     batch.commit();
     for (Diagnostic &failure : failures.sorted())
@@ -199,6 +212,7 @@ private:
   const Invocation &invocation_;
   Compilation compilation_;
   Diagnostics &diagnostics_;
+  const InputFiles inputs_;
 };
 
 void complain(const Invocation &invocation, std::string_view message) {

@@ -50,9 +50,11 @@ Words defaultFlags(const Invocation &invocation, llvm::StringRef compiler) {
 
 class Builder {
 public:
-  Builder(const Invocation &invocation, Installation installation, Diagnostics &diagnostics)
-      : invocation_(invocation), build_(invocation.build), installation_(std::move(installation)),
-        diagnostics_(diagnostics), compiler_(compilerCommand(build_)), flags_(allFlags()) {}
+  Builder(const Invocation &invocation, const InputFiles &inputs, Installation installation,
+          Diagnostics &diagnostics)
+      : invocation_(invocation), build_(invocation.build), inputs_(inputs),
+        installation_(std::move(installation)), diagnostics_(diagnostics),
+        compiler_(compilerCommand(build_)), flags_(allFlags()) {}
 
   void build(const Words &sources) {
     const auto program = llvm::sys::findProgramByName(compiler_.front());
@@ -63,7 +65,7 @@ public:
                       "-skip-compilation",
                       compiler_.front()));
     program_ = *program;
-    FileBatch forEditors(diagnostics_);
+    FileBatch forEditors(inputs_, diagnostics_);
     forEditors.addInside(*invocation_.output, "compile_flags.txt", llvm::join(flags_, "\n") + "\n");
     forEditors.commit();
 
@@ -103,7 +105,8 @@ private:
       objects.push_back(asOperand(fmt::format("{}/{}.o", *invocation_.output, stem)));
     }
     forEachInParallel(sources.size(), 2, [&](size_t i, unsigned) {
-      if (!run({"-c", asOperand(sources[i]), "-o", objects[i]}, "compile " + sources[i]))
+      if (inputs_.refuse(objects[i], diagnostics_) ||
+          !run({"-c", asOperand(sources[i]), "-o", objects[i]}, "compile " + sources[i]))
         objects[i].clear();
     });
     std::erase(objects, "");
@@ -114,6 +117,8 @@ private:
     llvm::append_range(arguments, llvm::map_range(build_.objects, asOperand));
     arguments.push_back(installation_.library + "/dist/generic/libkrmllib.a");
     const std::string target = build_.target.empty() ? "a.out" : build_.target;
+    if (inputs_.refuse(target, diagnostics_))
+      return;
     append(arguments, {"-o", asOperand(target)});
     append(arguments, build_.linkerFlags);
     if (!run(arguments, "link " + target) && !diagnostics_.hasErrors())
@@ -137,6 +142,7 @@ private:
 
   const Invocation &invocation_;
   const BuildOptions &build_;
+  const InputFiles &inputs_;
   Installation installation_;
   Diagnostics &diagnostics_;
   Words compiler_;
@@ -146,8 +152,8 @@ private:
 
 } // namespace
 
-void compileAndLink(const Invocation &invocation, llvm::ArrayRef<std::string> written,
-                    Diagnostics &diagnostics) {
+void compileAndLink(const Invocation &invocation, const InputFiles &inputs,
+                    llvm::ArrayRef<std::string> written, Diagnostics &diagnostics) {
   Installation installation = locateInstallation(invocation.program);
   if (installation.include.empty() || installation.library.empty())
     return diagnostics.error(DiagnosticKind::Output, {}, std::string(missingInstallation));
@@ -155,7 +161,7 @@ void compileAndLink(const Invocation &invocation, llvm::ArrayRef<std::string> wr
   llvm::copy_if(written, std::back_inserter(sources),
                 [](const std::string &path) { return path.ends_with(".c"); });
   append(sources, invocation.build.sources);
-  Builder(invocation, std::move(installation), diagnostics).build(sources);
+  Builder(invocation, inputs, std::move(installation), diagnostics).build(sources);
 }
 
 } // namespace kc::driver

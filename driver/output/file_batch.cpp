@@ -45,9 +45,12 @@ std::error_code write(const std::string &file, llvm::StringRef text, fs::Creatio
 } // namespace
 
 void FileBatch::add(std::string path, std::string text) {
-  if (!taken_.insert(path).second)
+  llvm::SmallString<128> plain(path);
+  path::remove_dots(plain);
+  if (!taken_.insert(plain).second)
     return fail(path, "two outputs have this name");
-  files_.push_back({std::move(path), std::move(text)});
+  if (!inputs_.refuse(path, diagnostics_))
+    files_.push_back({std::move(path), std::move(text)});
 }
 
 void FileBatch::addInside(llvm::StringRef folder, llvm::StringRef name, std::string text) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ast/support/diagnostic.h"
+#include "driver/output/input_files.h"
 
 #include <llvm/ADT/StringSet.h>
 
@@ -11,7 +12,8 @@ namespace kc::driver {
 /// One that already has the right contents is not touched.
 class FileBatch {
 public:
-  explicit FileBatch(Diagnostics &diagnostics) : diagnostics_(diagnostics) {}
+  FileBatch(const InputFiles &inputs, Diagnostics &diagnostics)
+      : inputs_(inputs), diagnostics_(diagnostics) {}
 
   /// For a path that the user chose.
   void add(std::string path, std::string text);
@@ -32,6 +34,7 @@ private:
   void writeDraft(File &file, size_t index);
   void fail(llvm::StringRef path, llvm::StringRef reason);
 
+  const InputFiles &inputs_;
   Diagnostics &diagnostics_;
   std::vector<File> files_;
   llvm::StringSet<> taken_;

@@ -71,6 +71,26 @@ class Output(Scratch):
         self.assertIn("cannot write out/A.c", self.kc("--emit-c", "a.ir", status=1).stderr)
         self.assertEqual(self.files("out"), {})
 
+    def test_an_output_that_is_an_input_is_refused(self):
+        self.write("a.ir", module("A", 1))
+        self.write("flags.rsp", "--no-const")
+        self.write("A.c", "int mine;\n")
+        self.write("client.c", "int main(void) { return 0; }\n")
+        os.symlink(".", self.folder / "here")
+        before = self.files(".")
+        for run, words in [(self.kc, ["--emit-c", "--depfile", "a.ir"]),
+                           (self.kc, ["--emit-c", "--time-trace=./a.ir"]),
+                           (self.kc, ["--explain", "-o", "here/a.ir"]),
+                           (self.kc_krml, ["@flags.rsp", "--depfile", "flags.rsp"]),
+                           (self.kc_krml, ["-tmpdir", ".", "A.c"])]:
+            with self.subTest(words=words):
+                self.assertIn("it is an input", run("a.ir", *words, status=1).stderr)
+                self.assertEqual(self.files("."), before)
+        with open(self.folder / "a.ir") as source:
+            self.kc("--emit-ir", "-", "-o", "a.ir", stdin=source, status=1)
+        self.kc_krml("a.ir", "-tmpdir", "out", "client.c", "-o", "client.c", status=1)
+        self.assertEqual({name: self.files(".")[name] for name in before}, before)
+
     def test_nothing_lands_outside_the_folder(self):
         for name in ["`../Escape`", f"`{self.folder}/Escape`", "`..`", "A" * 300]:
             self.write("a.ir", module(name, 1))
