@@ -1,5 +1,6 @@
 #include "driver/compilation.h"
 
+#include "ast/core/printer.h"
 #include "ast/ir/parser.h"
 #include "ast/krml/reader.h"
 #include "ast/support/limits.h"
@@ -74,13 +75,17 @@ void Compilation::read() {
 void Compilation::analyse() {
   timed("bundle", [&] { applyBundles(surface, options.link, context); });
   timed("type and lower", [&] { lowerProgram(surface, core, options.lowering, context); });
+  finished(Pass::Lower);
   timed("normalise contracts", [&] { normaliseContracts(core, context); });
+  finished(Pass::Contracts);
   timed("fold globals", [&] { foldGlobals(core, context); });
+  finished(Pass::Fold);
   if (options.traceCalls)
     traceCalls(core, context);
   timed("place", [&] { placeDeclarations(core); });
   facts = timed("analyse pointers", [&] { return analysePointers(core, context, options.facts); });
   checkFormulasArePure(core, context);
+  finished(Pass::Facts);
 }
 
 bool Compilation::canProve() const {
@@ -99,18 +104,37 @@ void Compilation::transform() {
 
 void Compilation::qualify() {
   timed("tail calls", [&] { turnTailCallsIntoLoops(core, facts); });
+  finished(Pass::TailCalls);
   if (options.inferRestrict)
     timed("infer restrict", [&] { inferRestrict(core, facts); });
+  finished(Pass::Restrict);
 }
 
 void Compilation::finish() {
   if (options.runtimeChecks)
     timed("runtime checks", [&] { addRuntimeChecks(core, facts, context); });
+  finished(Pass::Checks);
   timed("tidy", [&] { tidy(core); });
+  finished(Pass::Tidy);
   if (options.optimise)
     timed("optimise", [&] { optimise(core, facts, context, options.inferRestrict); });
+  finished(Pass::Optimise);
   timed("place", [&] { placeDeclarations(core); });
   timed("place const", [&] { placeConst(core, options.inferConst); });
+  finished(Pass::Const);
+}
+
+void Compilation::finished(Pass pass) {
+  if (options.dumpAfter == pass)
+    dump = core::dump(core);
+  if (!options.checkCore || context.diagnostics.hasErrors())
+    return;
+  if (const auto found =
+          timed("check core", [&] { return findMalformation(core, stageAfter(pass)); }))
+    context.diagnostics.error(DiagnosticKind::Internal, found->range,
+                              fmt::format("kc's pass `{}` left the program malformed: {}",
+                                          passNames[static_cast<size_t>(pass)].str(),
+                                          found->message));
 }
 
 std::vector<codegen::OutputFile> Compilation::emit() {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "codegen/emit.h"
+#include "driver/pass.h"
 #include "passes/facts/facts.h"
 #include "passes/link/bundle.h"
 #include "passes/lowering/lower.h"
@@ -21,6 +22,9 @@ struct CompileOptions {
   bool optimise = true;
   bool runtimeChecks = false;
   bool traceCalls = false;
+  /// Checks the core after each pass.
+  bool checkCore = false;
+  std::optional<Pass> dumpAfter;
   codegen::Options codegen;
 };
 
@@ -56,8 +60,12 @@ public:
   surface::Program surface;
   core::Program core;
   Facts facts;
+  /// The core as it was after `options.dumpAfter`.
+  std::string dump;
 
 private:
+  void finished(Pass pass);
+
   std::vector<SourceFile *> inputs_;
 };
 

@@ -75,6 +75,10 @@ private:
       prove();
     if (succeeding() && invocation_.action == Action::EmitC)
       emitC();
+    if (succeeding() && invocation_.action == Action::Dump) {
+      compilation_.transform();
+      deliver(std::move(compilation_.dump));
+    }
     if (succeeding() && invocation_.action == Action::Explain)
       deliver(explain(compilation_, invocation_.explainName, invocation_.format == Format::Json));
     if (succeeding() && invocation_.action == Action::SuggestContracts)

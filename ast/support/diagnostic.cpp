@@ -8,11 +8,11 @@ namespace kc {
 
 std::string_view nameOf(DiagnosticKind kind) {
   static constexpr auto names = std::to_array<std::string_view>(
-      {"input",       "syntax",   "name",        "type",          "match",     "contract",
-       "bundle",      "limit",    "unsupported", "initializer",   "output",    "immutable",
-       "null",        "lifetime", "bounds",      "uninitialised", "aliasing",  "precondition",
-       "modifies",    "overflow", "division",    "postcondition", "invariant", "assertion",
-       "termination", "unknown"});
+      {"input",        "syntax",      "name",        "type",        "match",         "contract",
+       "bundle",       "limit",       "unsupported", "initializer", "output",        "internal",
+       "immutable",    "null",        "lifetime",    "bounds",      "uninitialised", "aliasing",
+       "precondition", "modifies",    "overflow",    "division",    "postcondition", "invariant",
+       "assertion",    "termination", "unknown"});
   static_assert(names.size() == static_cast<size_t>(DiagnosticKind::Unknown) + 1);
   return names[static_cast<size_t>(kind)];
 }

@@ -27,6 +27,8 @@ enum class DiagnosticKind : uint8_t {
   Unsupported,
   Initializer,
   Output,
+  /// A fault in kc itself.
+  Internal,
   // Faults, whether found or left unproved.
   Immutable,
   Null,

@@ -21,6 +21,7 @@ enum class Action : uint8_t {
   EmitC,
   Check,
   EmitIr,
+  Dump,
   Explain,
   SuggestContracts,
   LanguageServer,

@@ -46,6 +46,11 @@ constexpr Option actions[] = {
     {"--verify", "", "", "prove each function's contract; C is written only if all is proved",
      [](Invocation &to, Text) { to.compile.verify.emplace(); }},
     {"--emit-ir", "", "", "print the input as .ir", choose<Action::EmitIr>},
+    {"--dump-after", "", "PASS", "print the program as a pass of kc leaves it",
+     [](Invocation &to, Text name) {
+       chooseAction(to, Action::Dump);
+       to.compile.dumpAfter = Pass(readChoice(to, name, passNames));
+     }},
     {"--explain", "", "[NAME]", "give the reason for each const, restrict and extent",
      [](Invocation &to, Text name) {
        chooseAction(to, Action::Explain);
@@ -88,6 +93,8 @@ constexpr Option inference[] = {
      [](Invocation &to, Text name) {
        to.compile.codegen.dialect = codegen::Dialect(readChoice(to, name, {"c", "checked-c"}));
      }},
+    {"--check-core", "", "", "check the program after each pass, to test kc itself",
+     setCompile<&CompileOptions::checkCore>},
     {"--analysis-limit", "", "N", "lower every limit of the analyses to N, to test kc itself",
      [](Invocation &to, Text limit) { to.analysisLimit = readNumber(to, limit, 1, 1'000'000); }},
     {"--unroll", "", "N", "with --verify, check N turns of each loop that has no invariant",

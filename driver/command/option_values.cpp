@@ -18,7 +18,7 @@ void chooseAction(Invocation &invocation, Action action) {
 }
 
 unsigned readChoice(Invocation &invocation, llvm::StringRef value,
-                    std::initializer_list<llvm::StringRef> choices) {
+                    llvm::ArrayRef<llvm::StringRef> choices) {
   const auto *found = llvm::find(choices, value);
   if (found != choices.end())
     return static_cast<unsigned>(found - choices.begin());

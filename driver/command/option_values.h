@@ -11,7 +11,7 @@ void chooseAction(Invocation &invocation, Action action);
 
 /// The index of `value` among `choices`.
 unsigned readChoice(Invocation &invocation, llvm::StringRef value,
-                    std::initializer_list<llvm::StringRef> choices);
+                    llvm::ArrayRef<llvm::StringRef> choices);
 unsigned readNumber(Invocation &invocation, llvm::StringRef value, unsigned least, unsigned most);
 /// The contents of a file that the command line names, which becomes one of `otherInputs`.
 std::string readNamedFile(Invocation &invocation, llvm::StringRef path);

@@ -1,5 +1,6 @@
 #include "driver/explain/suggest.h"
 
+#include "ast/core/printer.h"
 #include "ast/core/walk.h"
 #include "ast/ir/lexer.h"
 #include "ast/ir/spelling.h"
@@ -138,7 +139,7 @@ private:
         continue;
       const std::string requirement = fmt::format(
           "requires {}({}, {})", extent->kind == Extent::Kind::Count ? "valid" : "valid_bytes",
-          parameter.name.view(), Facts::textOf(function, extent->size));
+          parameter.name.view(), toString(function, extent->size));
       text += extent->required
                   ? clause(requirement)
                   : offer("This is enough, though some calls may need less:") + offer(requirement);

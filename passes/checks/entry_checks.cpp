@@ -1,6 +1,7 @@
 // Checks a contract's `requires` and `separate` when the function starts. What cannot be computed,
 // such as the true length of a buffer, is taken on trust.
 #include "ast/core/formulas.h"
+#include "ast/core/printer.h"
 #include "ast/support/analysis_limit.h"
 #include "passes/checks/checks.h"
 #include "passes/checks/evidence.h"
@@ -43,7 +44,7 @@ private:
       const bool isInSpec = part.begin < clause.begin || part.begin >= clause.end;
       std::string text = checks_.textOf(part);
       if (text.empty() || isInSpec)
-        text = Facts::textOf(function_, formula);
+        text = toString(function_, formula);
       setFailure(isInSpec ? clause : part, text);
       check(formula, into);
     }
@@ -64,8 +65,8 @@ private:
         if (!isChanged(earlier) && !isChanged(members[i]))
           continue;
         setFailure(separation.clause,
-                   fmt::format("{} and {} to be separate", Facts::textOf(function_, earlier),
-                               Facts::textOf(function_, members[i])));
+                   fmt::format("{} and {} to be separate", toString(function_, earlier),
+                               toString(function_, members[i])));
         abortIf(evidence_.ofOverlap(earlier, members[i], false), into);
       }
   }
