@@ -125,7 +125,7 @@ def check(kc: Path, case: Path, out: Path) -> None:
     text = case.read_text(encoding="utf-8-sig")
     flags = (directives(text, "kc") or ["--emit-c"])[0].split()
     emits = "--emit-c" in flags
-    done = run(kc, *flags, case, *(["-o", out] if emits else []))
+    done = run(kc, "--check-core", *flags, case, *(["-o", out] if emits else []))
     wanted = sorted(
         (case.name, str(number), *found)
         for number, line in enumerate(text.splitlines(), 1)

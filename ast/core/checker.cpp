@@ -20,15 +20,15 @@ public:
   /// Throws a Malformation.
   void check() {
     for (uint32_t i = 0; i < function_.parameterCount; ++i)
-      declare(LocalId{i}, function_.nameRange, false);
+      declare(LocalId{i}, function_.nameRange, stage_ >= Stage::Looped);
     {
       const llvm::SaveAndRestore result(locals_[function_.parameterCount].isInScope, true);
       checkContract(&function_.contract);
     }
     const llvm::SaveAndRestore inSpec(inFormula_, function_.kind == FunctionKind::Spec);
     checkBlock(function_.body);
-    require(!function_.hasBody() || function_.result().type->isUnit() ||
-                !fallsThrough(function_.body),
+    require(!function_.hasBody() || isFoldedInitializer(function_) ||
+                function_.result().type->isUnit() || !fallsThrough(function_.body),
             function_.nameRange, "it can end with no result");
   }
 

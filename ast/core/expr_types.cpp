@@ -13,7 +13,7 @@ bool isAddress(const Type *type) {
   return type->isPointer() || type->kind == TypeKind::String || type->kind == TypeKind::Function;
 }
 bool pointsTo(const Type *pointer, const Type *element) {
-  return pointer->isPointer() && pointer->element == element;
+  return pointer->isPointer() && standsFor(pointer->element, element);
 }
 
 template <typename Types>
@@ -134,6 +134,9 @@ bool isWellTyped(const Expr &node) {
   case ExprKind::Difference:
     return type->is(Scalar::ISize) && first->isPointer() && allStandFor(node.operands(), first);
   case ExprKind::Call:
+    // A macro of the runtime takes pointers and counts of any types.
+    if (node.function->generated && node.function->attributes.has(AttributeKind::Runtime))
+      return node.operandCount == node.function->parameterCount;
     return standsFor(type, node.function->result().type) &&
            standFor(node.operands(), node.function->parameters());
   case ExprKind::CallIndirect:

@@ -1,6 +1,7 @@
 #include "ast/core/printer.h"
 
 #include "ast/core/expr_printer.h"
+#include "ast/core/walk.h"
 #include "ast/ir/spelling.h"
 
 #include <fmt/format.h>
@@ -275,7 +276,7 @@ std::string dump(const Program &program) {
       DeclarationPrinter(text, *global, nullptr).print(*global);
     }
   for (const auto &function : program.functions)
-    if (function->hasBody()) {
+    if (function->hasBody() && !isFoldedInitializer(*function)) {
       open(*function);
       text += dump(*function);
     }

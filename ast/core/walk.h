@@ -138,6 +138,11 @@ inline bool isPlace(Expr *expr) {
   return root == ExprKind::Local || root == ExprKind::Global || root == ExprKind::Index;
 }
 
+/// Folding leaves the initialiser of a global in the program, with no statements.
+inline bool isFoldedInitializer(const Function &function) {
+  return function.kind == FunctionKind::Initializer && function.body.empty();
+}
+
 /// The local that the statement declares, if any.
 std::optional<LocalId> declaredLocal(const Stmt &stmt);
 

@@ -1,6 +1,7 @@
 #include "driver/karamel/numbered_warnings.h"
 
 #include "ast/core/walk.h"
+#include "passes/link/placement.h"
 
 #include <fmt/format.h>
 
@@ -67,11 +68,10 @@ void findRunTimeInitializers(const Program &program, const WarningLevels &levels
           fmt::format("`{}` gets its value as the program starts", global->name.str()),
           diagnostics);
   }
-  const auto isMain = [](const auto &function) {
-    return isEmitted(*function) && function->name.name.str() == "main" &&
-           function->placement.prefix.empty();
+  const auto isEntryPoint = [](const auto &function) {
+    return isEmitted(*function) && isMain(*function);
   };
-  if (first && llvm::none_of(program.functions, isMain))
+  if (first && llvm::none_of(program.functions, isEntryPoint))
     raise(Warning::MustCallInitializer, levels, first->nameRange,
           "there is no `main`, so the C client must call krmlinit_globals() first; say that it "
           "does with -warn-error -9",
