@@ -2,6 +2,7 @@
 
 #include "ast/support/analysis_limit.h"
 #include "driver/command/command_line.h"
+#include "driver/explain/explain.h"
 #include "passes/contracts/normalise.h"
 #include "passes/eval/fold_globals.h"
 #include "test/differential/client.h"
@@ -39,14 +40,14 @@ const core::Function *findFunction(const core::Program &program, llvm::StringRef
 }
 
 /// What the start-up function shows is not in the trace, since a batch of programs shares it. A
-/// program with a `main` is in no batch.
+/// program with a `main` is in no batch, and calls it itself.
 Run run(const core::Program &program, World &world) {
   const core::Function *main = findFunction(program, "main");
   const core::Function *entry = main ? main : findFunction(program, "run");
   if (!entry)
     return {.fault = Fault::undecided({}, "there is no `run`")};
   Run result;
-  if (const core::Function *startUp = findStartUp(program))
+  if (const core::Function *startUp = main ? nullptr : findStartUp(program))
     result.fault = world.evaluator.call(*startUp).fault;
   if (!main)
     world.trace = 0;
@@ -115,10 +116,12 @@ public:
     analyse(compilation_, program_);
     if (compilation_.context.diagnostics.hasErrors()) {
       const std::string error = describeErrors(compilation_.context);
-      return isCorrect_ ? Verdict::failure(fmt::format(
-                              "refused-{} {}",
-                              llvm::StringRef(error).rsplit('[').second.drop_back().str(), error))
-                        : Verdict{{Status::Rejected}, error};
+      return isCorrect_
+                 ? Verdict::failure(fmt::format(
+                       "refused-{} {}", llvm::StringRef(error).rsplit('[').second.drop_back().str(),
+                       error))
+                 : Verdict{{expects(program_, "anything") ? Status::Refused : Status::Rejected},
+                           error};
     }
     if (expects(program_, "constant") && findStartUp(compilation_.core))
       fail("start-up code computes a global whose initialiser is pure");
@@ -133,6 +136,8 @@ public:
     sabotageTransformation(settings_.sabotage, compilation_);
     checkTransformed();
     countRewrites(compilation_.emit());
+    if (settings_.checksExplaining)
+      checkExplaining();
     if (compilation_.context.diagnostics.hasErrors())
       fail("emit " + describeErrors(compilation_.context));
     return verdict_;
@@ -241,6 +246,17 @@ private:
     compare("unfolded", runUnfolded(again.core, 10 * steps_));
   }
 
+  /// Each decision has a reason, which `--explain` and the editor ask for.
+  void checkExplaining() {
+    driver::Compilation again(compilation_.options);
+    std::vector<Reference> references;
+    again.options.lowering.references = &references;
+    again.options.facts.references = true;
+    analyse(again, program_);
+    if (driver::explain(again, topModuleOf(program_), false).empty())
+      fail("explain " + describeErrors(again.context));
+  }
+
   void checkTransformed() {
     Monitor monitor(compilation_.core, {.steps = 10 * steps_});
     const Run result = run(compilation_.core, monitor);
@@ -271,6 +287,7 @@ driver::CompileOptions optionsOf(const Settings &settings, llvm::ArrayRef<std::s
   driver::Invocation invocation = driver::parseCommandLine(settings.command, words);
   if (!invocation.errors.empty())
     llvm::report_fatal_error(llvm::Twine(invocation.errors.front()));
+  invocation.compile.checkCore = true;
   invocation.compile.codegen.krmlHeaders = codegen::KrmlHeaders::Copied;
   arrangeFiles(programs, *settings.layout, invocation.compile.link);
   return std::move(invocation.compile);

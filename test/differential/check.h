@@ -21,14 +21,15 @@ constexpr Rewrite rewrites[] = {{"whole blocks", "Whole blocks"},
                                 {"a worker", "_apart"},
                                 {"a worker in place", "_in_place"},
                                 {"an overlap test", "KC_APART"},
-                                {"cells in locals", "kept in locals"},
+                                {"scalar promotion", "kept in locals"},
                                 {"periods", "whole period"},
                                 {"calls or loops written out", "are written out"},
                                 {"one copy", "only copies"},
                                 {"runs", "Whole runs"},
                                 {"narrow runs", "narrow vectors"},
+                                {"a test that nothing wraps", " not wrap."},
                                 {"size_t indices", "they are size_t"},
-                                {"a twin", "_inline("},
+                                {"an inline clone", "_inline("},
                                 {"an unrolling hint", "KC_UNROLL"}};
 
 struct Settings {
@@ -40,6 +41,7 @@ struct Settings {
   /// Of a program that is to be verified, first drop the lines that the verifier refuses.
   bool prunes = false;
   bool checksFolding = false;
+  bool checksExplaining = false;
   Sabotage sabotage = Sabotage::None;
   driver::Command command = driver::Command::Kc;
 };
@@ -56,6 +58,8 @@ struct Verdict {
     Unfinished,
     /// It has a fault, and no finding is false.
     Faulted,
+    /// It was not meant to be valid, and kc reports an error.
+    Refused,
     /// It is not a valid program, or runs too long.
     Rejected,
     /// The verifier refuses it, so nothing is promised.

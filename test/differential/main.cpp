@@ -145,6 +145,7 @@ private:
             .analysisLimit = analysisLimitFor(seed),
             .prunes = flags_.file.empty(),
             .checksFolding = seed % 2 == 1,
+            .checksExplaining = seed % 3 == 0,
             .sabotage = flags_.sabotage};
   }
 
@@ -165,10 +166,14 @@ private:
                            verdict, [&](const std::string &text) { return evaluate(seed, text); });
     }
     const Verdict::Summary &summary = verdict.summary;
-    constexpr const char *names[] = {
-        "passed",        "passed, ending in an abort",   "passed, with an endless loop",
-        "left to the C", "passed, with a planted fault", "rejected",
-        "not proved"};
+    constexpr const char *names[] = {"passed",
+                                     "passed, ending in an abort",
+                                     "passed, with an endless loop",
+                                     "left to the C",
+                                     "passed, with a planted fault",
+                                     "refused, as they may be",
+                                     "rejected",
+                                     "not proved"};
     ++counts_[fmt::format("programs {}", names[static_cast<size_t>(summary.status)])];
     counts_["programs proved"] += summary.isProved ? 1 : 0;
     counts_["checks of const"] += summary.claims.constPointers;
@@ -179,7 +184,7 @@ private:
     counts_["findings in code that did not run"] += summary.unreachedFindings;
     for (size_t i = 0; i < std::size(rewrites); ++i)
       counts_[fmt::format("rewritten with {}", rewrites[i].name)] += summary.rewritten[i] ? 1 : 0;
-    if (summary.status >= Status::Rejected && flags_.verbose)
+    if (summary.status >= Status::Refused && flags_.verbose)
       fmt::print("seed {}: rejected: {}\n", seed, verdict.message);
     if (!summary.runsAsC || flags_.batch == 0)
       return;

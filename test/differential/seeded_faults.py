@@ -9,16 +9,16 @@ into one copy of kc_differential, where an environment variable chooses among th
 must be a finished Ninja build; neither it nor the source is changed.
 """
 import argparse
-import json
 import os
 import re
-import shlex
 import subprocess
 import sys
 import tempfile
 from collections import namedtuple
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+
+import variant
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
@@ -58,28 +58,15 @@ def seeded_sources(faults):
     return sources
 
 
-def build(sources, folder, work, pool):
-    """Compiles the units that have a fault, and links them ahead of the build's libraries."""
-    commands = []
-    for entry in json.loads((folder / "compile_commands.json").read_text()):
-        unit = Path(entry["file"])
-        # A unity build includes the sources from a file of its own.
-        original = unit.read_text() if folder in unit.parents else f'#include "{unit}"\n'
+def seeded_units(sources, folder):
+    for original, command in variant.units(folder):
         text = re.sub(r'#include "(.*)"', lambda line: sources.get(Path(line[1]), line[0]), original)
         if text != original:
-            copy = work / f"unit{len(commands)}.cpp"
-            copy.write_text("#include <cstdlib>\n" + text)
-            words = shlex.split(entry["command"])
-            commands.append([*words[:words.index("-o")], "-O1", "-w", "-c", copy, "-o", copy.with_suffix(".o")])
-    list(pool.map(lambda command: subprocess.run(command, cwd=folder, check=True), commands))
-    steps = subprocess.check_output(["ninja", "-C", folder, "-t", "commands", "kc_differential"], text=True)
-    link = shlex.split(steps.splitlines()[-1].split("&&")[1])
-    link[link.index("-o") + 1] = work / "kc_differential"
-    subprocess.run([link[0], *(command[-1] for command in commands), *link[1:]], cwd=folder, check=True)
+            yield "#include <cstdlib>\n" + text, command
 
 
 def run(program, fault, first, count, *flags):
-    """The first failure, or None. A C compiler's warning is not one, since right code can draw it too."""
+    """The first failure, or None. A C compiler's warning is not one, since it changes no result."""
     command = [program, "--stop", "--first", str(first), "--count", str(count), *flags]
     done = subprocess.run(command, env={**os.environ, f"KC_FAULT_{fault}": "1"}, capture_output=True, text=True)
     if not re.search(r"(?m)^ *\d+ failures$", done.stdout):
@@ -119,7 +106,8 @@ def main():
         parser.error("a build folder is needed")
     missed = 0
     with tempfile.TemporaryDirectory() as work, ThreadPoolExecutor(arguments.jobs) as pool:
-        build(sources, arguments.build.resolve(), Path(work), pool)
+        folder = arguments.build.resolve()
+        variant.build(seeded_units(sources, folder), ["-O1"], folder, Path(work), pool)
         failures = pool.map(lambda fault: hunt(Path(work) / "kc_differential", fault, arguments.count), faults)
         for fault, failure in zip(faults, failures):
             missed += failure is None

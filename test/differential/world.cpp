@@ -132,7 +132,7 @@ std::optional<Value> World::callRuntime(llvm::StringRef name, llvm::ArrayRef<Val
   const auto unit = [&](size_t i) {
     return evaluator.layout().sizeOf(*call.operand(i)->type->element);
   };
-  if (name == "KC_KEEP_SCALAR")
+  if (name == "KC_KEEP_SCALAR" || name == "KC_RARE_LOOP")
     return Value();
   if (name == "KC_APART")
     return Value::ofInteger(overlap(arguments, unit(0), unit(2)) ? 0 : 1);
