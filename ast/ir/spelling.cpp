@@ -14,19 +14,9 @@ bool isUtf8(llvm::StringRef text) {
   return llvm::isLegalUTF8String(&start, text.bytes_end());
 }
 
-/// For names and comments, which have no escapes: what no line of .ir can hold becomes `_`.
-std::string asOneLine(llvm::StringRef text) {
-  const bool keepsHighBytes = isUtf8(text);
-  std::string line = text.str();
-  for (char &byte : line)
-    if (llvm::isASCII(byte) ? !llvm::isPrint(byte) && byte != '\t' : !keepsHighBytes)
-      byte = '_';
-  return line;
-}
-
 std::string backquoted(llvm::StringRef name) {
   std::string text = "`";
-  for (const char letter : asOneLine(name))
+  for (const char letter : name)
     text.append(letter == '`' ? 2 : 1, letter);
   return text + '`';
 }
@@ -34,6 +24,15 @@ std::string backquoted(llvm::StringRef name) {
 std::string_view suffixOf(std::optional<Scalar> suffix) { return suffix ? nameOf(*suffix) : ""; }
 
 } // namespace
+
+std::string asOneLine(llvm::StringRef text) {
+  const bool keepsHighBytes = isUtf8(text);
+  std::string line = text.str();
+  for (char &byte : line)
+    if (byte == '\n' || byte == '\r' || (!llvm::isASCII(byte) && !keepsHighBytes))
+      byte = ' ';
+  return line;
+}
 
 std::string spellName(llvm::StringRef name) {
   return classifyWord(name) == TokenKind::Name ? name.str() : backquoted(name);
@@ -91,7 +90,7 @@ std::string spellDocComment(llvm::StringRef comment) {
   comment.split(lines, '\n');
   std::string text;
   for (const llvm::StringRef line : lines)
-    text += (line.empty() ? "///" : "/// " + asOneLine(line.rtrim('\r'))) + '\n';
+    text += (line.empty() ? "///" : "/// " + line.str()) + '\n';
   return text;
 }
 

@@ -7,6 +7,10 @@
 
 namespace kc::ir {
 
+/// Names and comments have no escapes, so a reader gives only those that one line of .ir can hold.
+/// This puts a space for each line end, and for each high byte of text that is not UTF-8.
+std::string asOneLine(llvm::StringRef text);
+
 /// A variable, function or type; in backquotes where it would read as anything else.
 std::string spellName(llvm::StringRef name);
 /// A field, or a name after its module's, which may be a keyword.

@@ -1,5 +1,6 @@
 // Declarations, and their flags as attributes, visibility, comments and contracts.
 #include "ast/ir/parser.h"
+#include "ast/ir/spelling.h"
 #include "ast/krml/translator.h"
 #include "ast/support/limits.h"
 
@@ -36,7 +37,7 @@ struct Translator::Marks {
       if (llvm::StringRef clause = line.ltrim(); clause.consume_front("kc:"))
         contract.append(clause.trim()).push_back('\n');
       else
-        commentLines.push_back(line.rtrim());
+        commentLines.push_back(line);
     }
   }
 };
@@ -71,7 +72,7 @@ bool isProjector(const Decl &decl) {
 std::string joinLines(llvm::ArrayRef<llvm::StringRef> lines) {
   std::string text;
   for (const llvm::StringRef line : lines)
-    text.append(line).push_back('\n');
+    text.append(llvm::StringRef(ir::asOneLine(line)).rtrim()).push_back('\n');
   return llvm::StringRef(text).trim('\n').str();
 }
 
@@ -103,7 +104,7 @@ void Translator::translateFile(Value file, std::vector<surface::Module> &modules
     std::string name = fileName.string().str();
     std::replace(name.begin(), name.end(), '_', '.');
     if (!name.empty())
-      startModule(symbols_.intern(name));
+      startModule(checkedName(name));
   }
   for (Decl *decl : decls_) {
     if (modules.empty() || modules.back().name != decl->name.module)

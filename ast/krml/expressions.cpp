@@ -157,6 +157,9 @@ const surface::Expr *Translator::globalName(Value name, const Types *typeArgumen
   const QualifiedName qualified = qualifiedName(name);
   if (qualified.name == zeroForDeref_)
     return integer("0", Scalar::U32);
+  // A local could capture it.
+  if (qualified.module.empty())
+    refuseDamaged(fmt::format("`{}` is in no module", qualified.str()));
   return make<surface::Name>(qualified, typeArguments);
 }
 

@@ -62,6 +62,7 @@ private:
   // types.cpp
   /// What F*'s "not known" becomes.
   enum class Unknown : uint8_t { IsAny, IsInferred };
+  Symbol checkedName(llvm::StringRef name);
   QualifiedName qualifiedName(Value name);
   const Type *type(Value value, Unknown unknown = Unknown::IsAny);
   Types types(Value list, Unknown unknown);
@@ -122,7 +123,7 @@ private:
     return arena_.make<Node>(Node{place_, parts...});
   }
   const Expr *leaf(surface::ExprKind kind) { return arena_.make<Expr>(kind, place_); }
-  Symbol symbol(Value text) { return symbols_.intern(text.string()); }
+  Symbol symbol(Value text) { return checkedName(text.string()); }
   llvm::StringRef saved(Value text) { return arena_.save(text.string()); }
 
   template <typename Translate>

@@ -1,12 +1,20 @@
 // Types and qualified names.
+#include "ast/ir/spelling.h"
 #include "ast/krml/translator.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/SmallString.h>
+#include <llvm/ADT/StringExtras.h>
 
 namespace kc::krml {
 
 using surface::TypeKind;
+
+Symbol Translator::checkedName(llvm::StringRef name) {
+  if (!llvm::all_of(name, llvm::isPrint) && ir::asOneLine(name) != name)
+    refuseDamaged("a name has a line end, or is not UTF-8");
+  return symbols_.intern(name);
+}
 
 QualifiedName Translator::qualifiedName(Value name) {
   const auto [path, last] = name.tuple<2>();
@@ -18,7 +26,7 @@ QualifiedName Translator::qualifiedName(Value name) {
   }
   if (last.string().empty())
     refuseDamaged("a name is empty");
-  return {symbols_.intern(module), symbol(last)};
+  return {checkedName(module), symbol(last)};
 }
 
 Scalar Translator::scalarOf(Value width) {

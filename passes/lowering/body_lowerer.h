@@ -20,11 +20,13 @@ struct Binding {
   /// For a Closure, its address once it has been lifted. For a Local, the preprocessor condition
   /// that its value began with, if any.
   const core::Expr *constant = nullptr;
-  /// A `fun` that is applied where it is called, and the frame that it was written in.
-  const surface::Lambda *lambda = nullptr;
+  /// A `fun` or the name of a `@substitute` function, which is substituted where the variable is
+  /// called, and the frame that it was written in.
+  const surface::Expr *callee = nullptr;
   Frame *frame = nullptr;
 
-  const typing::LambdaInfo &info() const;
+  /// Null unless it is a `fun`.
+  const typing::LambdaInfo *lambda() const;
 };
 
 /// One expansion of a body: the function's own, a substituted callee's, or a `fun`'s.
@@ -47,8 +49,9 @@ struct Frame {
   }
 };
 
-inline const typing::LambdaInfo &Binding::info() const {
-  return frame->body().lambdas[lambda->annotation];
+inline const typing::LambdaInfo *Binding::lambda() const {
+  return callee->kind == surface::ExprKind::Lambda ? &frame->body().lambdas[callee->annotation]
+                                                   : nullptr;
 }
 
 /// Whether each use of a global is replaced by its initialiser.
@@ -117,7 +120,7 @@ private:
   Binding &bindingOf(uint32_t local);
   Binding bound(core::LocalId local) const { return {Binding::Kind::Local, local, &function_}; }
   Expr *read(uint32_t local, Range range);
-  Expr *lift(const surface::Lambda &lambda, Frame &enclosing);
+  Expr *lift(const surface::Lambda &lambda);
   Expr *lowerTable(const surface::List &list, const Type *type);
   core::Function &addHelper(std::unique_ptr<core::Function> helper, std::string_view stem,
                             Range range);

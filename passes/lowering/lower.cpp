@@ -2,6 +2,7 @@
 #include "passes/lowering/lower.h"
 
 #include "ast/support/parallel.h"
+#include "passes/link/compared_addresses.h"
 #include "passes/lowering/body_lowerer.h"
 #include "passes/lowering/module_order.h"
 
@@ -207,6 +208,7 @@ private:
     // No later stage could walk a type that contains itself.
     if (!catalogue_.types.finish())
       core_.clear();
+    placement::defineComparedObjectsOnce(core_);
   }
 
   llvm::ArrayRef<surface::Module> sections_;

@@ -72,7 +72,7 @@ Expr *BodyLowerer::valueOfKind(const Source &source, Range range) {
   case Kind::Record: return lowerConstruction(source, range);
   case Kind::List: return lowerList(source.as<surface::List>(), range);
   case Kind::Repeat: return lowerArray(source, range);
-  case Kind::Lambda: return lift(source.as<surface::Lambda>(), *frame_);
+  case Kind::Lambda: return lift(source.as<surface::Lambda>());
   case Kind::Quantifier: return lowerQuantifier(source.as<surface::Quantifier>(), range);
   case Kind::Block: return value(lowerItems(source.as<surface::Block>()));
   case Kind::If:

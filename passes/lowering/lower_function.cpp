@@ -146,8 +146,10 @@ Expr *BodyLowerer::read(uint32_t local, Range range) {
   switch (binding.kind) {
   case Binding::Kind::Erased: return nullptr;
   case Binding::Kind::Closure:
-    if (!binding.constant)
-      binding.constant = lift(*binding.lambda, *binding.frame);
+    if (!binding.constant) {
+      const llvm::SaveAndRestore written(frame_, binding.frame);
+      binding.constant = value(*binding.callee);
+    }
     [[fallthrough]];
   case Binding::Kind::Constant: return builder_.clone(binding.constant);
   case Binding::Kind::Local: break;
@@ -167,8 +169,8 @@ Expr *BodyLowerer::read(uint32_t local, Range range) {
                         emitter_.read(binding.local, range));
 }
 
-Expr *BodyLowerer::lift(const surface::Lambda &lambda, Frame &enclosing) {
-  const llvm::SaveAndRestore inside(frame_, &enclosing);
+Expr *BodyLowerer::lift(const surface::Lambda &lambda) {
+  Frame &enclosing = *frame_;
   const Range range = at(lambda.range);
   typing::Term *term = enclosing.body().lambdas[lambda.annotation].type;
   const Type *type = lowerType(term, range);

@@ -16,7 +16,7 @@ void BodyLowerer::lowerLet(const surface::Let &let) {
   const Pattern &pattern = *let.pattern;
   const Range range = at(let.range);
   if (pattern.kind == PatternKind::Wildcard)
-    return inFormula_ ? void() : into(*let.value, {});
+    return inFormula_ || closureOf(*let.value) ? void() : into(*let.value, {});
   if (pattern.kind == PatternKind::Variable) {
     const typing::Local &source = frame_->body().locals[pattern.annotation];
     if (!source.isMutable)

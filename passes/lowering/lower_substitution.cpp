@@ -47,16 +47,19 @@ std::optional<Binding> BodyLowerer::closureOf(const Source &source) {
   switch (source.kind) {
   case surface::ExprKind::Ascribe: return closureOf(*source.as<surface::Ascribe>().operand);
   case surface::ExprKind::Cast: return closureOf(*source.as<surface::Cast>().operand);
-  case surface::ExprKind::Lambda:
-    return Binding{
-        .kind = Binding::Kind::Closure, .lambda = &source.as<surface::Lambda>(), .frame = frame_};
+  case surface::ExprKind::Lambda: break;
   case surface::ExprKind::Name:
-    if (!typing::TypedBody::flagged(source) &&
-        bindingOf(source.annotation).kind == Binding::Kind::Closure)
+    if (const typing::Use *use = frame_->body().useOf(source.as<surface::Name>())) {
+      if (use->entity && use->entity->is(surface::DeclKind::Function) &&
+          use->entity->has(AttributeKind::Substitute))
+        break;
+    } else if (bindingOf(source.annotation).kind == Binding::Kind::Closure) {
       return bindingOf(source.annotation);
+    }
     return std::nullopt;
   default: return std::nullopt;
   }
+  return Binding{.kind = Binding::Kind::Closure, .callee = &source, .frame = frame_};
 }
 
 // Outside tail position, a body with `return` reads better and is easier to prove as a call. So it
@@ -66,24 +69,26 @@ std::optional<BodyLowerer::Inlinee> BodyLowerer::inlineeOf(const surface::Call &
                                                            bool inTailPosition) {
   if (inFormula_)
     return std::nullopt;
-  if (const std::optional<Binding> closure = closureOf(*call.callee)) {
-    const typing::LambdaInfo &info = closure->info();
-    if ((info.returnsEarly && !inTailPosition && !info.captures) ||
-        closure->lambda->parameters.size() != call.arguments.size())
+  const Binding callee =
+      closureOf(*call.callee).value_or(Binding{.callee = call.callee, .frame = frame_});
+  if (const typing::LambdaInfo *info = callee.lambda()) {
+    const auto &lambda = callee.callee->as<surface::Lambda>();
+    if ((info->returnsEarly && !inTailPosition && !info->captures) ||
+        lambda.parameters.size() != call.arguments.size())
       return std::nullopt;
-    return Inlinee{makeFrame(*closure->lambda, *closure->frame), closure->lambda->body,
-                   info.type->result(), info.returnsEarly};
+    return Inlinee{makeFrame(lambda, *callee.frame), lambda.body, info->type->result(),
+                   info->returnsEarly};
   }
 
-  const auto *name = call.callee->dynCast<surface::Name>();
-  const typing::Use *use = name ? frame_->body().useOf(*name) : nullptr;
+  const auto *name = callee.callee->dynCast<surface::Name>();
+  const typing::Use *use = name ? callee.frame->body().useOf(*name) : nullptr;
   if (!use || !use->entity || !use->entity->is(surface::DeclKind::Function))
     return std::nullopt;
   typing::Entity &entity = *use->entity;
   // C has no closures, so only substitution can give a function a `fun` that captures.
   const auto captures = [&](const Source *argument) {
     const std::optional<Binding> closure = closureOf(*argument);
-    return closure && closure->info().captures;
+    return closure && closure->lambda() && closure->lambda()->captures;
   };
   if (!entity.has(AttributeKind::Substitute) &&
       !(entity.has(AttributeKind::Inline) && entity.isDefinedHere() &&
@@ -97,6 +102,7 @@ std::optional<BodyLowerer::Inlinee> BodyLowerer::inlineeOf(const surface::Call &
   if (staysCall || frame_->isInside(entity) ||
       entity.decl->parameters.size() != call.arguments.size())
     return std::nullopt;
+  const llvm::SaveAndRestore written(frame_, callee.frame);
   keepContract(*use, call.range);
   return Inlinee{makeFrame(entity, typeArgumentsOf(*use, call.range)), entity.decl->body,
                  entity.signature.type->result(), body.returnsEarly};

@@ -78,7 +78,27 @@ Term *Checker::inferOperands(const Binary &binary, Term *hint) {
   return join(type, second, nullptr);
 }
 
+// Where a formula compares two tuples that are written out, their integers are compared as numbers.
+Term *Checker::inferComparedParts(const Expr &a, const Expr &b) {
+  const auto *left = a.dynCast<Tuple>();
+  const auto *right = b.dynCast<Tuple>();
+  if (left && right && left->parts.size() == right->parts.size()) {
+    llvm::SmallVector<Term *, 4> parts;
+    for (size_t i = 0; i < left->parts.size(); ++i)
+      parts.push_back(inferComparedParts(*left->parts[i], *right->parts[i]));
+    return annotate(b, annotate(a, terms_.tuple(parts)));
+  }
+  const bool swapped = left || takesTypeFromContext(a);
+  Term *first = infer(swapped ? b : a);
+  if (!first->isInteger() && !first->isOpenInteger())
+    return join(first, swapped ? a : b, nullptr);
+  checkCount(swapped ? a : b);
+  return terms_.scalar(Scalar::Int);
+}
+
 Term *Checker::inferFormulaOperands(const Binary &binary, Term *hint) {
+  if (binary.lhs->kind == ExprKind::Tuple && isComparison(binary.op))
+    return inferComparedParts(*binary.lhs, *binary.rhs);
   const bool swapped = takesTypeFromContext(*binary.lhs) && !isShift(binary.op);
   const Expr &firstExpr = swapped ? *binary.rhs : *binary.lhs;
   const Expr &secondExpr = swapped ? *binary.lhs : *binary.rhs;

@@ -116,6 +116,7 @@ private:
   Term *inferBinary(const surface::Binary &binary, Term *hint);
   Term *inferOperands(const surface::Binary &binary, Term *hint);
   Term *inferFormulaOperands(const surface::Binary &binary, Term *hint);
+  Term *inferComparedParts(const Expr &a, const Expr &b);
   Term *requireOperand(Operator op, Term *type, Range range);
   Term *inferCast(const surface::Cast &cast, Term *hint);
 

@@ -237,6 +237,13 @@ class Constructs(Krml):
         self.assertRegex(files["M.c"], r"(?s)#define RAW 1.*first.*last")
         self.assertNotRegex(files["M.h"] + files["M.c"], "kc:|M_unused|__proj__")
 
+    def test_stray_bytes_in_a_comment_survive_printing(self):
+        self.holds([constant("M.k", U32, number(1), [Con("Comment", "a\x01b\rc\n  d\x00e")])], "M_k == 1")
+
+    def test_a_match_with_no_arms_evaluates_its_subject(self):
+        self.holds([external("M.leave", arrow(U32, U32)), function("M.f", [], U32, match(call("M.leave", number(0))))],
+                   "M_f() == 1", prelude="#include <stdlib.h>\nuint32_t M_leave(uint32_t x) { exit((int)x); }")
+
     def test_chains_are_not_nesting(self):
         body = var(0)
         for _ in range(20_000):
@@ -276,6 +283,8 @@ class Damage(Krml):
         self.refuses(self.with_body(var(0))[:-3], "not valid JSON")
         self.refuses(self.with_body(Con("EGFor", UNIT)), 'unknown expression tag "EGFor"')
         self.refuses(self.with_body(9, to_marshal), "unknown expression tag 9")
+        self.refuses(self.with_body(top("M.a\nb")), "a name has a line end")
+        self.refuses(self.with_body(top("x")), "`x` is in no module")
         self.refuses(self.with_body(var(1)), "variable 1 is not bound")
         self.refuses(self.with_body(Con("ESizeof", Con("TBound", 0))), "type variable 0 is not bound")
         self.refuses(self.with_body(number("1); exit(1")), "integer is malformed")
