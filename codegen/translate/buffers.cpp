@@ -30,6 +30,12 @@ c::Expr Statements::bytes(c::Expr count, const Type &element) {
                             : tree_.infix(c::infix::times, count, work_.sizeOf(element));
 }
 
+c::Expr Statements::unsignedCount(const Expr &count) {
+  const c::Expr number = expressions_.saturated(count);
+  const bool isPlain = count.kind == ExprKind::Integer || isUnsigned(count.type->scalar);
+  return isPlain ? number : tree_.prefix("(uint64_t)", number);
+}
+
 c::Expr Statements::alignmentOfForeign(const Type &element) {
   return target_.layouts.hasForeignPart(element)
              ? work_.call(Helper::Memory, "KC_ALIGNOF", work_.declaration(element, {}))
@@ -85,6 +91,12 @@ void Statements::writeArray(const Allocate &stmt, c::Expr name) {
 
 void Statements::writeVariableArray(const Allocate &stmt, c::Expr name) {
   const Type &element = *function_[stmt.local].cType()->element;
+  // A size in bytes that wrapped would give a short buffer.
+  const Scalar countType = stmt.count->type->scalar;
+  if (widthOf(countType) > 16 && !(isOneByte(element) && fitsIn(countType, Scalar::USize)))
+    out_.statement(work_.call(
+        Helper::Host, "kc_check_size",
+        {unsignedCount(*stmt.count), work_.elementSize(*function_[stmt.local].cType())}));
   // C has no empty array.
   const c::Expr count = tree_.call("KC_AT_LEAST_1", expressions_.size(*stmt.count));
   c::Expr size = bytes(count, element);
@@ -172,10 +184,7 @@ void Statements::writeLoop(llvm::function_ref<c::Expr(c::Expr)> at, c::Expr coun
 void Statements::defineHeap(LocalId local, const Expr &count, bool zeroed) {
   const Type &pointer = *function_[local].cType();
   const Type &element = *pointer.element;
-  const bool isPlain = count.kind == ExprKind::Integer || isUnsigned(count.type->scalar);
-  const c::Expr number = expressions_.saturated(count);
-  llvm::SmallVector<c::Expr, 3> arguments{isPlain ? number : tree_.prefix("(uint64_t)", number),
-                                          work_.elementSize(pointer)};
+  llvm::SmallVector<c::Expr, 3> arguments{unsignedCount(count), work_.elementSize(pointer)};
   const c::Expr alignment = alignmentOfForeign(element);
   if (alignment)
     arguments.push_back(alignment);

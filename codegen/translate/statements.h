@@ -76,6 +76,8 @@ private:
   c::Expr stackMemory(llvm::StringRef buffer, c::Expr size);
   /// The C library's functions take no null pointer, even with a count of 0.
   void writeUnlessEmpty(const core::Expr &count, c::Expr call);
+  /// As a `uint64_t`, which is too large for any buffer if the count is negative or does not fit.
+  c::Expr unsignedCount(const core::Expr &count);
   /// Null unless the user's C defines some of the type, which may then need any alignment.
   c::Expr alignmentOfForeign(const core::Type &element);
   c::Expr bytes(c::Expr count, const core::Type &element);

@@ -36,6 +36,11 @@ KC_NORETURN static KC_INLINE void kc_abort(const char *message) {
   }
 }
 
+static KC_INLINE void kc_check_size(uint64_t count, size_t size) {
+  if (count > (size_t)PTRDIFF_MAX / size)
+    kc_abort("this stack buffer is too large");
+}
+
 /* The result of arithmetic on F*'s mathematical integers, which have 32 bits in C. */
 static KC_INLINE int32_t kc_checked(int64_t exact) {
   if (exact < INT32_MIN || exact > INT32_MAX)

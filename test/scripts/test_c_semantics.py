@@ -105,6 +105,9 @@ class Semantics(Scratch):
     def floats(self):
         self.kc("--emit-c", "--static-header", "Inline", self.write("m.ir", """module Inline
             @must_inline fn fused(a: f64, b: f64, c: f64): f64 = a * b + c
+            fn looped(a: buf<u8>, n: u32, x: f64, y: f64): f64 requires valid(a, 3 * n) =
+              for i in 1 .. n do a[i] <- (a[3 * i + 1] & a[i]) *% a[n - 1 - i] *% a[3 * i] +% a[3 * i + 2] done;
+              x * x + y
             module Real
             @must_inline private fn absorbed(a: f64, b: f64): f64 = a + b - a
             fn first(p: buf<f64>): f64 = absorbed(p[0], p[1])
@@ -114,8 +117,12 @@ class Semantics(Scratch):
         return self.write("client.c", """#include "Inline.h"
             #include "Real.h"
             volatile double near = 1 + 0x1p-30, tenth = 0.1;
+            volatile uint32_t count = 4;
             int main(void) {
               double p[] = {1e16, 1};
+              uint8_t b[] = {1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1};
+              if (Inline_looped(b, count, near, -1 - 0x1p-29) != 0 || b[1] != 2)
+                return 2;
               return Inline_fused(near, near, -1 - 0x1p-29) != 0 || Real_first(p) != 0 || !Real_is_tenth(tenth) ||
                      Real_fused(1 + 0x1p-13f, 1 + 0x1p-13f, -1 - 0x1p-12f) != 0;
             }\n""")
