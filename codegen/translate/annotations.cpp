@@ -1,5 +1,7 @@
 #include "codegen/translate/annotations.h"
 
+#include "ast/core/printer.h"
+
 #include <fmt/format.h>
 
 namespace kc::codegen {
@@ -47,7 +49,7 @@ public:
   }
 
 private:
-  std::string textOf(const Expr *expr) const { return Facts::textOf(function_, expr, names_); }
+  std::string textOf(const Expr *expr) const { return toString(function_, expr, names_); }
   std::string textOf(const Interface::Location &location) const {
     return (location.deep ? "the buffers in " : "") + textOf(location.expr);
   }

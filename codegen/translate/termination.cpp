@@ -116,6 +116,7 @@ public:
 private:
   /// The assignments that every iteration of a loop reaches, or leaves the loop before.
   struct Loop {
+    uint32_t start;
     size_t firstComparison;
     uint32_t continuesBefore;
     llvm::SmallVector<std::pair<LocalId, Step>, 2> steps;
@@ -128,7 +129,17 @@ private:
   /// When a local was last declared or assigned, and the time before that.
   struct Changes {
     uint32_t last = 0, previous = 0;
+    /// The value of a local that is never assigned.
+    const Expr *definition = nullptr;
   };
+
+  /// The value behind a temporary that was declared after `start`, or the expression itself.
+  const Expr &resolved(const Expr &value, uint32_t start) const {
+    if (value.kind != ExprKind::Local)
+      return value;
+    const Changes &changes = changes_[indexOf(value.local)];
+    return changes.definition && changes.last > start ? *changes.definition : value;
+  }
 
   bool isUnchangedSince(const Expr &value, uint32_t start) const {
     if (value.kind != ExprKind::Local)
@@ -163,7 +174,7 @@ private:
   void noteSelfCall(llvm::ArrayRef<Expr *> arguments) {
     for (uint32_t i = 0; i < arguments.size(); ++i) {
       Parameter &all = parameters_[i];
-      const Step step = stepOf(LocalId{i}, *arguments[i], known_);
+      const Step step = stepOf(LocalId{i}, resolved(*arguments[i], 0), known_);
       all.isPassedOn &= arguments[i]->isLocal(LocalId{i});
       if (selfCalls_ == 0)
         all.step = step;
@@ -209,7 +220,7 @@ private:
 
   void scanWhile(const While &stmt) {
     const uint32_t start = time_;
-    Loop loop{known_.size(), continues_, {}};
+    Loop loop{start, known_.size(), continues_, {}};
     scan(stmt.header, &loop);
     scan(*stmt.condition);
     assume(*stmt.condition, true);
@@ -245,12 +256,16 @@ private:
       forEachOperand(*stmt, [&](const Expr *operand) { scan(*operand); });
       if (const auto declared = declaredLocal(*stmt))
         noteChange(*declared);
+      if (const auto *declare = stmt->dynCast<Declare>(); declare &&
+                                                          !function_[declare->local].isMutable &&
+                                                          !function_[declare->local].addressTaken)
+        changes_[indexOf(declare->local)].definition = declare->value;
       if (const auto *assign = stmt->dynCast<Assign>();
           assign && assign->place->kind == ExprKind::Local) {
         const LocalId variable = assign->place->local;
         noteChange(variable);
         if (loop && continues_ == loop->continuesBefore)
-          loop->steps.emplace_back(variable, stepOf(variable, *assign->value,
+          loop->steps.emplace_back(variable, stepOf(variable, resolved(*assign->value, loop->start),
                                                     llvm::ArrayRef<Comparison>(known_).drop_front(
                                                         loop->firstComparison)));
       } else if (const auto *restart = stmt->dynCast<Restart>()) {
