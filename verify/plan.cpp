@@ -1,9 +1,9 @@
 #include "verify/plan.h"
 
 #include "ast/core/formulas.h"
+#include "ast/core/layout.h"
 #include "ast/support/components.h"
 #include "passes/eval/fold_globals.h"
-#include "passes/eval/layout.h"
 #include "passes/link/placement.h"
 
 namespace kc::verify {
@@ -53,7 +53,7 @@ const Expr *assignedLocal(const Stmt &stmt) {
 
 bool overwritesRecord(const Stmt &stmt) {
   const auto holdsRecords = [](const Expr *pointer) {
-    return pointer->type->element->data != nullptr;
+    return pointer->type->element->data != nullptr || pointer->type->element->isArray();
   };
   switch (stmt.kind) {
   case StmtKind::Assign: {
@@ -83,8 +83,8 @@ bool isProcedural(const Stmt &stmt) {
 }
 
 /// An undefined record may hold one.
-bool mayBeNullFunction(const Expr &expr) {
-  return (expr.kind == ExprKind::Null && expr.type->kind == TypeKind::Function) ||
+bool mayBeNull(const Expr &expr, TypeKind kind) {
+  return (expr.kind == ExprKind::Null && expr.type->kind == kind) ||
          (expr.kind == ExprKind::Undefined && expr.type->kind != TypeKind::Scalar);
 }
 
@@ -116,10 +116,21 @@ Plan::Plan(const Program &program, const Facts &facts, const SourceSet &sources)
       privateTables_.insert(global.get());
   }
   for (const Type *element : castFromAny_)
-    if (castToAny_.size() > castToAny_.count(element))
+    if (castToAny_.size() > castToAny_.count(element)) {
       addParts(element, misaligned_);
-  exposesFixedFields_ |= !misaligned_.empty();
-  hidesPointers_ = llvm::any_of(misaligned_, std::mem_fn(&Type::isPointer));
+      for (const Type *given : castToAny_)
+        addParts(given == element ? nullptr : given, castAway_);
+    }
+  Layout layout;
+  for (const Type *element : castToAny_)
+    if (element)
+      alignmentOfAny_ = std::min(alignmentOfAny_, layout.alignmentOf(*element));
+  reinterpreted_ = misaligned_;
+  for (const auto &data : program.dataTypes)
+    if (data->type && data->type->isUnion() && data->cases.size() > 1)
+      addParts(data->type, reinterpreted_);
+  exposesFixedFields_ |= !reinterpreted_.empty();
+  hidesPointers_ = llvm::any_of(reinterpreted_, std::mem_fn(&Type::isPointer));
   dropsConst_ |= usesImmutables_ && (hidesPointers_ || !program.immutableTypesHold);
   findInterface();
   for (const auto &[caller, type] : indirectCalls_) {
@@ -128,9 +139,9 @@ Plan::Plan(const Program &program, const Facts &facts, const SourceSet &sources)
     functions_[caller].reachesOutside |= isOpen(*type);
     functions_[caller].overwritesRecords |= isOpen(*type);
   }
-  propagate(callees);
   findCallers(callees);
-  chooseTreatments(std::move(callees));
+  chooseTreatments(callees);
+  propagate(callees);
 }
 
 void Plan::scan(const Function &function, std::vector<uint32_t> &callees) {
@@ -155,7 +166,12 @@ void Plan::scan(const Function &function, std::vector<uint32_t> &callees) {
       plan.overwritesOwnRecords |= overwritesRecord(stmt);
     plan.isProcedural |= isProcedural(stmt);
     const auto *wipe = stmt.dynCast<Wipe>();
-    makesNullFunctions_ |= wipe && wipe->target->type->element->kind != TypeKind::Scalar;
+    clearsAddresses_ |= wipe && wipe->target->type->element->kind != TypeKind::Scalar;
+    if (const auto *made = stmt.dynCast<Allocate>();
+        made && !made->fill && made->elements.empty()) {
+      plan.allocatesUnset |= made->storage == Storage::Heap;
+      clearsAddresses_ |= made->storage == Storage::Static;
+    }
   });
   walkExprs(function.body, [&](const Expr &expr) { scanExpr(expr, plan, callees); });
 }
@@ -163,7 +179,7 @@ void Plan::scan(const Function &function, std::vector<uint32_t> &callees) {
 void Plan::scanExpr(const Expr &expr, FunctionPlan &plan, std::vector<uint32_t> &callees) {
   plan.describesPointers |= isPointerPredicate(expr);
   plan.looksBack |= expr.kind == ExprKind::Old || expr.kind == ExprKind::Fresh;
-  makesNullFunctions_ |= mayBeNullFunction(expr);
+  scanNull(expr);
   usesImmutables_ |= expr.type->isPointer() && expr.type->pointer == PointerKind::Immutable;
   switch (expr.kind) {
   case ExprKind::Call: return callees.push_back(expr.function->id);
@@ -182,9 +198,15 @@ void Plan::scanExpr(const Expr &expr, FunctionPlan &plan, std::vector<uint32_t> 
   }
 }
 
+void Plan::scanNull(const Expr &expr) {
+  makesNullFunctions_ |= mayBeNull(expr, TypeKind::Function);
+  makesNullStrings_ |= mayBeNull(expr, TypeKind::String) ||
+                       (expr.kind == ExprKind::Cast && expr.type->kind == TypeKind::String);
+}
+
 void Plan::scanFormula(Expr *formula) {
   walkExpr(formula, [&](const Expr &expr) {
-    makesNullFunctions_ |= mayBeNullFunction(expr);
+    scanNull(expr);
     if (expr.kind == ExprKind::Call)
       functions_[expr.function->id].isUsedInFormulas = true;
     if (expr.kind == ExprKind::Cast)
@@ -205,10 +227,12 @@ void Plan::scanCast(const Type &from, const Type &to) {
     castFromAny_.insert(to.element);
   else
     addParts(to.element, misaligned_);
+  if (from.isPointer() && isWritable(to.pointer) && to.element->kind != TypeKind::Any)
+    addParts(from.element, castAway_);
 }
 
 void Plan::findInterface() {
-  llvm::DenseSet<const Type *> shared = misaligned_;
+  llvm::DenseSet<const Type *> shared = reinterpreted_;
   for (const Type *element : castFromAny_)
     addParts(element, shared);
   for (const Type *element : castToAny_)
@@ -228,15 +252,14 @@ void Plan::findInterface() {
 void Plan::propagate(const Callees &callees) {
   uint32_t component = 0;
   forEachComponent(callees, [&](llvm::ArrayRef<uint32_t> members, bool hasCycle) {
-    FunctionPlan all{.component = ++component,
-                     .isRecursive = hasCycle,
-                     .overwritesRecords = exposesFixedFields_,
-                     .isProcedural = hasCycle};
+    ++component;
+    Behaviour all{.overwritesRecords = exposesFixedFields_, .isProcedural = hasCycle};
     const auto absorb = [&](uint32_t id) {
       const FunctionPlan &one = functions_[id];
       all.reachesOutside |= one.reachesOutside && !program_.functions[id]->contract.modifiesClause;
       all.overwritesRecords |= one.overwritesRecords;
       all.isProcedural |= one.isProcedural;
+      all.allocatesUnset |= one.allocatesUnset;
       all.describesPointers |= one.describesPointers;
       all.looksBack |= one.looksBack;
     };
@@ -245,9 +268,10 @@ void Plan::propagate(const Callees &callees) {
       llvm::for_each(callees[member], absorb);
     }
     for (const uint32_t member : members) {
-      all.isUsedInFormulas = functions_[member].isUsedInFormulas;
-      all.overwritesOwnRecords = functions_[member].overwritesOwnRecords;
-      functions_[member] = all;
+      FunctionPlan &one = functions_[member];
+      one.component = component;
+      one.isRecursive = hasCycle;
+      static_cast<Behaviour &>(one) = all;
     }
     if (members.size() > 1 && program_.functions[members.front()]->kind == FunctionKind::Spec)
       if (const std::optional<uint32_t> head = onEveryCycle(callees, members))
@@ -292,6 +316,9 @@ void Plan::chooseTreatments(Callees callees) {
     FunctionPlan &plan = functions_[function->id];
     plan.isProved = function->kind == FunctionKind::Defined && !plan.isInlined &&
                     (hasContract(*function) || !hasNoProof(*function) || isStartUp(*function));
+    // A body that nothing proves is trusted like C code with no contract.
+    plan.reachesOutside |= function->kind == FunctionKind::Defined && !plan.isInlined &&
+                           !plan.isProved && function->effects.writes;
   }
   for (const auto &[function, type] : addressed_)
     functions_[function->id].isProved |=
@@ -301,14 +328,14 @@ void Plan::chooseTreatments(Callees callees) {
 llvm::SmallVector<const Function *, 4> Plan::targetsOf(const Type &type) const {
   llvm::SmallVector<const Function *, 4> targets;
   for (const auto &[function, itsType] : addressed_)
-    if (eval::sameRepresentation(type, *itsType) && !llvm::is_contained(targets, function))
+    if (sameRepresentation(type, *itsType) && !llvm::is_contained(targets, function))
       targets.push_back(function);
   return targets;
 }
 
 bool Plan::isOpen(const Type &type) const {
   return castsFunctions_ || llvm::any_of(openFunctionTypes_, [&](const Type *open) {
-           return eval::sameRepresentation(type, *open);
+           return sameRepresentation(type, *open);
          });
 }
 

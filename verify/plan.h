@@ -9,7 +9,23 @@
 
 namespace kc::verify {
 
-struct FunctionPlan {
+/// Of a function together with all that it calls.
+struct Behaviour {
+  /// Reaches C code that has no `modifies` clause.
+  bool reachesOutside = false;
+  /// May change a field that is not `mutable`, by overwriting the record around it.
+  bool overwritesRecords = false;
+  /// Has a `malloc_uninit`.
+  bool allocatesUnset = false;
+  /// Has a loop, recursion, an effect or a variable in memory, so no formula can hold its body.
+  bool isProcedural = false;
+  /// For a spec: uses `valid`, `disjoint` or `fresh`.
+  bool describesPointers = false;
+  /// For a spec: uses `old` or `fresh`.
+  bool looksBack = false;
+};
+
+struct FunctionPlan : Behaviour {
   /// Has a proof of its own.
   bool isProved = false;
   /// A call runs its body. Otherwise a call knows only its contract.
@@ -25,18 +41,6 @@ struct FunctionPlan {
   bool runsFirst = false;
   /// As `overwritesRecords`, of its own variables in memory.
   bool overwritesOwnRecords = false;
-
-  // These take in what it calls.
-  /// Reaches C code that has no `modifies` clause.
-  bool reachesOutside = false;
-  /// May change a field that is not `mutable`, by overwriting the record around it.
-  bool overwritesRecords = false;
-  /// Has a loop, recursion, an effect or a variable in memory, so no formula can hold its body.
-  bool isProcedural = false;
-  /// For a spec: uses `valid`, `disjoint` or `fresh`.
-  bool describesPointers = false;
-  /// For a spec: uses `old` or `fresh`.
-  bool looksBack = false;
 };
 
 class Plan {
@@ -52,9 +56,19 @@ public:
   bool isOpen(const core::Type &type) const;
   /// Whether a cast may make pointers to this type that overlap by part of an element.
   bool mayBeMisaligned(const core::Type &element) const { return misaligned_.count(&element) != 0; }
+  /// Whether a cast may make a writable pointer of another type to it.
+  bool mayBeWrittenAsOther(const core::Type &type) const { return castAway_.count(&type) != 0; }
+  /// The least alignment of what the program casts to `any`. C code must give what its callee
+  /// needs.
+  uint32_t alignmentOfAny() const { return alignmentOfAny_; }
+  /// Whether the program casts a pointer, rather than a string or a number, to `any`.
+  bool anyHoldsPointers() const { return castToAny_.size() > castToAny_.count(nullptr); }
   /// Whether the program has any way to make a null function pointer, or expects one.
   bool hasNullFunctions() const {
-    return makesNullFunctions_ || castsFunctions_ || !misaligned_.empty();
+    return makesNullFunctions_ || castsFunctions_ || clearsAddresses_ || !reinterpreted_.empty();
+  }
+  bool hasNullStrings() const {
+    return makesNullStrings_ || clearsAddresses_ || !reinterpreted_.empty();
   }
   /// Whether a cast may store a pointer in a buffer of numbers.
   bool hidesPointers() const { return hidesPointers_; }
@@ -80,6 +94,7 @@ private:
 
   void scan(const core::Function &function, std::vector<uint32_t> &callees);
   void scanExpr(const core::Expr &expr, FunctionPlan &plan, std::vector<uint32_t> &callees);
+  void scanNull(const core::Expr &expr);
   void scanFormula(core::Expr *formula);
   void scanCast(const core::Type &from, const core::Type &to);
   void findInterface();
@@ -96,10 +111,15 @@ private:
   /// Each caller, with the type that it calls through.
   std::vector<std::pair<uint32_t, const core::Type *>> indirectCalls_;
   std::vector<const core::Type *> openFunctionTypes_;
-  llvm::DenseSet<const core::Type *> misaligned_, castToAny_, castFromAny_;
+  llvm::DenseSet<const core::Type *> misaligned_, castAway_, castToAny_, castFromAny_;
+  /// What a cast or a union may make out of the bytes of another type.
+  llvm::DenseSet<const core::Type *> reinterpreted_;
+  uint32_t alignmentOfAny_ = UINT32_MAX;
   llvm::DenseSet<const core::Global *> privateTables_;
   bool castsFunctions_ = false;
   bool makesNullFunctions_ = false;
+  bool makesNullStrings_ = false;
+  bool clearsAddresses_ = false;
   bool exposesFixedFields_ = false;
   bool usesImmutables_ = false;
   bool hidesPointers_ = false;

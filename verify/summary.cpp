@@ -58,10 +58,16 @@ public:
       if (job_.plan.isStartUp(*function) ||
           (!job_.plan.isBuiltIn(function->range) && !function->name.module.empty()))
         addVerdict(*function, standings_[function->id]);
+    for (const Declaration &unused : job_.program.unusedFunctions)
+      if (!job_.options.only)
+        text_ += fmt::format("Not checked: {} (it is checked only where it is used)\n",
+                             unused.name.str());
     for (const auto &function : job_.program.functions)
-      if (standings_[function->id].isTrusted && !job_.plan.isBuiltIn(function->range))
+      if (standings_[function->id].isTrusted && !function->name.module.empty())
         text_ += fmt::format("Trusted: {} ({})\n", titleOf(*function),
-                             function->hasBody() ? "extracted, with no contract" : "external");
+                             job_.plan.isBuiltIn(function->range) ? "built in"
+                             : function->hasBody()                ? "extracted, with no contract"
+                                                                  : "external");
     addPlaces("Trusted: `assume` at", assumptions_);
     addPlaces("Trusted: the C function called at", callbacks_);
     addPlaces("Termination not checked:", unmeasured_);

@@ -8,8 +8,8 @@ namespace kc::verify {
 
 using namespace core;
 
-std::string verifyProgram(const Program &program, const Facts &facts, const Options &options,
-                          Context &context) {
+Result verifyProgram(const Program &program, const Facts &facts, const Options &options,
+                     Context &context) {
   const Plan plan(program, facts, context.sources);
   std::vector<const Function *> functions;
   for (const auto &function : program.functions)
@@ -17,7 +17,8 @@ std::string verifyProgram(const Program &program, const Facts &facts, const Opti
       functions.push_back(function.get());
 
   Watchdog watchdog(options.cancelled);
-  const Job job{program, facts, plan, context.sources, options, watchdog};
+  Summaries summaries;
+  const Job job{program, facts, plan, context.sources, options, watchdog, summaries};
   std::vector<Report> reports(functions.size());
   std::mutex progressMutex;
   std::atomic<size_t> finished = 0;
@@ -32,7 +33,14 @@ std::string verifyProgram(const Program &program, const Facts &facts, const Opti
     ++finished;
   });
 
-  return summarise(job, reports, context.diagnostics);
+  Result result{summarise(job, reports, context.diagnostics)};
+  for (const Report &report : reports) {
+    result.assumes64Bits |= report.assumes64Bits;
+    for (const Type *type : report.measuredTypes)
+      if (!llvm::is_contained(result.measuredTypes, type))
+        result.measuredTypes.push_back(type);
+  }
+  return result;
 }
 
 } // namespace kc::verify

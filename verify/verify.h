@@ -25,8 +25,19 @@ struct Options {
   const std::atomic<bool> *cancelled = nullptr;
 };
 
-/// Failures go to the diagnostics. Returns the verdicts and the summary, as the user sees them.
-std::string verifyProgram(const core::Program &program, const Facts &facts, const Options &options,
-                          Context &context);
+struct Result {
+  /// The verdicts and what they rest on, as the user sees them.
+  std::string summary;
+  /// Some proof may hold only where pointers and `usize` have 64 bits.
+  bool assumes64Bits = false;
+  /// Some proof may hold only where these have the sizes that core::Layout gives them.
+  std::vector<const core::Type *> measuredTypes;
+
+  operator std::string() const { return summary; }
+};
+
+/// Failures go to the diagnostics.
+Result verifyProgram(const core::Program &program, const Facts &facts, const Options &options,
+                     Context &context);
 
 } // namespace kc::verify

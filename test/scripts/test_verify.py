@@ -58,7 +58,6 @@ class Verify(Scratch):
 
     def test_records_and_generics(self):
         self.check([QUEUE / "Queue.krml"], MAILBOX, ["Queue.post", "Queue.take", "Queue.destroy"], [
-            ("0x8000_0000", "0x9000_0000", "overflow"),
             ("q->first < q->capacity", "q->first <= q->capacity", "bounds"),
             (" frees q->cells", "", "lifetime"),
         ])

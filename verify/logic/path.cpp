@@ -6,12 +6,12 @@ namespace kc::verify {
 namespace {
 
 // The quick reasoning gives up at these limits, and leaves the claim to the solver.
-constexpr unsigned formulaDepth = 3;
-constexpr size_t widestFormula = 24;
-constexpr unsigned chainLength = 3;
-constexpr unsigned chainSteps = 48;
-constexpr unsigned rangeDepth = 40;
-constexpr size_t recentFacts = 16;
+constexpr AnalysisLimit formulaDepth{3};
+constexpr AnalysisLimit widestFormula{24};
+constexpr AnalysisLimit chainLength{3};
+constexpr AnalysisLimit chainSteps{48};
+constexpr AnalysisLimit rangeDepth{40};
+constexpr AnalysisLimit recentFacts{16};
 
 /// `1 - sum`, which is at most zero exactly when `sum` is not.
 Linear complement(Term sum) {

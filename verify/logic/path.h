@@ -2,6 +2,7 @@
 // known literals, intervals, and short chains of inequalities.
 #pragma once
 
+#include "ast/support/analysis_limit.h"
 #include "verify/logic/term.h"
 
 namespace kc::verify {

@@ -64,6 +64,10 @@ void Blocks::escape(Term block) {
   });
 }
 
+size_t Blocks::unescapedCount(const Mark &when) const {
+  return llvm::count_if(unescaped_, [&](const Number &block) { return block <= when.newest; });
+}
+
 BlockSet Blocks::escaped() const { return {existing().range, unescaped_}; }
 
 BlockSet Blocks::existing() const { return {{lowest, newest_}}; }
@@ -101,6 +105,10 @@ Term Blocks::danglesOnEntry(Term block) {
 }
 
 Term Blocks::isGlobal(Term block) { return terms_.within(block, {1, lastGlobal}); }
+
+Term Blocks::isAllocated(Term block) {
+  return terms_.within(block, {lastGlobal + 1, firstHidden - 1});
+}
 
 Term Blocks::isPrivateTable(Term block) { return terms_.within(block, {1, lastPrivateTable}); }
 

@@ -5,6 +5,7 @@
 // allocation, and last the globals that no pointer can reach. No run uses a number twice.
 #pragma once
 
+#include "ast/core/program.h"
 #include "verify/state/shape.h"
 
 namespace kc::verify {
@@ -47,7 +48,8 @@ public:
 
   /// The pointer is stored or handed on, so unknown pointers may now point into its block.
   void escape(Term block);
-  size_t unescapedCount() const { return unescaped_.size(); }
+  /// Of the blocks that existed at the mark.
+  size_t unescapedCount(const Mark &when) const;
   /// What a pointer that comes from elsewhere can point into.
   BlockSet escaped() const;
   /// What any pointer can point into, now.
@@ -75,6 +77,8 @@ public:
   /// only an empty `valid` needs to ask.
   Term danglesOnEntry(Term block);
   Term isGlobal(Term block);
+  /// On the stack or the heap: not null, a constant or a global.
+  Term isAllocated(Term block);
   Term isPrivateTable(Term block);
   Term isOnHeap(Term block);
   Term isNewer(Term block, const Mark &than);

@@ -7,9 +7,9 @@ namespace kc::verify {
 using namespace core;
 
 /// A longer table is read at an unknown index as if its contents were unknown.
-constexpr size_t longestTable = 4096;
+constexpr AnalysisLimit longestTable{4096};
 /// After these, a read leaves the older writes through the same pointer to the solver.
-constexpr unsigned mostUndecidedWrites = 8;
+constexpr AnalysisLimit mostUndecidedWrites{8};
 
 Memories::Memories(Terms &terms, Path &path, Shapes &shapes, Blocks &blocks, const Plan &plan)
     : terms_(terms), path_(path), shapes_(shapes), blocks_(blocks), plan_(plan) {
@@ -82,7 +82,8 @@ Unknown &Memories::declare(const Cell &cell, const BlockSet &targets) {
   }
   case Cell::Part::Begin: return terms_.declare(hidden, Interval::of(Scalar::U64));
   case Cell::Part::End: return terms_.declare(hidden, {0, endOfAddresses()});
-  case Cell::Part::Whole: break;
+  case Cell::Part::Whole:
+  case Cell::Part::IsValue: break;
   }
   if (type.is(Scalar::Bool))
     return terms_.declareBoolean();
@@ -171,6 +172,11 @@ Value Memories::read(const Memory *memory, Term block, Term offset, const Type &
   return shapes_.keep(leaves);
 }
 
+Term Memories::holdsValue(const Memory *memory, Term block, Term offset, const Leaf &leaf) {
+  return readLeaf(memory, {leaf.cell.type, Cell::Part::IsValue}, block,
+                  terms_.add(offset, leaf.offset), terms_.number(leaf.size));
+}
+
 bool Memories::mayBeFixed(Term block) const {
   return isFixed(block) ||
          (block->op == Op::Choice && !fixed_.empty() &&
@@ -236,7 +242,11 @@ Memories::Writer &Memories::writerOf(const Region &extent, Access &access) {
 Term Memories::contents(const Memory &change, Access &access) {
   if (change.kind == Memory::Kind::Write)
     return written(change, access);
-  const Term unknown = unknownIn(change, access);
+  const bool asksIsValue = access.cell.part == Cell::Part::IsValue;
+  if (asksIsValue && change.kind != Memory::Kind::Copy)
+    return terms_.boolean(true);
+  const Term unknown =
+      asksIsValue ? terms_.boolean(takesAnyBytes(*access.cell.type)) : unknownIn(change, access);
   if (change.kind != Memory::Kind::Zero && change.kind != Memory::Kind::Copy)
     return unknown;
   const Region &wanted = access.region;
@@ -254,6 +264,8 @@ Term Memories::contents(const Memory &change, Access &access) {
 }
 
 Term Memories::written(const Memory &change, Access &access, bool reasons) {
+  if (access.cell.part == Cell::Part::IsValue)
+    return writesValue(change, access);
   const Shape &shape = shapes_.of(*change.element);
   const Term stride = terms_.number(shape.size);
   const Term size = terms_.subtract(access.region.end, access.region.begin);
@@ -284,6 +296,35 @@ Term Memories::written(const Memory &change, Access &access, bool reasons) {
           result);
   }
   return result;
+}
+
+Term Memories::writesValue(const Memory &change, const Access &access) {
+  const Shape &shape = shapes_.of(*change.element);
+  const Term stride = terms_.number(shape.size);
+  const Cell wanted{access.cell.type};
+  const Term size = terms_.subtract(access.region.end, access.region.begin);
+  TermList bytes;
+  for (Number i = 0; i < size->number; i = i + 1) {
+    const Term byte = terms_.add(access.region.begin, i);
+    const Term distance = terms_.subtract(byte, change.region.begin);
+    const Term position = terms_.modulo(distance, stride);
+    TermList reasons{terms_.negation(terms_.between(change.region.begin, byte, change.region.end))};
+    for (const Leaf &leaf : shape.leaves) {
+      const bool isArray = leaf.cell.type->isArray();
+      if (!takesAnyBytes(*wanted.type) &&
+          !(isArray ? holdsCell(*leaf.cell.type, wanted) : leaf.cell == wanted))
+        continue;
+      TermList conditions{
+          terms_.within(position, {Number(leaf.offset), Number(leaf.offset + leaf.size - 1)})};
+      for (const auto &[tag, itsCase] : leaf.cases)
+        conditions.push_back(terms_.equal(elementLeaf(change, terms_.quotient(distance, stride),
+                                                      tag, 0, change.values.size() - 1),
+                                          terms_.number(itsCase)));
+      reasons.push_back(terms_.all(conditions));
+    }
+    bytes.push_back(terms_.any(reasons));
+  }
+  return terms_.all(bytes);
 }
 
 Term Memories::elementLeaf(const Memory &change, Term index, size_t leaf, size_t first,

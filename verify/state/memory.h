@@ -51,6 +51,9 @@ public:
   const Memory *merge(Term condition, const Memory *then, const Memory *otherwise);
 
   Value read(const Memory *memory, Term block, Term offset, const core::Type &type);
+  /// False where the last write that is known of was of another type, and left padding under the
+  /// leaf or bytes that it cannot take.
+  Term holdsValue(const Memory *memory, Term block, Term offset, const Leaf &leaf);
   /// The oldest memory that is known to agree with this one on the region.
   const Memory *oldestAgreeing(const Memory *memory, const Region &region);
 
@@ -68,7 +71,6 @@ public:
   Term leafFrom(const Cell &cell, Term unknown);
   /// Whether the regions share a byte.
   Term overlap(const Region &a, const Region &b);
-  static Number endOfAddresses() { return Number::powerOfTwo(80); }
 
 private:
   /// What one read has found of all the writes through one pointer.
@@ -97,6 +99,7 @@ private:
   Writer &writerOf(const Region &extent, Access &access);
   Term contents(const Memory &change, Access &access);
   Term written(const Memory &change, Access &access, bool reasons = true);
+  Term writesValue(const Memory &change, const Access &access);
   Term elementLeaf(const Memory &change, Term index, size_t leaf, size_t first, size_t last);
   Term unknownIn(const Memory &change, const Access &access);
   bool holdsCell(const core::Type &type, const Cell &cell);

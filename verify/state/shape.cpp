@@ -7,29 +7,28 @@ namespace kc::verify {
 using namespace core;
 
 constexpr size_t mostLeaves = 100'000;
-constexpr uint32_t widestAlignment = 8;
+constexpr uint64_t largestSize = uint64_t{1} << 31;
 
 const Shape &Shapes::of(const Type &type) {
   if (const auto found = shapes_.find(&type); found != shapes_.end())
     return found->second;
   Shape shape;
-  shape.size = type.isUnit() ? 0 : layout_.sizeOf(type);
+  shape.size = type.isUnit() ? 0 : std::min(layout_.sizeOf(type), largestSize);
+  shape.alignment = layout_.alignmentOf(type);
+  shape.hasUnions = type.isUnion();
   if (type.data && !type.data->cases.empty()) {
     addFields(shape, type);
   } else if (type.isPointer()) {
     for (const Cell::Part part : {Cell::Part::Block, Cell::Part::Begin, Cell::Part::End})
       shape.leaves.push_back({{&type, part}, 0, shape.size});
-    shape.alignment = shape.size;
     shape.hasPointers = true;
   } else if (!type.isUnit()) {
     shape.leaves.push_back({{&type}, 0, shape.size});
-    shape.alignment =
-        type.isArray() ? of(*type.element).alignment : std::min(shape.size, widestAlignment);
     // What C code defines may hold anything.
     shape.hasPointers =
         type.isArray() ? of(*type.element).hasPointers : type.data || type.kind == TypeKind::Any;
   }
-  if (shape.size >= eval::Layout::tooLarge || shape.leaves.size() > mostLeaves)
+  if (shape.size == largestSize || shape.leaves.size() > mostLeaves)
     throw GiveUp{fmt::format("the type `{}` is too large", toString(type))};
   return shapes_[&type] = std::move(shape);
 }
@@ -37,12 +36,12 @@ const Shape &Shapes::of(const Type &type) {
 void Shapes::addFields(Shape &shape, const Type &type) {
   const DataType &data = *type.data;
   if (hasCases(type))
-    shape.leaves.push_back({{&type}, 0, eval::Layout::tagSizeOf(data)});
+    shape.leaves.push_back({{&type}, 0, tagSizeOf(data)});
   for (uint32_t field = 0; field < data.fields.size(); ++field) {
     const Shape &inner = of(*data.fields[field].type);
     const auto first = static_cast<uint32_t>(shape.leaves.size());
     shape.firstLeaves.push_back(first);
-    shape.alignment = std::max(shape.alignment, inner.alignment);
+    shape.hasUnions |= inner.hasUnions;
     shape.hasPointers |= inner.hasPointers;
     for (Leaf leaf : inner.leaves) {
       leaf.offset += offsetOf(data, field);

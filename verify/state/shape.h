@@ -2,10 +2,11 @@
 //   an integer or a Boolean is itself, and a float is its bit pattern;
 //   a pointer is three, its Region; a string or function is a number, with 0 for null;
 //   a record is its fields, and a variant is its case and then the fields of all its cases;
+//   a union is the fields of all its cases, each as C would read it;
 //   an array is the number of a block of constants that holds its elements.
 #pragma once
 
-#include "passes/eval/layout.h"
+#include "ast/core/layout.h"
 #include "verify/logic/give_up.h"
 #include "verify/logic/term.h"
 
@@ -26,9 +27,13 @@ struct Region {
   bool operator==(const Region &) const = default;
 };
 
+/// No offset in a block is larger.
+inline Number endOfAddresses() { return Number::powerOfTwo(80); }
+
 /// A kind of leaf. Memory that was written as one kind has an unknown value as any other.
 struct Cell {
-  enum class Part : uint8_t { Whole, Block, Begin, End };
+  /// IsValue is in no shape. It asks whether the bytes hold a value of the type.
+  enum class Part : uint8_t { Whole, Block, Begin, End, IsValue };
   /// For a variant's case, the variant.
   const core::Type *type;
   Part part = Part::Whole;
@@ -53,6 +58,7 @@ struct Shape {
   uint32_t size = 0;
   uint32_t alignment = 1;
   bool hasPointers = false;
+  bool hasUnions = false;
 };
 
 class Shapes {
@@ -60,8 +66,9 @@ public:
   const Shape &of(const core::Type &type);
   uint32_t sizeOf(const core::Type &type) { return of(type).size; }
   uint32_t offsetOf(const core::DataType &data, uint32_t field) {
-    return layout_.offsetOf(data, field);
+    return static_cast<uint32_t>(layout_.offsetOf(data, field));
   }
+  core::Layout &layout() { return layout_; }
   Value fieldOf(Value record, const core::Type &type, uint32_t field);
 
   /// Keeps the terms for as long as the proof lasts.
@@ -73,11 +80,19 @@ public:
 private:
   void addFields(Shape &shape, const core::Type &type);
 
-  eval::Layout layout_;
+  core::Layout layout_;
   std::map<const core::Type *, Shape> shapes_;
   Arena arena_;
 };
 
-inline bool hasCases(const core::Type &type) { return type.data && type.data->cases.size() > 1; }
+/// Whether its first leaf tells its case.
+inline bool hasCases(const core::Type &type) {
+  return type.data && type.data->cases.size() > 1 && !type.isUnion();
+}
+
+/// Of the type of a leaf. Not every byte is a Boolean or a tag.
+inline bool takesAnyBytes(const core::Type &type) {
+  return !type.is(Scalar::Bool) && !hasCases(type);
+}
 
 } // namespace kc::verify

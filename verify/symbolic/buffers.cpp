@@ -1,18 +1,19 @@
 // The statements that make, copy, fill and free buffers, and changes to memory by unknown code.
 #include "verify/symbolic/loop.h"
 
-#include <llvm/Support/SaveAndRestore.h>
-
 namespace kc::verify {
 
 using namespace core;
+
+/// Every `malloc` gives at least this.
+constexpr uint32_t heapAlignment = 8;
 
 Claim Executor::nonNegative(const Expr &count, Term value) {
   return {DiagnosticKind::Bounds, terms_.isNatural(value),
           quote(count.range, "the length") + " may be negative"};
 }
 
-/// With no values, the contents are unknown.
+/// With no values, the contents are unset, except in static storage, which C clears.
 Region Executor::allocate(Storage storage, const Type &element, Term count,
                           std::vector<Value> values) {
   for (const Value value : values)
@@ -20,7 +21,11 @@ Region Executor::allocate(Storage storage, const Type &element, Term count,
   const Region whole{blocks_.allocate(storage), terms_.number(0),
                      terms_.scale(count, shapes_.sizeOf(element))};
   sizes_[whole.block] = whole.end;
+  alignments_[whole.block] =
+      std::max(shapes_.of(element).alignment, storage == Storage::Heap ? heapAlignment : 1);
   validRegions_.push_back(whole);
+  if (values.empty() && storage != Storage::Static)
+    initialisation_.addUnset(whole, terms_.boolean(true));
   if (storage == Storage::Stack)
     stackBlocks_.push_back(whole.block);
   else
@@ -44,6 +49,7 @@ void Executor::allocate(const Allocate &stmt) {
     Term &block = staticBlocks_[&stmt];
     if (!block)
       memories_.fix(block = blocks_.addConstant(), *type.element, count, std::move(values));
+    alignments_[block] = shapes_.of(*type.element).alignment;
     return declare(stmt.local,
                    shapes_.keep(Region{block, terms_.number(0),
                                        terms_.scale(count, shapes_.sizeOf(*type.element))}));
@@ -74,19 +80,14 @@ void Executor::reallocate(const Reallocate &stmt) {
   const Memory *before = memory_;
   const Region made = allocate(Storage::Heap, *type.element, count, {filler});
   // The allocation may be longer than the pointer's extent, and all of it is kept.
-  Term oldSize = old.end;
-  if (stmt.oldCount) {
-    const llvm::SaveAndRestore inFormula(reading_, asFormula());
-    oldSize = terms_.scale(scalar(*stmt.oldCount), shapes_.sizeOf(*type.element));
-  } else if (const Term known = sizes_.lookup(old.block)) {
-    oldSize = known;
-  } else {
-    oldSize = terms_.maximum(old.end, terms_.apply(terms_.declare(
-                                          Unknown::Role::Hidden, {0, Memories::endOfAddresses()})));
-  }
+  Term oldSize = sizes_.lookup(old.block);
+  if (!oldSize)
+    oldSize = terms_.maximum(
+        old.end, terms_.apply(terms_.declare(Unknown::Role::Hidden, {0, endOfAddresses()})));
   const Term kept = terms_.choice(path_.decide(terms_.isZero(old.block)), made.begin,
                                   terms_.minimum(oldSize, made.end));
   memory_ = memories_.copy(memory_, {made.block, made.begin, path_.resolve(kept)}, before, old);
+  initialisation_.inherit(made.block, old.block, path_.resolve(kept));
   const Term succeeds = allocationSucceeds(stmt.range);
   blocks_.end(old.block, terms_.all({path_.branchesSince({}), succeeds}));
   declare(stmt.local, choose(succeeds, shapes_.keep(made), zeroOf(type)));
@@ -117,7 +118,9 @@ void Executor::blit(const Blit &stmt) {
   claims.push_back({DiagnosticKind::Aliasing, terms_.negation(memories_.overlap(read, written)),
                     "the source and the target of this `blit` may overlap"});
   checkWrite(stmt.range, std::move(claims), {{{written, &element, target}}}, "this `blit`");
+  checkSet(stmt.range, read, "this `blit`");
   memory_ = memories_.copy(memory_, written, memory_, read);
+  initialisation_.set(written);
 }
 
 /// With no value, it wipes.
@@ -134,6 +137,7 @@ void Executor::fill(const Expr &target, const Expr *value, const Expr &count, Ra
   escape(filler, element);
   memory_ = value ? memories_.write(memory_, written, element, {filler})
                   : memories_.zero(memory_, written);
+  initialisation_.set(written);
 }
 
 void Executor::checkWrite(Range site, Claims claims, const Footprint &written,
@@ -150,9 +154,12 @@ void Executor::noteAllocation() {
     trial_->grew = true;
 }
 
-void Executor::reserveBlocks() {
+void Executor::reserveBlocks(bool mayBeUnset) {
   noteAllocation();
-  memory_ = memories_.forget(memory_, blocks_.reserve());
+  const BlockSet reserved = blocks_.reserve();
+  memory_ = memories_.forget(memory_, reserved);
+  if (mayBeUnset)
+    initialisation_.addUnset(reserved);
 }
 
 void Executor::forget(const Footprint &footprint, bool overwritesRecords) {

@@ -49,6 +49,7 @@ std::optional<Value> Executor::pureResult(const Function &callee, llvm::ArrayRef
   if (!plan_[callee].isProcedural) {
     const Hypothesis scope(path_);
     const llvm::SaveAndRestore inFormula(reading_.isFormula, true);
+    const llvm::SaveAndRestore inCode(reading_.isCalledCode, true);
     return runBody(callee, arguments, {});
   }
   const Type &type = *callee.result().type;
@@ -57,13 +58,20 @@ std::optional<Value> Executor::pureResult(const Function &callee, llvm::ArrayRef
                                        : callee.attributes.has(AttributeKind::Pure);
   if (!isPure || type.kind != TypeKind::Scalar)
     return std::nullopt;
+  if (plan_.isBuiltIn(callee.range) && callee.name.name.view() == "strlen")
+    for (const auto &[text, number] : strings_)
+      if (number == arguments[0][0])
+        return single(terms_.number(text.view().size()));
   TermList leaves;
   bool readsMemory = callee.hasBody() && effects.reads;
   for (size_t i = 0; i < arguments.size(); ++i) {
     const Shape &shape = shapes_.of(*callee.locals[i].type);
     if (holdsVaryingArray(arguments[i], *callee.locals[i].type))
       return std::nullopt;
-    readsMemory |= shape.hasPointers;
+    // The prelude's own types, such as byte strings, never change.
+    readsMemory |= plan_.isBuiltIn(callee.range) && !callee.hasBody()
+                       ? callee.locals[i].type->isPointer()
+                       : shape.hasPointers;
     for (size_t j = 0; j < shape.leaves.size(); ++j)
       if (shape.leaves[j].cell.part != Cell::Part::End)
         leaves.push_back(asInteger(arguments[i][j]));
@@ -99,6 +107,12 @@ Value Executor::callByContract(const Function &callee, llvm::ArrayRef<Value> arg
   if (path_.isImpossible())
     return zeroOf(type);
   checkRecursion(callee, interface, site);
+  const UnsetInputs unsetInputs = handOver(callee, interface, site);
+  const CallSummary summary = summaryOf(callee, unsetInputs);
+  for (const uint32_t input : summary.readsUnset ? unsetInputs : UnsetInputs()) {
+    const NamedPointer &named = interface.pointers[input];
+    checkSet(site, reachOf(named), fmt::format("{}, through `{}`,", subject, named.name));
+  }
 
   hasForgotten_ = true;
   const uint32_t before = terms_.tick();
@@ -108,7 +122,7 @@ Value Executor::callByContract(const Function &callee, llvm::ArrayRef<Value> arg
   if (interface.mayFreeAnything)
     record(site, "after this call, which may write or free anything, as it reaches C code with no "
                  "`modifies` clause");
-  const BlockSet resultTargets = applyEffects(callee, interface);
+  const BlockSet resultTargets = applyEffects(callee, interface, summary.leavesUnset);
   if (!result)
     result = memories_.anyValue(type, resultTargets);
   // Of a function with a body, nothing proves the attribute.
@@ -120,17 +134,18 @@ Value Executor::callByContract(const Function &callee, llvm::ArrayRef<Value> arg
   contract.locals[callee.parameterCount].value = *result;
   const llvm::SaveAndRestore inFormula(reading_, asFormula());
   NamedPointers onExit;
-  bool hasUnnamed = false;
   reading_.onEntry = &interface.pointers;
   reading_.onExit = &onExit;
   reading_.describesAfter = before;
-  findExtents(callee.contract.postconditions, onExit, hasUnnamed);
-  assumeClauses(callee.contract.postconditions);
+  addExtents(callee.contract.normal->onExit, onExit);
+  assumeClauses(callee.contract.postconditions, summaryOf(callee, {}));
+  setOutputs(interface, onExit, unsetInputs, summary);
   return *result;
 }
 
 /// Returns what the pointers in the result may point into.
-BlockSet Executor::applyEffects(const Function &callee, const Interface &interface) {
+BlockSet Executor::applyEffects(const Function &callee, const Interface &interface,
+                                bool leavesUnset) {
   const Footprint &footprint = interface.footprint;
   const bool givesPointers =
       footprint.beyond != Footprint::Beyond::Nothing ||
@@ -146,7 +161,7 @@ BlockSet Executor::applyEffects(const Function &callee, const Interface &interfa
   if (interface.mayFreeAnything)
     blocks_.endSome(blocks_.escaped(), here);
   if (givesPointers)
-    reserveBlocks();
+    reserveBlocks(leavesUnset);
   forget(footprint, plan_[callee].overwritesRecords);
   return blocks_.escaped();
 }
@@ -199,8 +214,9 @@ Value Executor::callUnknown(const Expr &expr, llvm::ArrayRef<Value> arguments) {
     escape(arguments[i], *expr.operand(i + 1)->type);
   const Footprint anything{.beyond = Footprint::Beyond::Escaped};
   checkWrite(expr.range, {}, anything, quote(expr.range, "this call"));
+  checkReachableSet(expr.range, {}, quote(expr.range, "this call"));
   blocks_.endSome(blocks_.escaped(), path_.branchesSince({}));
-  reserveBlocks();
+  reserveBlocks(false);
   forget(anything, true);
   return memories_.anyValue(*expr.type, blocks_.escaped());
 }

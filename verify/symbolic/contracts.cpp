@@ -1,10 +1,9 @@
 // Reads a contract at the arguments of the current frame. The function's own proof and each of its
 // calls use this one reading, so what one assumes is exactly what the other proves.
-#include "ast/core/walk.h"
+#include "ast/core/formulas.h"
 #include "verify/symbolic/executor.h"
 
 #include <fmt/format.h>
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/SaveAndRestore.h>
 
 namespace kc::verify {
@@ -13,93 +12,83 @@ using namespace core;
 
 namespace {
 
-bool isValid(const Expr &expr) {
-  return expr.kind == ExprKind::Valid || expr.kind == ExprKind::ValidBytes;
-}
-
-bool isApartness(const Expr &expr) {
-  return expr.kind == ExprKind::Disjoint || expr.kind == ExprKind::EqOrDisjoint;
-}
-
 /// The pointer whose memory a location is part of.
-const Expr &baseOf(const Expr &location) {
+const Expr &pointerUnder(const Expr &location) {
   switch (location.kind) {
   case ExprKind::Span:
   case ExprKind::Slice:
   case ExprKind::Offset:
-  case ExprKind::Cast: return baseOf(*location.operand(0));
+  case ExprKind::Cast: return pointerUnder(*location.operand(0));
   case ExprKind::AddressOf:
   case ExprKind::Decay: {
     const Expr &root = *rootOfPlace(location.operand(0));
-    return root.kind == ExprKind::Index ? baseOf(*root.operand(0)) : location;
+    return root.kind == ExprKind::Index ? pointerUnder(*root.operand(0)) : location;
   }
   default: return location;
   }
 }
 
-bool comparesWithNull(const Expr *formula, LocalId local,
-                      llvm::DenseSet<std::pair<const Function *, uint32_t>> &seen) {
-  const auto isSubject = [&](const Expr *operand) {
-    return (operand->kind == ExprKind::Old ? operand->operand(0) : operand)->isLocal(local);
-  };
-  return anyNode(formula, [&](const Expr &expr) {
-    if (expr.isBinary(Operator::Equal) || expr.isBinary(Operator::NotEqual))
-      return llvm::any_of(expr.operands(), isSubject) &&
-             llvm::any_of(expr.operands(),
-                          [](const Expr *operand) { return operand->kind == ExprKind::Null; });
-    if (expr.kind != ExprKind::Call || expr.function->kind != FunctionKind::Spec)
-      return false;
-    for (uint32_t i = 0; i < expr.operandCount; ++i)
-      if (isSubject(expr.operand(i)) && seen.insert({expr.function, i}).second &&
-          comparesWithNull(expr.function->body.back()->as<Return>().value, LocalId{i}, seen))
-        return true;
-    return false;
+/// As the pointer analysis spells it.
+std::string spellingOf(const Function &function, const Expr &path) {
+  if (path.kind == ExprKind::Local)
+    return path.local == function.resultId() ? "result" : function[path.local].name.str().str();
+  if (path.kind == ExprKind::Global)
+    return path.global->name.name.str().str();
+  if (path.kind == ExprKind::Index)
+    return "*" + spellingOf(function, *path.operand(0));
+  const bool isArrow = path.operand(0)->kind == ExprKind::Index;
+  const Expr &record = isArrow ? *path.operand(0)->operand(0) : *path.operand(0);
+  const std::string base = spellingOf(function, record);
+  return fmt::format("{}{}{}", record.kind == ExprKind::Index ? "(" + base + ")" : base,
+                     isArrow ? "->" : ".", path.field().name.view());
+}
+
+NamedPointer *findNamed(NamedPointers &pointers, const Expr &expr) {
+  return const_cast<NamedPointer *>(verify::findNamed(pointers, expr));
+}
+
+/// Null unless the write is through one of the pointers.
+NamedPointer *pointerOf(const Write &write, NamedPointers &pointers) {
+  const Origin &origin = *write.origin;
+  const auto found = llvm::find_if(pointers, [&](const NamedPointer &named) {
+    return origin.isArgument() && named.root == origin.parameter &&
+           (origin.kind == Origin::Kind::Parameter
+                ? !named.path
+                : named.path && write.isExpression && named.name == write.location);
   });
-}
-
-bool mayBeNullByContract(const Function &function, uint32_t parameter) {
-  llvm::DenseSet<std::pair<const Function *, uint32_t>> seen;
-  const auto compares = [&](const Clause &clause) {
-    return comparesWithNull(clause.expr, LocalId{parameter}, seen);
-  };
-  return llvm::any_of(function.contract.preconditions, compares) ||
-         llvm::any_of(function.contract.postconditions, compares);
-}
-
-NamedPointer *findByKey(NamedPointers &pointers, const std::string &key) {
-  const auto found =
-      llvm::find_if(pointers, [&](const NamedPointer &named) { return named.key == key; });
   return found == pointers.end() ? nullptr : &*found;
 }
 
-bool isBehind(const NamedPointer &named, const std::string &root) {
-  return named.key.size() > root.size() && named.key.starts_with(root) &&
-         !llvm::isDigit(named.key[root.size()]);
+void markWritten(NamedPointers &pointers, const Write &write) {
+  if (NamedPointer *named = pointerOf(write, pointers))
+    named->isWritten = true;
+  else if (write.origin->kind == Origin::Kind::Loaded)
+    for (NamedPointer &any : pointers)
+      any.isWritten |=
+          any.path && any.root == write.origin->parameter && isWritable(any.type->pointer);
 }
 
 } // namespace
+
+const NamedPointer *findNamed(const NamedPointers &pointers, const Expr &expr) {
+  const auto found = llvm::find_if(pointers, [&](const NamedPointer &named) {
+    return named.path ? samePath(named.path, &expr) : expr.isLocal(*named.root);
+  });
+  return found == pointers.end() ? nullptr : &*found;
+}
 
 Interface Executor::interfaceOf() {
   const Function &function = *frame_->function;
   const Contract &contract = function.contract;
   const llvm::SaveAndRestore inFormula(reading_, asFormula());
   Interface interface;
-  for (uint32_t i = 0; i < function.parameterCount; ++i) {
-    const Type &type = *function.locals[i].type;
-    if (!type.isPointer())
-      continue;
-    NamedPointer &named = interface.pointers.emplace_back(
-        NamedPointer{frame_->keys[i], &type, Region::of(frame_->arguments[i])});
-    if (type.pointer != PointerKind::Reference)
-      continue;
-    const Term isGiven = mayBeNullByContract(function, i)
-                             ? terms_.negation(terms_.isZero(named.value.block))
-                             : terms_.boolean(true);
-    named.bytes =
-        terms_.choice(isGiven, terms_.number(shapes_.sizeOf(*type.element)), terms_.number(0));
-  }
+  for (uint32_t i = 0; i < function.parameterCount; ++i)
+    if (const Variable &parameter = function.locals[i]; parameter.type->isPointer())
+      interface.pointers.push_back({nullptr, LocalId{i}, parameter.name.str().str(), parameter.type,
+                                    Region::of(frame_->arguments[i])});
   reading_.onEntry = &interface.pointers;
-  findExtents(contract.preconditions, interface.pointers, interface.hasUnnamedExtents);
+  addExtents(contract.normal->onEntry, interface.pointers);
+  interface.hasUnnamedExtents = !contract.normal->onEntry.unstatedExtents.empty();
 
   for (const Clause &clause : contract.modifies) {
     interface.footprint.parts.push_back(
@@ -109,7 +98,7 @@ Interface Executor::interfaceOf() {
             clause.expr->kind == ExprKind::Global ? clause.expr->global : nullptr;
         global && !global->isArray && global->variable.isMutable)
       interface.footprint.parts.push_back({placeOfGlobal(*global).region});
-    if (NamedPointer *named = findByKey(interface.pointers, keyOf(baseOf(*clause.expr))))
+    if (NamedPointer *named = findNamed(interface.pointers, pointerUnder(*clause.expr)))
       named->isWritten = true;
   }
   const std::vector<Write> writes =
@@ -123,48 +112,36 @@ Interface Executor::interfaceOf() {
     inferFootprint(interface, writes);
   for (const Clause &clause : contract.frees) {
     interface.freed.push_back(pointer(*clause.expr));
-    const std::string key = keyOf(*clause.expr);
-    if (!key.empty() && !findByKey(interface.pointers, key))
-      interface.pointers.push_back({key, clause.expr->type, interface.freed.back()});
-    if (NamedPointer *named = findByKey(interface.pointers, key))
-      named->isWritten = named->isFreed = true;
+    if (isPath(function, clause.expr)) {
+      NamedPointer &named = name(*clause.expr, interface.pointers);
+      named.isWritten = named.isFreed = true;
+    }
   }
   if (!contract.decreases.empty())
     interface.measure = evaluateAt(0, *contract.decreases.front().expr)[0];
   return interface;
 }
 
-void Executor::findExtents(llvm::ArrayRef<Clause> clauses, NamedPointers &pointers,
-                           bool &hasUnnamed) {
-  for (const Clause &clause : clauses)
-    if (plan_.describesPointers(clause.expr))
-      forEachConjunct(*clause.expr, terms_.boolean(true), [&](const Expr &conjunct, Term guard) {
-        findExtentsIn(conjunct, guard, pointers, hasUnnamed);
-      });
+NamedPointer &Executor::name(const Expr &path, NamedPointers &pointers) {
+  if (NamedPointer *known = findNamed(pointers, path))
+    return *known;
+  const Expr *root = &path;
+  while (root->operandCount > 0)
+    root = root->operand(0);
+  return pointers.emplace_back(
+      NamedPointer{&path, root->kind == ExprKind::Local ? std::optional(root->local) : std::nullopt,
+                   spellingOf(*frame_->function, path), path.type, pointer(path)});
 }
 
-void Executor::findExtentsIn(const Expr &conjunct, Term guard, NamedPointers &pointers,
-                             bool &hasUnnamed) {
-  if (isApartness(conjunct) || !plan_.describesPointers(&conjunct))
-    return;
-  if (conjunct.isBinary(Operator::Or)) {
-    for (const Expr *side : conjunct.operands())
-      forEachConjunct(*side, terms_.all({guard, evaluateAt(0, *side)[0]}),
-                      [&](const Expr &inner, Term itsGuard) {
-                        findExtentsIn(inner, itsGuard, pointers, hasUnnamed);
-                      });
-    return;
+/// The extent of a path is the largest of those whose guard holds.
+void Executor::addExtents(const PointerClaims &claims, NamedPointers &pointers) {
+  for (const StatedExtent &extent : claims.extents) {
+    const Term guard =
+        extent.guard.condition ? evaluateAt(0, *extent.guard.condition)[0] : terms_.boolean(true);
+    const Term bytes = terms_.choice(guard, bytesOf(*extent.valid), terms_.number(0));
+    NamedPointer &named = name(*extent.pointer(), pointers);
+    named.bytes = named.bytes ? terms_.maximum(named.bytes, bytes) : bytes;
   }
-  const std::string key = isValid(conjunct) ? keyOf(*conjunct.operand(0)) : "";
-  if (key.empty()) {
-    hasUnnamed = true;
-    return;
-  }
-  const Term bytes = terms_.choice(guard, bytesOf(conjunct), terms_.number(0));
-  if (NamedPointer *named = findByKey(pointers, key))
-    named->bytes = named->bytes ? terms_.maximum(named->bytes, bytes) : bytes;
-  else
-    pointers.push_back({key, conjunct.operand(0)->type, pointer(*conjunct.operand(0)), bytes});
 }
 
 /// With no `modifies` clause, the pointer analysis says through which pointers a function writes.
@@ -172,9 +149,7 @@ void Executor::findExtentsIn(const Expr &conjunct, Term guard, NamedPointers &po
 void Executor::inferFootprint(Interface &interface, llvm::ArrayRef<Write> writes) {
   const Function &function = *frame_->function;
   Footprint &footprint = interface.footprint;
-  const bool isTrusted = function.hasBody() && !plan_[function].isProved;
-  interface.mayFreeAnything =
-      plan_[function].reachesOutside || (isTrusted && function.effects.writes);
+  interface.mayFreeAnything = plan_[function].reachesOutside;
   bool writesAnything = interface.mayFreeAnything;
   for (const Write &write : writes) {
     const Origin &origin = *write.origin;
@@ -207,28 +182,6 @@ void Executor::inferFootprint(Interface &interface, llvm::ArrayRef<Write> writes
   }
 }
 
-/// Null unless the write is through one of the pointers.
-NamedPointer *Executor::pointerOf(const Write &write, NamedPointers &pointers) {
-  if (!write.origin->isArgument())
-    return nullptr;
-  const std::string &root = frame_->keys[indexOf(write.origin->parameter)];
-  if (write.origin->kind == Origin::Kind::Parameter)
-    return findByKey(pointers, root);
-  const auto found = llvm::find_if(pointers, [&](const NamedPointer &named) {
-    return write.isExpression && isBehind(named, root) && nameOf(named.key) == write.location;
-  });
-  return found == pointers.end() ? nullptr : &*found;
-}
-
-void Executor::markWritten(NamedPointers &pointers, const Write &write) {
-  if (NamedPointer *named = pointerOf(write, pointers))
-    named->isWritten = true;
-  else if (write.origin->kind != Origin::Kind::Parameter)
-    for (NamedPointer &any : pointers)
-      any.isWritten |= isBehind(any, frame_->keys[indexOf(write.origin->parameter)]) &&
-                       isWritable(any.type->pointer);
-}
-
 Claims Executor::preconditions(const Interface &interface) {
   const Function &function = *frame_->function;
   const llvm::SaveAndRestore inFormula(reading_, asFormula());
@@ -255,61 +208,63 @@ Claims Executor::preconditions(const Interface &interface) {
     const Value argument = frame_->arguments[i];
     const bool isReference =
         parameter.type->isPointer() && parameter.type->pointer == PointerKind::Reference;
-    if (!isReference && parameter.type->kind != TypeKind::Function)
+    const bool isReadString = parameter.type->kind == TypeKind::String && !function.hasBody() &&
+                              plan_.isBuiltIn(function.range) && plan_.hasNullStrings();
+    if (!isReference && !isReadString && parameter.type->kind != TypeKind::Function)
       continue;
     const Term isNull = terms_.isZero(argument[0]);
-    const Term isGiven =
-        mayBeNullByContract(function, i) ? terms_.negation(isNull) : terms_.boolean(true);
+    const Term isGiven = llvm::is_contained(function.contract.normal->nullable, LocalId{i})
+                             ? terms_.negation(isNull)
+                             : terms_.boolean(true);
     const std::string subject =
         fmt::format("this call of `{}`, through its parameter `{}`,", name, parameter.name.view());
     if (isReference)
       claimExtent(Region::of(argument), terms_.number(shapes_.sizeOf(*parameter.type->element)),
                   isGiven, subject, {});
-    else if (function.hasBody())
+    else if (function.hasBody() || plan_.isBuiltIn(function.range))
       claims.push_back({DiagnosticKind::Null, terms_.implies(isGiven, terms_.negation(isNull)),
                         subject + " may go through a null pointer"});
   }
   for (const Clause &clause : function.contract.preconditions)
     forEachConjunct(*clause.expr, terms_.boolean(true), [&](const Expr &conjunct, Term guard) {
-      if (isValid(conjunct))
+      if (isExtentPredicate(conjunct))
         return claimExtent(pointer(*conjunct.operand(0)), bytesOf(conjunct), guard,
                            fmt::format("this call of `{}`, which requires {},", name,
                                        quote(conjunct.range, "an extent")),
                            clause.range);
-      const DiagnosticKind kind = anyNode(&conjunct, isValid)       ? DiagnosticKind::Bounds
-                                  : anyNode(&conjunct, isApartness) ? DiagnosticKind::Aliasing
-                                                                    : DiagnosticKind::Precondition;
+      const DiagnosticKind kind = anyNode(&conjunct, isExtentPredicate) ? DiagnosticKind::Bounds
+                                  : anyNode(&conjunct, isSeparationPredicate)
+                                      ? DiagnosticKind::Aliasing
+                                      : DiagnosticKind::Precondition;
       claims.push_back({kind, guarded(conjunct, guard),
                         fmt::format("{} may not hold in this call of `{}`",
                                     quote(conjunct.range, "a precondition"), name),
                         clause.range});
     });
-  if (function.contract.separateClause)
-    claimSeparate(claims, interface);
+  // The other separations are conjuncts of the clauses.
+  for (const Separation &separation : function.contract.normal->onEntry.separations)
+    if (separation.kind == Separation::Kind::WhereWritten)
+      claimSeparate(claims, interface, separation);
   return claims;
 }
 
-void Executor::claimSeparate(Claims &claims, const Interface &interface) {
-  // Of globals, only fields take part.
-  const auto takesPart = [](const NamedPointer &named) {
-    return named.isArgument() ||
-           named.key.find_first_of(".>", named.key.find(' ')) != std::string::npos;
-  };
-  const NamedPointers &pointers = interface.pointers;
-  for (size_t i = 0; i < pointers.size(); ++i)
-    for (size_t j = 0; j < i; ++j) {
-      const NamedPointer &a = pointers[j];
-      const NamedPointer &b = pointers[i];
-      if (takesPart(a) && takesPart(b) && (a.isWritten || b.isWritten))
-        claims.push_back(
-            {DiagnosticKind::Aliasing, apart(locationOf(a, a.value), locationOf(b, b.value)),
-             fmt::format("`{}` and `{}` may overlap in this call of `{}`", nameOf(a.key),
-                         nameOf(b.key), frame_->function->name.name.view()),
-             *frame_->function->contract.separateClause});
-    }
+void Executor::claimSeparate(Claims &claims, const Interface &interface,
+                             const Separation &separation) {
+  llvm::SmallVector<const NamedPointer *, 8> earlier;
+  for (const Expr *path : separation.locations) {
+    const NamedPointer &b = *verify::findNamed(interface.pointers, *path);
+    for (const NamedPointer *a : earlier)
+      if (a->isWritten || b.isWritten)
+        claims.push_back({DiagnosticKind::Aliasing,
+                          apart(locationOf(*a, a->value), locationOf(b, b.value)),
+                          fmt::format("`{}` and `{}` may overlap in this call of `{}`", a->name,
+                                      b.name, frame_->function->name.name.view()),
+                          separation.clause});
+    earlier.push_back(&b);
+  }
 }
 
-/// Splits a formula at `&&`, through implications, `let`s and specs that do not recurse.
+/// Splits a formula at `&&`, through implications and `let`s.
 void Executor::forEachConjunct(const Expr &formula, Term guard, Conjuncts visit) {
   const auto under = [&](Term condition, const Expr &rest) {
     if (!path_.refutes(condition))
@@ -332,12 +287,6 @@ void Executor::forEachConjunct(const Expr &formula, Term guard, Conjuncts visit)
   } else if (formula.kind == ExprKind::Bind) {
     bind(formula);
     forEachConjunct(operand(1), guard, visit);
-  } else if (formula.kind == ExprKind::Call && formula.function->kind == FunctionKind::Spec &&
-             !plan_[*formula.function].isRecursive) {
-    spend();
-    Frame spec = frameForSpec(formula);
-    const llvm::SaveAndRestore inSpec(frame_, &spec);
-    forEachConjunct(*formula.function->body.back()->as<Return>().value, guard, visit);
   } else {
     visit(formula, guard);
   }
@@ -375,25 +324,25 @@ void Executor::checkClauses(llvm::ArrayRef<Clause> clauses, DiagnosticKind kind,
 }
 
 /// Plain conjuncts go first, since they are what lets the reads in the others be resolved.
-void Executor::assumeClauses(llvm::ArrayRef<Clause> clauses) {
+void Executor::assumeClauses(llvm::ArrayRef<Clause> clauses, const CallSummary &summary) {
   const auto isIntricate = [&](const Expr &expr) {
     return expr.kind == ExprKind::Forall || expr.kind == ExprKind::Exists ||
            expr.kind == ExprKind::Call;
   };
   const auto isDisjoint = [](const Expr &expr) { return expr.kind == ExprKind::Disjoint; };
   // Whether a longer extent keeps a formula true is known only while no extent must be apart.
-  const llvm::SaveAndRestore transfers(reading_.transfersExtents,
-                                       reading_.onExit ||
-                                           llvm::none_of(clauses, [&](const Clause &clause) {
-                                             return anyNode(clause.expr, isDisjoint);
-                                           }));
+  const bool needsApart = !reading_.onExit && llvm::any_of(clauses, [&](const Clause &clause) {
+    return anyNode(clause.expr, isDisjoint);
+  });
   for (const bool intricate : {false, true})
     for (const Clause &clause : clauses)
       forEachConjunct(*clause.expr, terms_.boolean(true), [&](const Expr &conjunct, Term guard) {
         if (anyNode(&conjunct, isIntricate) != intricate)
           return;
+        const llvm::SaveAndRestore transfers(reading_.transfersExtents,
+                                             !needsApart && summary.keepsExtents(conjunct));
         path_.assume(guarded(conjunct, guard));
-        if (!isValid(conjunct))
+        if (!isExtentPredicate(conjunct))
           return;
         const Region value = pointer(*conjunct.operand(0));
         const Term bytes = bytesOf(conjunct);

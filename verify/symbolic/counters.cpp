@@ -7,8 +7,8 @@ namespace kc::verify {
 
 using namespace core;
 
-constexpr size_t mostCounters = 16;
-constexpr unsigned deepestChoice = 6;
+constexpr AnalysisLimit mostCounters{16};
+constexpr AnalysisLimit deepestChoice{6};
 
 /// On entry, with the changes found so far.
 void Executor::listCounters(Loop &loop) {
@@ -47,9 +47,8 @@ Interval Executor::stepOf(Term before, Term after, unsigned depth) {
 
 void Executor::assumeCounters(const Loop &loop) {
   const Term turns =
-      loop.from
-          ? terms_.subtract(loop.index, loop.from)
-          : terms_.apply(terms_.declare(Unknown::Role::Hidden, {0, Memories::endOfAddresses()}));
+      loop.from ? terms_.subtract(loop.index, loop.from)
+                : terms_.apply(terms_.declare(Unknown::Role::Hidden, {0, endOfAddresses()}));
   for (const Counter &counter : loop.counters) {
     const Term moved = terms_.subtract(valueOf(counter), counter.first);
     if (counter.step.low)

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "verify/solver/prover.h"
+#include "verify/state/initialisation.h"
 #include "verify/symbolic/counterexample.h"
 #include "verify/symbolic/report.h"
 #include "verify/symbolic/run_state.h"
@@ -14,7 +15,8 @@ namespace kc::verify {
 
 class Executor {
 public:
-  Executor(const core::Function &function, const Job &job, Report &report);
+  Executor(const core::Function &function, const Job &job, Report &report,
+           SummaryRun *summary = nullptr);
   void run();
 
 private:
@@ -25,7 +27,6 @@ private:
   struct Loop;
   struct Recursion;
   struct SpecShape {
-
     /// For each leaf of the parameters, what the recursive calls do to it.
     std::vector<Trend> trends;
     TermList parameters;
@@ -88,12 +89,35 @@ private:
   Value choose(Term condition, Value then, Value otherwise);
   Term logical(const Expr &expr);
   Term comparison(const Expr &expr);
+
+  // unions.cpp
+  Value overlay(const Type &type, llvm::ArrayRef<Term> leaves, size_t first, size_t count,
+                bool isNew);
+  Term isSpecified(Term leaf);
+
+  // pointers.cpp
   Value cast(const Expr &expr);
+  Term addressOf(const Region &pointer);
+  Term baseOf(Term block);
+  Term isAligned(const Region &pointer, uint32_t alignment);
+  Region reinterpret(const Expr &cast, Region pointer);
+  Term comparePointers(const Expr &expr, const Region &a, const Region &b);
+  Term samePointer(const Region &a, const Region &b);
+  Term coincide(const Region &a, const Region &b);
+  Term keepsExtent(const Expr &side, const Region &value, const Region &other);
+  bool isAsOnEntry(const Expr &pointer, const Region &value);
+  Term reachesAsFar(const Expr &side, Term end, Term otherEnd);
+
+  // target.cpp
+  void noteWidthOf(const Expr &expr);
+  void noteLayoutOf(const Type &type);
+  Term sizeOf(const Type &type);
 
   // operators.cpp
   Term unary(const Expr &expr);
   Term binary(const Expr &expr);
   Term divide(const Expr &expr, Term a, Term b);
+  Term unspecified(const Expr &expr, Term a, Term b);
   Term shift(const Expr &expr, Term value, Term count);
   Term compareScalars(Operator op, const Type &type, Term a, Term b);
   Term convert(const Expr &expr, Term value);
@@ -118,6 +142,7 @@ private:
   Term difference(const Expr &expr);
   Region pointer(const Expr &expr) { return Region::of(evaluate(expr)); }
   Region elements(const Region &pointer, const Type &element, Term first, Term count);
+  TermList blocksIn(Value value, const Type &type);
   void escape(Value value, const Type &type);
 
   // buffers.cpp
@@ -134,7 +159,33 @@ private:
   void forget(const Footprint &footprint, bool overwritesRecords);
   void forgetMutableFields(const Region &record, const Type &type);
   void noteAllocation();
-  void reserveBlocks();
+  void reserveBlocks(bool mayBeUnset);
+
+  // unset_memory.cpp
+  bool proveSet(Range site, Term claim, const std::string &subject);
+  void checkSet(Range site, const Region &region, const std::string &subject);
+  void checkReachableSet(Range site, llvm::ArrayRef<Term> blocks, const std::string &subject);
+  void checkReinterpretedBytes(const Place &place, Value value);
+  Term areNewBlocksSet(const Blocks::Mark &since);
+  void setPaddingAfter(const Region &record, const Type &type, uint32_t field);
+  TermList inductionVariables(const Loop &loop);
+  Initialisation::Write filledAt(const Loop &loop, const Initialisation::Write &filled,
+                                 llvm::ArrayRef<Term> values);
+  void findFilledRanges(Loop &loop, llvm::ArrayRef<Term> onEntry,
+                        const Initialisation::Mark &atHead);
+  void assumeFilledRanges(const Loop &loop);
+
+  // summaries.cpp
+  CallSummary summaryOf(const core::Function &callee, const UnsetInputs &unsetInputs);
+  Region reachOf(const NamedPointer &named);
+  UnsetInputs handOver(const core::Function &callee, const Interface &interface, Range site);
+  std::vector<Initialisation::Write> possibleOutputs(const Interface &interface,
+                                                     const NamedPointers &onExit,
+                                                     const UnsetInputs &unsetInputs);
+  void setOutputs(const Interface &interface, const NamedPointers &onExit,
+                  const UnsetInputs &unsetInputs, const CallSummary &summary);
+  void unsetInputs();
+  void summariseReturn(const NamedPointers &onExit);
 
   // statements.cpp
   void execute(core::Block block);
@@ -183,23 +234,22 @@ private:
   Value runBody(const core::Function &callee, llvm::ArrayRef<Value> arguments, Range site);
   Value callByContract(const core::Function &callee, llvm::ArrayRef<Value> arguments, Range site);
   Term asInteger(Term leaf);
-  BlockSet applyEffects(const core::Function &callee, const Interface &interface);
+  BlockSet applyEffects(const core::Function &callee, const Interface &interface, bool leavesUnset);
   void checkRecursion(const core::Function &callee, const Interface &interface, Range site);
   void checkDescent(const core::Clause &clause, Term before, Term after, std::string_view when);
   std::optional<Value> pureResult(const core::Function &callee, llvm::ArrayRef<Value> arguments);
 
   // contracts.cpp
   Interface interfaceOf();
-  void findExtents(llvm::ArrayRef<core::Clause> clauses, NamedPointers &pointers, bool &hasUnnamed);
-  void findExtentsIn(const Expr &conjunct, Term guard, NamedPointers &pointers, bool &hasUnnamed);
+  NamedPointer &name(const Expr &path, NamedPointers &pointers);
+  void addExtents(const core::PointerClaims &claims, NamedPointers &pointers);
   void inferFootprint(Interface &interface, llvm::ArrayRef<Write> writes);
-  NamedPointer *pointerOf(const Write &write, NamedPointers &pointers);
-  void markWritten(NamedPointers &pointers, const Write &write);
   Claims preconditions(const Interface &interface);
-  void claimSeparate(Claims &claims, const Interface &interface);
+  void claimSeparate(Claims &claims, const Interface &interface,
+                     const core::Separation &separation);
   void checkClauses(llvm::ArrayRef<core::Clause> clauses, DiagnosticKind kind,
                     std::string_view when);
-  void assumeClauses(llvm::ArrayRef<core::Clause> clauses);
+  void assumeClauses(llvm::ArrayRef<core::Clause> clauses, const CallSummary &summary = {});
   void forEachConjunct(const Expr &formula, Term guard, Conjuncts visit);
   Term guarded(const Expr &conjunct, Term guard);
 
@@ -218,13 +268,9 @@ private:
   Term disjoint(const Expr &expr);
   Term apart(const Location &a, const Location &b);
   Term fresh(const Expr &expr);
-  Term samePointer(const Region &a, const Region &b);
-  Term reachesAsFar(Term end, Term otherEnd);
   Term unreliable(Term predicate, llvm::ArrayRef<Term> subjects);
   Location location(const Expr &expr);
   Location locationOf(const NamedPointer &named, const Region &value);
-  std::string keyOf(const Expr &expr);
-  std::string nameOf(const std::string &key) const;
 
   // specs.cpp
   Frame frameForSpec(const Expr &call);
@@ -243,12 +289,15 @@ private:
   const Job &job_;
   const Plan &plan_;
   Report &report_;
+  /// Set where the run finds a summary, in place of a proof.
+  SummaryRun *summary_;
 
   Terms terms_;
   Path path_{terms_};
   Shapes shapes_;
   Blocks blocks_{terms_};
   Memories memories_{terms_, path_, shapes_, blocks_, plan_};
+  Initialisation initialisation_{terms_, path_};
   Prover prover_;
 
   // The state of the run.
@@ -278,13 +327,21 @@ private:
 
   /// Blocks that some formula compares with null.
   llvm::DenseSet<Term> nullable_;
+  /// The sides of assumed equations that `reachesAsFar` has given an extent.
+  llvm::DenseSet<const Expr *> sidesGivenExtents_;
   /// Regions that the function has allocated, or that some assumed formula says are valid.
   std::vector<Region> validRegions_;
   /// In bytes, for each block that the function allocates.
   llvm::DenseMap<Term, Term> sizes_;
   llvm::DenseMap<const void *, Term> staticBlocks_;
   llvm::DenseMap<Symbol, Term> strings_;
-  const Unknown *addresses_ = nullptr;
+  /// Of the blocks whose alignment is known.
+  llvm::DenseMap<Term, uint32_t> alignments_;
+  const Unknown *bases_ = nullptr;
+  llvm::DenseMap<const Type *, Term> unknownSizes_;
+  std::map<std::pair<Operator, Scalar>, const Unknown *> unspecifiedResults_;
+  /// Leaves of a union that the case which was written does not give a value.
+  llvm::DenseSet<Term> unspecifiedLeaves_;
 
   // Specs and pure functions.
   using FunctionKey =

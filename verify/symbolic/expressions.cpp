@@ -22,6 +22,7 @@ Value Executor::evaluate(const Expr &expr) {
     return single(comparison(expr));
   if (expr.kind == ExprKind::Call && expr.function->kind == FunctionKind::Spec)
     return callSpec(expr);
+  noteWidthOf(expr);
   const llvm::SaveAndRestore bothWays(reading_.polarity, 0);
   switch (expr.kind) {
   case ExprKind::Local:
@@ -76,7 +77,7 @@ Value Executor::literal(const Expr &expr) {
     return single(
         strings_.try_emplace(expr.text, terms_.number(strings_.size() + 1)).first->second);
   case ExprKind::Null: return zeroOf(type);
-  case ExprKind::SizeOf: return single(terms_.number(shapes_.sizeOf(*expr.measured)));
+  case ExprKind::SizeOf: return single(sizeOf(*expr.measured));
   case ExprKind::FunctionAddress: return single(terms_.number(expr.function->id + 1));
   default: return memories_.anyValue(type, blocks_.existing());
   }
@@ -96,9 +97,14 @@ Value Executor::construct(const Expr &expr) {
   if (hasCases(type))
     leaves[0] = terms_.number(expr.member);
   uint32_t field = type.data->cases[expr.member].firstField;
-  for (const Expr *operand : expr.operands())
-    llvm::copy(evaluate(*operand), leaves.begin() + shapes_.of(type).firstLeaves[field++]);
-  return shapes_.keep(leaves);
+  const size_t first = expr.operandCount > 0 ? shapes_.of(type).firstLeaves[field] : 0;
+  size_t count = 0;
+  for (const Expr *operand : expr.operands()) {
+    const Value value = evaluate(*operand);
+    llvm::copy(value, leaves.begin() + shapes_.of(type).firstLeaves[field++]);
+    count += value.size();
+  }
+  return type.isUnion() ? overlay(type, leaves, first, count, true) : shapes_.keep(leaves);
 }
 
 Value Executor::array(const Expr &expr) {
@@ -170,40 +176,8 @@ Term Executor::comparison(const Expr &expr) {
   const Type &type = *expr.operand(0)->type;
   const Value a = evaluateAt(0, *expr.operand(0));
   const Value b = evaluateAt(0, *expr.operand(1));
-  if (!type.isPointer())
-    return compareScalars(expr.op, type, a[0], b[0]);
-  if (expr.op == Operator::Equal)
-    return samePointer(Region::of(a), Region::of(b));
-  if (expr.op == Operator::NotEqual) {
-    const llvm::SaveAndRestore denied(reading_.polarity, -reading_.polarity);
-    return terms_.negation(samePointer(Region::of(a), Region::of(b)));
-  }
-  check(expr.range, {{DiagnosticKind::Bounds, terms_.equal(a[0], b[0]),
-                      quote(expr.range, "this") + " may order pointers into different buffers"}});
-  return compareScalars(expr.op, type, a[1], b[1]);
-}
-
-Value Executor::cast(const Expr &expr) {
-  const Type &from = *expr.operand(0)->type;
-  const Type &to = *expr.type;
-  const Value value = evaluate(*expr.operand(0));
-  if (from.kind == TypeKind::Scalar && to.kind == TypeKind::Scalar)
-    return single(convert(expr, value[0]));
-  if (from.kind == to.kind)
-    return value;
-  // An address that becomes a number is unknown, and one that is made from a number reaches
-  // nothing.
-  escape(value, from);
-  if (from.isPointer() && to.isInteger()) {
-    if (!addresses_)
-      addresses_ = &terms_.declare(Unknown::Role::Hidden, Interval::of(Scalar::USize));
-    const Term address = terms_.apply(*addresses_, {value[0], value[1]});
-    return single(
-        terms_.choice(terms_.isZero(value[0]), terms_.number(0), wrapped(address, to.scalar)));
-  }
-  if (reading_.quantifiers > 0 || reading_.isDefinition)
-    throw GiveUp{"a quantifier or recursive spec casts between kinds of address"};
-  return choose(terms_.isZero(value[0]), zeroOf(to), memories_.anyValue(to, blocks_.escaped()));
+  return type.isPointer() ? comparePointers(expr, Region::of(a), Region::of(b))
+                          : compareScalars(expr.op, type, a[0], b[0]);
 }
 
 } // namespace kc::verify

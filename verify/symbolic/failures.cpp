@@ -113,6 +113,7 @@ void Executor::explain(Diagnostic &diagnostic, const Claim &claim, Model model) 
   const auto ranWell = [&] {
     return hasForgotten_ && outcome && !outcome->fault && diagnostic.kind != DiagnosticKind::Null &&
            diagnostic.kind != DiagnosticKind::Aliasing &&
+           diagnostic.kind != DiagnosticKind::Uninitialised &&
            diagnostic.kind != DiagnosticKind::Modifies &&
            diagnostic.kind != DiagnosticKind::Termination;
   };

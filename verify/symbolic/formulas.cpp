@@ -2,8 +2,6 @@
 // division by zero, just has some value.
 #include "verify/symbolic/executor.h"
 
-#include <fmt/format.h>
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/SaveAndRestore.h>
 
 namespace kc::verify {
@@ -12,9 +10,8 @@ using namespace core;
 
 namespace {
 
-constexpr std::string_view oldPrefix = "old ";
 /// A quantifier over no more values than this is written out.
-constexpr int shortRange = 8;
+constexpr AnalysisLimit shortRange{8};
 
 } // namespace
 
@@ -45,7 +42,6 @@ Value Executor::formula(const Expr &expr) {
 void Executor::bind(const Expr &expr) {
   const Value value = evaluateAt(0, *expr.operand(0));
   frame_->locals[indexOf(expr.local)] = {value};
-  frame_->keys[indexOf(expr.local)] = keyOf(*expr.operand(0));
 }
 
 Value Executor::old(const Expr &expr) {
@@ -66,7 +62,8 @@ Term Executor::quantifier(const Expr &expr) {
     return isUniversal ? body : terms_.negation(body);
   };
   Term all = nullptr;
-  if (from->isConstant() && to->isConstant() && to->number - from->number <= shortRange) {
+  if (from->isConstant() && to->isConstant() &&
+      to->number - from->number <= Number(size_t{shortRange})) {
     TermList instances;
     for (Number value = from->number; value < to->number; value = value + 1)
       instances.push_back(bodyAt(terms_.number(value)));
@@ -107,6 +104,8 @@ bool Executor::holdsVaryingArray(Value value, const Type &type) {
 
 Term Executor::bytesOf(const Expr &valid) {
   const Term count = evaluateAt(0, *valid.operand(1))[0];
+  if (valid.kind == ExprKind::ValidBytes)
+    noteLayoutOf(*valid.operand(0)->type->element);
   return valid.kind == ExprKind::Valid
              ? terms_.scale(count, shapes_.sizeOf(*valid.operand(0)->type->element))
              : count;
@@ -179,34 +178,6 @@ Term Executor::fresh(const Expr &expr) {
   return terms_.any({terms_.isZero(value.block), terms_.all(parts)});
 }
 
-Term Executor::samePointer(const Region &a, const Region &b) {
-  for (const auto &[one, other] : {std::pair(a, b), std::pair(b, a)})
-    if (other.block->is(0)) {
-      if (reading_.isFormula)
-        nullable_.insert(one.block);
-      return terms_.isZero(one.block);
-    }
-  const Term isSame = terms_.all(
-      {terms_.equal(a.block, b.block),
-       terms_.any({path_.decide(terms_.isZero(a.block)), terms_.equal(a.begin, b.begin)})});
-  if (!reading_.describesAfter || !reading_.transfersExtents || reading_.polarity != 1)
-    return isSame;
-  // Whatever one pointer may reach is really there for another with the same address. Null has no
-  // address to speak of, so it can be given the same.
-  return terms_.all({terms_.equal(a.block, b.block), terms_.equal(a.begin, b.begin),
-                     reachesAsFar(a.end, b.end), reachesAsFar(b.end, a.end)});
-}
-
-/// Constrains only extents that are still unknown, so it can contradict nothing.
-Term Executor::reachesAsFar(Term end, Term otherEnd) {
-  if (end->op == Op::Choice)
-    return terms_.choice((*end)[0], reachesAsFar((*end)[1], otherEnd),
-                         reachesAsFar((*end)[2], otherEnd));
-  const bool isNew = end->op == Op::Apply && end->unknown->birth > *reading_.describesAfter &&
-                     end->unknown->role == Unknown::Role::Hidden;
-  return isNew ? terms_.atMost(otherEnd, end) : terms_.boolean(true);
-}
-
 Location Executor::location(const Expr &expr) {
   const llvm::SaveAndRestore asLocation(reading_.isLocation, true);
   const Type &element = *expr.type->element;
@@ -234,68 +205,26 @@ Location Executor::location(const Expr &expr) {
   if (expr.kind == ExprKind::AddressOf || expr.kind == ExprKind::Decay ||
       (expr.kind == ExprKind::Global && expr.global->isArray))
     return {value};
-  std::string key = keyOf(expr);
-  const bool isOld = key.starts_with(oldPrefix);
-  key.erase(0, isOld ? oldPrefix.size() : 0);
-  for (const NamedPointers *pointers : {isOld ? nullptr : reading_.onExit, reading_.onEntry})
-    for (const NamedPointer &named :
-         pointers ? llvm::ArrayRef<NamedPointer>(*pointers) : llvm::ArrayRef<NamedPointer>())
-      if (named.key == key)
-        return locationOf(named, value);
-  return locationOf({key, expr.type, value}, value);
+  const bool isOld = expr.kind == ExprKind::Old;
+  // The paths are those of the contract, so they mean nothing in the body of a spec.
+  if (frame_->function->kind != FunctionKind::Spec)
+    for (const NamedPointers *pointers :
+         {isOld || reading_.present ? nullptr : reading_.onExit, reading_.onEntry})
+      if (const NamedPointer *named =
+              pointers ? findNamed(*pointers, isOld ? *expr.operand(0) : expr) : nullptr)
+        return locationOf(*named, value);
+  return locationOf({.type = expr.type, .value = value}, value);
 }
 
 Location Executor::locationOf(const NamedPointer &named, const Region &value) {
   // To free a pointer ends its whole allocation.
   if (named.isFreed && !reading_.onExit)
-    return {{value.block, terms_.number(0), terms_.number(Memories::endOfAddresses())}};
+    return {{value.block, terms_.number(0), terms_.number(endOfAddresses())}};
   if (named.bytes)
     return {{value.block, value.begin, terms_.add(value.begin, named.bytes)}, value == named.value};
   if (named.type->pointer == PointerKind::Reference)
     return {elements(value, *named.type->element, terms_.number(0), terms_.number(1))};
   return {.region = value, .isVague = true};
-}
-
-std::string Executor::keyOf(const Expr &expr) {
-  const auto extended = [](std::string base, std::string_view step) {
-    return base.empty() ? base : base.append(step);
-  };
-  const auto asOld = [](const std::string &key) {
-    return key.empty() || key.starts_with(oldPrefix) ? key : std::string(oldPrefix) + key;
-  };
-  switch (expr.kind) {
-  case ExprKind::Local: {
-    const auto found = frame_->keys.find(indexOf(expr.local));
-    return found == frame_->keys.end() ? ""
-           : reading_.present          ? asOld(found->second)
-                                       : found->second;
-  }
-  case ExprKind::Global:
-    return fmt::format("{} {}", expr.global->id, expr.global->name.name.view());
-  case ExprKind::Old: return asOld(keyOf(*expr.operand(0)));
-  case ExprKind::Index:
-    return expr.operand(1)->isInteger(0) ? extended(keyOf(*expr.operand(0)), "->") : "";
-  case ExprKind::Field: {
-    std::string base = keyOf(*expr.operand(0));
-    const Symbol field = expr.field().name;
-    const std::string step = field.empty() || hasCases(*expr.operand(0)->type)
-                                 ? std::to_string(expr.member)
-                                 : field.str().str();
-    return extended(base, base.ends_with("->") ? step : "." + step);
-  }
-  default: return "";
-  }
-}
-
-/// As the source spells it. The current frame is the contract's.
-std::string Executor::nameOf(const std::string &key) const {
-  llvm::StringRef rest = key;
-  uint32_t index = 0;
-  const bool isLocal = rest.consume_front("#");
-  rest.consumeInteger(10, index);
-  const bool isTarget = rest.consume_back("->");
-  const llvm::StringRef root = isLocal ? frame_->function->locals[index].name.str() : "";
-  return (isTarget ? "*" : "") + root.str() + rest.ltrim().str();
 }
 
 } // namespace kc::verify

@@ -31,8 +31,8 @@ Report proveFunction(const Function &function, const Job &job) {
   return report;
 }
 
-Executor::Executor(const Function &function, const Job &job, Report &report)
-    : function_(function), job_(job), plan_(job.plan), report_(report),
+Executor::Executor(const Function &function, const Job &job, Report &report, SummaryRun *summary)
+    : function_(function), job_(job), plan_(job.plan), report_(report), summary_(summary),
       prover_(terms_, job.watchdog, job.options.resourceLimit, job.options.timeLimit) {}
 
 void Executor::run() {
@@ -53,10 +53,8 @@ void Executor::run() {
 Frame Executor::frameFor(const Function &function, llvm::ArrayRef<Value> arguments) {
   Frame frame{&function, {arguments.begin(), arguments.end()}, now()};
   frame.locals.resize(function.locals.size());
-  for (uint32_t i = 0; i <= arguments.size(); ++i) {
-    frame.locals[i].value = i < arguments.size() ? arguments[i] : Value();
-    frame.keys[i] = fmt::format("#{}", i);
-  }
+  for (size_t i = 0; i < arguments.size(); ++i)
+    frame.locals[i].value = arguments[i];
   return frame;
 }
 
@@ -83,7 +81,10 @@ void Executor::enter() {
   if (interface_.footprint.beyond == Footprint::Beyond::Nothing && !plan_.isStartUp(function_))
     permissions_.push_back({interface_.footprint, blocks_.mark(),
                             function_.contract.modifiesClause.value_or(Range())});
-  warnIfContradictory();
+  if (summary_)
+    unsetInputs();
+  else
+    warnIfContradictory();
 }
 
 /// A pointer reaches exactly as far as the contract says, however long the caller's buffer is. To
@@ -95,9 +96,10 @@ void Executor::narrowToStatedExtents() {
       continue;
     const Region stated{named.value.block, named.value.begin,
                         terms_.add(named.value.begin, named.bytes)};
-    inputs_.buffers.push_back({nameOf(named.key), stated, named.type});
+    inputs_.buffers.push_back({named.name, stated, named.type});
     validRegions_.push_back(stated);
-    if (named.value.end->op != Op::Apply)
+    // What a summary says of extents must hold of the caller's, whatever they are.
+    if (named.value.end->op != Op::Apply || (summary_ && summary_->unsetInputs.empty()))
       continue;
     ends[named.value.end] = stated.end;
     memories_.narrow(named.value.end, stated.end);
@@ -129,12 +131,12 @@ void Executor::assumeWholeElements() {
 }
 
 /// A pointer that the function writes through is never given a private table, or the pointer
-/// analysis would count that as written.  And C code has no pointer to one of its own.
+/// analysis would count that as written. And C code has no pointer to one of its own.
 void Executor::assumeApartFromTables() {
   if (plan_.privateTables().empty())
     return;
   for (const NamedPointer &named : interface_.pointers)
-    if (named.isWrittenByBody || (named.isArgument() && !plan_.mayBeGivenTables(function_)))
+    if (named.isWrittenByBody || (named.root && !plan_.mayBeGivenTables(function_)))
       path_.assume(terms_.negation(blocks_.isPrivateTable(named.value.block)));
 }
 
@@ -152,7 +154,10 @@ void Executor::warnIfContradictory() {
 
 void Executor::finish(Value result) {
   const auto clauses = function_.contract.postconditions;
-  if (!trial_ && !clauses.empty()) {
+  // No later code can be told which parts of a global's buffer are unset.
+  if (plan_.isStartUp(function_))
+    proveSet(statement_, areNewBlocksSet(entry_.blocks), "what runs after this initialiser");
+  if (!trial_ && (!clauses.empty() || summary_)) {
     const Blocks::Mark beforeReturn = blocks_.mark();
     for (const Term block : stackBlocks_)
       blocks_.end(block, terms_.boolean(true));
@@ -162,11 +167,13 @@ void Executor::finish(Value result) {
     const llvm::SaveAndRestore inContract(frame_, &contract);
     const llvm::SaveAndRestore inFormula(reading_, asFormula());
     NamedPointers onExit;
-    bool hasUnnamed = false;
     reading_.onEntry = &interface_.pointers;
     reading_.onExit = &onExit;
-    findExtents(clauses, onExit, hasUnnamed);
-    checkClauses(clauses, DiagnosticKind::Postcondition, "on return");
+    addExtents(function_.contract.normal->onExit, onExit);
+    if (summary_)
+      summariseReturn(onExit);
+    else
+      checkClauses(clauses, DiagnosticKind::Postcondition, "on return");
     blocks_.rewind(beforeReturn);
   }
   abandonPath();

@@ -1,6 +1,7 @@
 // What a contract comes to in one state: claims to prove, and memory that may change.
 #pragma once
 
+#include "ast/core/expr.h"
 #include "ast/support/diagnostic.h"
 #include "verify/state/blocks.h"
 
@@ -36,8 +37,12 @@ struct Footprint {
 
 /// A pointer that a contract can name.
 struct NamedPointer {
-  /// `#0->data` is the field `data` behind the first parameter.
-  std::string key;
+  /// Null for a parameter.
+  const core::Expr *path;
+  /// The parameter or result that it is, or that it is reached from.
+  std::optional<core::LocalId> root;
+  /// As the source spells it.
+  std::string name;
   const core::Type *type;
   Region value;
   /// Its stated extent, or null.
@@ -47,16 +52,16 @@ struct NamedPointer {
   /// The pointer analysis has seen a write through this very pointer.
   bool isWrittenByBody = false;
   bool isFreed = false;
-
-  /// It is a parameter, or is reached from one.
-  bool isArgument() const { return key.starts_with('#'); }
 };
 using NamedPointers = std::vector<NamedPointer>;
+
+/// Null unless `expr` is the path of one of them.
+const NamedPointer *findNamed(const NamedPointers &pointers, const core::Expr &expr);
 
 /// A contract, at one set of arguments and one state.
 struct Interface {
   NamedPointers pointers;
-  /// Some `valid` is about a pointer that has no key, as under a quantifier.
+  /// Some `valid` is about a pointer that is no path, as under a quantifier.
   bool hasUnnamedExtents = false;
   Footprint footprint;
   std::vector<Region> freed;

@@ -39,6 +39,12 @@ struct Executor::Loop {
   bool hasCounters = false;
   std::vector<Counter> counters = {};
 
+  /// Ranges that are set at each test of the loop, in terms of `trialVariables`.
+  std::vector<Initialisation::Write> filled = {};
+  TermList trialVariables = {};
+  /// What it allocates may outlive an iteration unset.
+  bool leavesUnset = false;
+
   /// The trial turn found something new.
   bool grew = false;
   unsigned trials = 0;

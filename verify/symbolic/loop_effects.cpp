@@ -13,7 +13,7 @@ using namespace core;
 namespace {
 
 /// After these trials, whatever still grows is given up whole.
-constexpr unsigned carefulTrials = 4;
+constexpr AnalysisLimit carefulTrials{4};
 
 template <typename Visit>
 void walkLoop(const Stmt &loop, Visit &&visit) {
@@ -46,13 +46,17 @@ void Executor::findChanges(Loop &loop) {
     loop.grew = false;
     if (loop.hasCounters)
       listCounters(loop);
-    const size_t unescaped = blocks_.unescapedCount();
+    const size_t unescaped = blocks_.unescapedCount(loop.blocks);
     const Hypothesis scope(path_);
     const llvm::SaveAndRestore memory(memory_);
     const llvm::SaveAndRestore locals(frame_->locals);
     Junction discarded{path_.mark(), false};
     const llvm::SaveAndRestore returns(frame_->returns, &discarded);
     const size_t validRegions = validRegions_.size();
+    const Initialisation::Mark setOnEntry = initialisation_.mark();
+    const bool mayFill = initialisation_.hasUnset();
+    const llvm::SaveAndRestore index(loop.index);
+    const TermList onEntry = mayFill ? inductionVariables(loop) : TermList();
     {
       // The loop's own forgetting is no news to it, or to a loop around it.
       Loop unobserved = loop;
@@ -62,19 +66,28 @@ void Executor::findChanges(Loop &loop) {
     const llvm::SaveAndRestore trial(trial_, &loop);
     const std::vector<Slot> atHead = frame_->locals;
     const Blocks::Mark blocksAtHead = blocks_.mark();
+    const Initialisation::Mark setAtHead = initialisation_.mark();
+    if (mayFill)
+      loop.trialVariables = inductionVariables(loop);
     TermList counted;
     for (const Counter &counter : loop.counters)
       counted.push_back(valueOf(counter));
     runTurn(loop, discarded);
+    loop.grew |= blocks_.unescapedCount(loop.blocks) != unescaped;
     if (!path_.isImpossible()) {
       findChangedLocals(loop, atHead);
       findEndings(loop, blocksAtHead);
       for (size_t i = 0; i < counted.size() && !loop.grew; ++i)
         loop.counters[i].step = stepOf(counted[i], valueOf(loop.counters[i]));
+      if (!loop.leavesUnset && initialisation_.mark().unset != setAtHead.unset &&
+          !establishes(areNewBlocksSet(loop.blocks)))
+        loop.grew = loop.leavesUnset = true;
+      if (mayFill && !loop.grew)
+        findFilledRanges(loop, onEntry, setAtHead);
     }
     blocks_.rewind(loop.blocks);
     validRegions_.resize(validRegions);
-    loop.grew |= blocks_.unescapedCount() != unescaped;
+    initialisation_.rewind(setOnEntry);
   }
 }
 
@@ -118,7 +131,7 @@ bool Executor::isInvariant(const Loop &loop, Term term) const { return term->new
 
 void Executor::forgetChanges(Loop &loop) {
   if (loop.allocates)
-    reserveBlocks();
+    reserveBlocks(loop.leavesUnset);
   const FunctionPlan &plan = plan_[*frame_->function];
   forget(loop.footprint, plan.overwritesRecords || plan.overwritesOwnRecords);
   const Term here = path_.branchesSince({});
@@ -165,7 +178,7 @@ std::vector<Region> Executor::generalisations(const Loop &loop, const Footprint:
   for (const Region &valid : validRegions_)
     if (valid.block == written.block)
       regions.push_back(valid);
-  regions.push_back({written.block, terms_.number(0), terms_.number(Memories::endOfAddresses())});
+  regions.push_back({written.block, terms_.number(0), terms_.number(endOfAddresses())});
   std::erase_if(regions, [&](const Region &region) {
     return !isInvariant(loop, region.block) || !isInvariant(loop, region.begin) ||
            !isInvariant(loop, region.end);

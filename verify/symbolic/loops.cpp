@@ -66,18 +66,19 @@ void Executor::permitListedWrites(Loop &loop) {
 }
 
 void Executor::checkInvariants(const Loop &loop, std::string_view when) {
-  if (trial_)
+  if (trial_ || summary_)
     return;
   const llvm::SaveAndRestore inFormula(reading_, asFormula());
+  reading_.provesExtents = true;
   checkClauses(loop.contract.invariants, DiagnosticKind::Invariant, when);
 }
 
 void Executor::proveByInvariants(Loop &loop) {
+  findChanges(loop);
   {
     const Hypothesis scope(path_);
     checkInvariants(loop, "on entry to the loop");
   }
-  findChanges(loop);
   enterArbitraryTurn(loop);
   Junction done{path_.mark(), true};
   runTurn(loop, done);
@@ -114,6 +115,7 @@ void Executor::enterArbitraryTurn(Loop &loop) {
   const llvm::SaveAndRestore inFormula(reading_, asFormula());
   reading_.describesAfter = before;
   assumeClauses(loop.contract.invariants);
+  assumeFilledRanges(loop);
 }
 
 /// Sends the path on which the loop stops to `done`, and goes on with the other.

@@ -30,7 +30,7 @@ void Executor::check(Range site, Claims claims) {
 /// Reports the first claim that fails. Those before it are facts for it.
 bool Executor::tryToProve(Range site, llvm::ArrayRef<Claim> claims) {
   site = visibleSite(site);
-  if (trial_ || unknowns_ == mostUnknowns ||
+  if (trial_ || summary_ || unknowns_ == mostUnknowns ||
       (failedSites_.count({site.begin, site.end}) != 0 && !plan_.isExtracted(site)))
     return false;
   const Hypothesis scope(path_);

@@ -88,7 +88,22 @@ Term Executor::divide(const Expr &expr, Term a, Term b) {
   const Term isNatural = path_.decide(terms_.isNatural(a));
   const Term truncated =
       terms_.choice(isNatural, euclidean(a), terms_.scale(euclidean(terms_.scale(a, -1)), -1));
-  return reading_.isFormula ? wrapped(truncated, type) : truncated;
+  if (!reading_.isFormula)
+    return truncated;
+  const Term byZero = path_.decide(terms_.isZero(b));
+  return terms_.choice(byZero, byZero->isFalse() ? nullptr : unspecified(expr, a, b),
+                       wrapped(truncated, type));
+}
+
+/// What an operator gives in a formula where the code would be at fault: some value of its type.
+Term Executor::unspecified(const Expr &expr, Term a, Term b) {
+  const Unknown *&results = unspecifiedResults_[{expr.op, expr.type->scalar}];
+  if (!results) {
+    Unknown &made = terms_.declare(Unknown::Role::Hidden, Interval::of(expr.type->scalar));
+    made.birth = 0;
+    results = &made;
+  }
+  return terms_.apply(*results, {a, b});
 }
 
 Term Executor::shift(const Expr &expr, Term value, Term count) {
@@ -100,8 +115,7 @@ Term Executor::shift(const Expr &expr, Term value, Term count) {
                                   quote(expr.range, "this operation"), width)}});
   const bool isLeft = expr.op == Operator::ShiftLeft;
   const Interval counts = path_.rangeOf(count);
-  // In a formula, a shift that is too far gives 0.
-  Term result = path_.proves(isProper) ? nullptr : terms_.number(0);
+  Term result = path_.proves(isProper) ? nullptr : unspecified(expr, value, count);
   for (int each = width - 1; each >= 0; --each) {
     if (!counts.contains(each))
       continue;

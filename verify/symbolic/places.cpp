@@ -28,7 +28,10 @@ Place Executor::place(const Expr &expr) {
   case ExprKind::Field: {
     Place part = place(*expr.operand(0));
     const Type &record = *std::exchange(part.type, expr.type);
+    if (record.isUnion())
+      part.unionField = &expr;
     if (part.inMemory()) {
+      setPaddingAfter(part.region, record, expr.member);
       part.region.begin =
           terms_.add(part.region.begin, shapes_.offsetOf(*record.data, expr.member));
       part.region.end = terms_.add(part.region.begin, shapes_.sizeOf(*expr.type));
@@ -73,10 +76,12 @@ Term Executor::blockOf(const Global &global) {
     return known;
   const bool isPlainConstant =
       !global.isArray && !global.variable.isMutable && !global.variable.addressTaken;
-  const bool isConstant =
-      global.value && (isPlainConstant || (global.isArray && job_.facts.isReadOnly(global)));
+  const bool isConstant = global.value && !global.isIfDef() &&
+                          (isPlainConstant || (global.isArray && job_.facts.isReadOnly(global)));
   const Term block = staticBlocks_[&global] =
       blocks_.ofGlobal(global, plan_.privateTables().count(&global) != 0);
+  alignments_[block] =
+      shapes_.of(global.isArray ? *global.value->type : *global.variable.type).alignment;
   if (!isConstant) {
     inputs_.globals.push_back({&global, block});
     return block;
@@ -94,7 +99,8 @@ Value Executor::initialValue(const Global &global) {
 
 void Executor::setInitialValues() {
   for (const auto &global : job_.program.globals) {
-    const Region whole = global->value ? placeOfGlobal(*global).region : Region();
+    const Region whole =
+        global->value && !global->isIfDef() ? placeOfGlobal(*global).region : Region();
     if (whole.block && !memories_.isFixed(whole.block))
       memory_ = memories_.write(memory_, whole, *global->value->type, {initialValue(*global)});
   }
@@ -102,18 +108,26 @@ void Executor::setInitialValues() {
 }
 
 Value Executor::load(const Place &place) {
-  if (!place.inMemory()) {
-    if (!shapes_.of(*place.type).hasPointers)
-      return place.value;
+  Value value = place.value;
+  if (place.inMemory()) {
+    checkAccess(place);
+    if (place.access && initialisation_.hasUnset())
+      checkSet(place.access->range, place.region, quote(place.access->range, "this access"));
+    if (youngestRead_)
+      noteRead(memories_.oldestAgreeing(memory_, place.region));
+    value = memories_.read(memory_, place.region.block, place.region.begin, *place.type);
+    checkReinterpretedBytes(place, value);
+  } else if (shapes_.of(*place.type).hasPointers) {
     TermList leaves;
-    for (const Term leaf : place.value)
+    for (const Term leaf : value)
       leaves.push_back(path_.resolve(leaf));
-    return shapes_.keep(leaves);
+    value = shapes_.keep(leaves);
   }
-  checkAccess(place);
-  if (youngestRead_)
-    noteRead(memories_.oldestAgreeing(memory_, place.region));
-  return memories_.read(memory_, place.region.block, place.region.begin, *place.type);
+  if (place.unionField && !shapes_.of(*place.type).hasUnions)
+    for (const Term leaf : value)
+      proveSet(place.unionField->range, isSpecified(leaf),
+               quote(place.unionField->range, "this case of a union"));
+  return value;
 }
 
 Claims Executor::accessClaims(const Place &place) {
@@ -134,7 +148,9 @@ void Executor::store(const Place &place, Value value, Range site) {
     Value &whole = frame_->locals[indexOf(*place.local)].value;
     TermList leaves(whole.begin(), whole.end());
     llvm::copy(value, leaves.begin() + place.firstLeaf);
-    whole = shapes_.keep(leaves);
+    whole = place.unionField ? overlay(*(*frame_->function)[*place.local].type, leaves,
+                                       place.firstLeaf, value.size(), false)
+                             : shapes_.keep(leaves);
     return;
   }
   const Footprint whole{{{place.region, place.type, place.pointer}}};
@@ -143,6 +159,7 @@ void Executor::store(const Place &place, Value value, Range site) {
              quote(site, "this assignment"));
   escape(value, *place.type);
   memory_ = memories_.write(memory_, place.region, *place.type, {value}, place.pointer);
+  initialisation_.set(place.region);
 }
 
 /// F* changes a field by assigning its whole record, and a loop should not forget the others.
@@ -162,11 +179,18 @@ std::optional<Footprint> Executor::changedFields(const Place &place, Value value
   return changed;
 }
 
-void Executor::escape(Value value, const Type &type) {
+TermList Executor::blocksIn(Value value, const Type &type) {
   const Shape &shape = shapes_.of(type);
+  TermList blocks;
   for (size_t i = 0; i < value.size() && shape.hasPointers; ++i)
     if (shape.leaves[i].cell.part == Cell::Part::Block)
-      blocks_.escape(value[i]);
+      blocks.push_back(value[i]);
+  return blocks;
+}
+
+void Executor::escape(Value value, const Type &type) {
+  for (const Term block : blocksIn(value, type))
+    blocks_.escape(block);
 }
 
 /// Nothing is checked in a formula, so a pointer that is made there must not gain extent by it.

@@ -3,6 +3,7 @@
 
 #include "verify/plan.h"
 #include "verify/solver/watchdog.h"
+#include "verify/symbolic/summaries.h"
 #include "verify/verify.h"
 
 namespace kc::verify {
@@ -14,6 +15,7 @@ struct Job {
   const SourceSet &sources;
   const Options &options;
   Watchdog &watchdog;
+  Summaries &summaries;
 };
 
 struct Report {
@@ -31,6 +33,9 @@ struct Report {
   std::vector<Range> callbacks;
   /// Loops and recursive calls with no `decreases`.
   std::vector<Range> unmeasured;
+  /// As in Result.
+  bool assumes64Bits = false;
+  std::vector<const core::Type *> measuredTypes;
 
   bool hasErrors() const {
     return llvm::any_of(diagnostics,

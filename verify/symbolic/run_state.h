@@ -40,8 +40,6 @@ struct Frame {
   llvm::SmallVector<Value, 4> arguments;
   Moment entry;
   std::vector<Slot> locals = {};
-  /// For the locals that stand for a pointer that the contract names, or for a record around one.
-  std::map<uint32_t, std::string> keys = {};
   /// Null in the function that is being proved.
   Junction *returns = nullptr;
   Junction *breaks = nullptr;
@@ -57,6 +55,10 @@ struct Reading {
   std::optional<uint32_t> describesAfter = {};
   /// An assumed equality of pointers gives such an unknown the extent of the other.
   bool transfersExtents = false;
+  /// An equality of pointers also claims what `transfersExtents` would assume of it.
+  bool provesExtents = false;
+  /// In the body of a function that a formula calls.
+  bool isCalledCode = false;
   /// Inside `old`, the memory outside it.
   const Memory *present = nullptr;
   bool isLocation = false;
@@ -82,6 +84,8 @@ struct Place {
   std::optional<core::LocalId> local = {};
   size_t firstLeaf = 0;
   Value value = {};
+  /// For a part of a union, the field that selects the case.
+  const core::Expr *unionField = nullptr;
 
   bool inMemory() const { return region.block != nullptr; }
 };

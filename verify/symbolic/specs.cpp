@@ -22,10 +22,7 @@ Frame Executor::frameForSpec(const Expr &call) {
   llvm::SmallVector<Value, 4> arguments;
   for (const Expr *argument : call.operands())
     arguments.push_back(evaluateAt(0, *argument));
-  Frame frame = frameFor(*call.function, arguments);
-  for (uint32_t i = 0; i < call.operandCount; ++i)
-    frame.keys[i] = keyOf(*call.operand(i));
-  return frame;
+  return frameFor(*call.function, arguments);
 }
 
 Value Executor::evaluateSpec(Frame &&frame) {
@@ -116,8 +113,7 @@ const Executor::SpecShape &Executor::shapeOf(const Function &spec) {
   TermList measures = counters;
   for (const Term a : counters)
     for (const Term b : counters)
-      measures.push_back(
-          terms_.subtract(a == b ? terms_.number(Memories::endOfAddresses()) : a, b));
+      measures.push_back(terms_.subtract(a == b ? terms_.number(endOfAddresses()) : a, b));
 
   const auto observe = [&](llvm::ArrayRef<Term> leaves) {
     Terms::Substitution next;
