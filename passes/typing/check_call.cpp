@@ -27,6 +27,13 @@ Term *Checker::elementHint(Term *hint) {
   return hasElements ? resolved(hint->element()) : nullptr;
 }
 
+Term *Checker::bufferOf(Term *element, PointerKind kind) {
+  // `buf<any>` is a `void *`, and these elements are themselves such pointers.
+  if (element->kind == TermKind::Any)
+    element = terms_.pointer(PointerKind::Buffer, element);
+  return terms_.pointer(kind, element);
+}
+
 Term *Checker::inferCall(const Call &call, Term *hint) {
   const auto *name = call.callee->dynCast<Name>();
   if (!name)
@@ -144,7 +151,7 @@ Term *Checker::inferBufferBuiltin(Exprs arguments, Builtin builtin, Term *hint) 
   case Builtin::Malloc: {
     Term *element = join(nullptr, *arguments[0], elementHint(hint));
     counts({1});
-    return buffer(element);
+    return bufferOf(element);
   }
   case Builtin::CreateUninit:
   case Builtin::MallocUninit: counts({0}); return buffer(unknown());

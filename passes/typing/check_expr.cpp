@@ -282,8 +282,8 @@ Term *Checker::inferList(const List &list, Term *hint) {
     if (list.elements.empty())
       return fail(list.range, "an array has at least one element");
     return terms_.array(element, list.elements.size());
-  case ListKind::Immutable: return terms_.pointer(PointerKind::Immutable, element);
-  default: return terms_.pointer(PointerKind::Buffer, element);
+  case ListKind::Immutable: return bufferOf(element, PointerKind::Immutable);
+  default: return bufferOf(element);
   }
 }
 

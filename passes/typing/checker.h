@@ -154,6 +154,8 @@ private:
   Term *inferBuiltin(const surface::Call &call, surface::Builtin builtin, Term *hint);
   Term *inferBufferBuiltin(surface::Exprs arguments, surface::Builtin builtin, Term *hint);
   Term *elementHint(Term *hint);
+  /// The type of a new buffer with such elements.
+  Term *bufferOf(Term *element, PointerKind kind = PointerKind::Buffer);
   /// The declaration that a typed expression names, if it is a name of one.
   const Entity *entityOf(const Expr &expr) const;
 
