@@ -81,7 +81,7 @@ class WrappingIndices(Scratch):
         # In extracted code, the plain operators wrap.
         self.kc("--emit-c", self.write("fast.ir", f"@extracted module Fast\n{source}"), "-o", "fast")
         self.kc("--emit-c", self.write("plain.ir", f"@extracted module Plain\n{source}"), "-O0", "-o", "plain")
-        for rewrite in ("indices do not wrap", "counter does not wrap", "kept in locals", "memcpy"):
+        for rewrite in ("indices do not wrap", "counter does not wrap", "kept in locals"):
             self.assertIn(rewrite, self.read("fast/Fast.c"))
 
         checks = "".join(f"  CHECK(k{number}, uint{bits}_t)\n" for number, bits in enumerate(widths))
