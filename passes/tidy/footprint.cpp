@@ -17,6 +17,11 @@ Footprint footprintOfCall(const Effects &effects) {
 Footprint footprintOfOperator(const Expr &node) {
   if (node.operand(0)->type->kind == TypeKind::String)
     return does::readMemory | does::risk;
+  const auto isAddress = [](const Expr *operand) {
+    return operand->type->isPointer() && operand->kind != ExprKind::Null;
+  };
+  if (llvm::all_of(node.operands(), isAddress))
+    return does::readMemory;
   if (!node.type->isInteger())
     return 0;
   const bool canOverflow =
@@ -50,14 +55,16 @@ Footprint footprintOfNode(const Expr &node, Body &body) {
     return body[node.local].assignments > 0 ? does::readVariable : 0;
   case ExprKind::Global: return canChange(*node.global) ? does::readMemory : 0;
   case ExprKind::Index: return does::readMemory | does::risk;
-  case ExprKind::Offset:
-  case ExprKind::Difference: return does::risk;
+  case ExprKind::Offset: return does::risk;
+  case ExprKind::Difference: return does::readMemory | does::risk;
   case ExprKind::Unary:
   case ExprKind::Binary: return footprintOfOperator(node);
   case ExprKind::Cast: {
     const Type &from = *node.operand(0)->type;
     if (node.type->is(Scalar::Checked))
       return does::check;
+    if (from.isPointer() && node.type->isInteger())
+      return does::readMemory;
     return from.kind == TypeKind::Scalar && isFloat(from.scalar) ? does::risk : 0;
   }
   case ExprKind::Call: return footprintOfCall(node.function->effects);

@@ -9,7 +9,8 @@ namespace kc::tidying {
 using Footprint = unsigned;
 
 namespace does {
-/// Memory includes globals that can change, and locals whose address is taken.
+/// Memory includes globals that can change, and locals whose address is taken. To compare or
+/// subtract pointers counts as a read, since C allows neither once their memory is freed.
 constexpr Footprint readMemory = 1U << 0;
 constexpr Footprint writeMemory = 1U << 1;
 /// Any other local that is assigned somewhere.

@@ -156,7 +156,7 @@ class RandomLoops(Scratch):
         kernels = [Kernel(number, rng) for number in range(KERNELS)]
         helpers = [HELPERS.replace("W", bits) for bits in ("8", "32")]
         source = "\n".join(helpers + [kernel.source() for kernel in kernels])
-        self.kc("--emit-c", self.write("fast.ir", f"module Fast\n{source}"), "-o", "fast")
+        self.kc("--emit-c", self.write("fast.ir", f"module Fast\n{source}"), "--check-core", "-o", "fast")
         self.kc("--emit-c", self.write("plain.ir", f"module Plain\n{source}"), "-O0", "--no-restrict", "-o", "plain")
         for rewrite in REWRITES:
             self.assertIn(rewrite, self.read("fast/Fast.c"))

@@ -79,7 +79,7 @@ class WrappingIndices(Scratch):
         source = "".join(f"fn peek_u{bits}(p: buf<u8>, i: u{bits}): u8 = p[i + 1]\n" for bits in (8, 16))
         source += "".join(kernel(f"k{number}", f"u{bits}", rng) for number, bits in enumerate(widths))
         # In extracted code, the plain operators wrap.
-        self.kc("--emit-c", self.write("fast.ir", f"@extracted module Fast\n{source}"), "-o", "fast")
+        self.kc("--emit-c", self.write("fast.ir", f"@extracted module Fast\n{source}"), "--check-core", "-o", "fast")
         self.kc("--emit-c", self.write("plain.ir", f"@extracted module Plain\n{source}"), "-O0", "-o", "plain")
         for rewrite in ("indices do not wrap", "counter does not wrap", "kept in locals"):
             self.assertIn(rewrite, self.read("fast/Fast.c"))

@@ -11,10 +11,13 @@ namespace {
 /// Of an invariant expression once the loop's locals are replaced by their values.
 constexpr AnalysisLimit mostExpandedNodes{24};
 
-/// Such a value is not computed before the loop, where the divisor may still be 0.
+/// Whether C leaves it undefined for some operands. A test before the loop may compute an address
+/// from a value that the source would first have overwritten.
 bool mayTrap(const Expr &binary) {
-  return (binary.op == Operator::Divide || binary.op == Operator::Remainder) &&
-         binary.operand(1)->kind != ExprKind::Integer;
+  const bool limitsOperand =
+      binary.op == Operator::Divide || binary.op == Operator::Remainder || isShift(binary.op);
+  return (limitsOperand && binary.operand(1)->kind != ExprKind::Integer) ||
+         (binary.type->isInteger() && isSigned(binary.type->scalar));
 }
 
 } // namespace

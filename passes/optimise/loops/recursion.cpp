@@ -1,5 +1,7 @@
 #include "passes/optimise/loops/recursion.h"
 
+#include "passes/optimise/analysis/canonical.h"
+
 #include <llvm/ADT/STLExtras.h>
 
 namespace kc::optimisation {
@@ -43,11 +45,19 @@ bool addSteps(const Restart &restart, const Expr *counter, Statements &iteration
       continue;
     if (value->type->kind != TypeKind::Scalar || editor.function()[parameter].addressTaken)
       return false;
+    editor.function()[parameter].isMutable = true;
     const Range range = value->range;
-    const LocalId next = editor.addLocal("", value->type, range);
-    iteration.push_back(editor.builder.stmt(Declare{range, next, value}));
-    (counter && counter->isLocal(parameter) ? last : steps.emplace_back()) =
-        editor.builder.stmt(Assign{range, editor.use(parameter, range), editor.use(next, range)});
+    const bool isCounter = counter && counter->isLocal(parameter);
+    const std::optional<Canonical> step = matchBinary(*value, Operator::Add);
+    // A counter's own step reads nothing that the other assignments change.
+    if (!isCounter || !step || !step->lhs->isLocal(parameter) ||
+        step->rhs->kind != ExprKind::Integer) {
+      const LocalId next = editor.addLocal("", value->type, range);
+      iteration.push_back(editor.builder.stmt(Declare{range, next, value}));
+      value = editor.use(next, range);
+    }
+    (isCounter ? last : steps.emplace_back()) =
+        editor.builder.stmt(Assign{range, editor.use(parameter, range), value});
   }
   llvm::append_range(iteration, steps);
   if (last)

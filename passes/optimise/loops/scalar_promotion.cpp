@@ -6,6 +6,7 @@
 #include "passes/optimise/loops/record_fields.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/Sequence.h>
 
 #include <bitset>
 
@@ -29,7 +30,9 @@ struct Location {
   llvm::SmallVector<size_t, 4> accesses;
   size_t number = 0;
   LocalId local{};
-  /// No earlier store of the iteration can be what first sets it.
+  /// The index of the first store to another address that may overlap it.
+  size_t firstAliasingStore = SIZE_MAX;
+  /// No such store can be what first sets it.
   bool mayLoadBeforeTest = true;
   Stmt *declaration = nullptr;
 };
@@ -55,6 +58,17 @@ std::optional<bool> isReadFirst(const Location &location, const LoopSummary &sum
   return std::nullopt;
 }
 
+/// The first read that every iteration makes, or else the last that any makes.
+size_t surestRead(const Location &location, const LoopSummary &summary) {
+  const size_t *found = llvm::find_if(
+      location.accesses, [&](size_t i) { return summary.accesses[i].dominatesUpTo == SIZE_MAX; });
+  return found != location.accesses.end() ? *found : location.accesses.back();
+}
+
+bool mentions(const Expr *expr, const Location &location) {
+  return anyNode(expr, [&](const Expr &node) { return node.isLocal(location.local); });
+}
+
 /// One try at keeping the locations that have not been refused.
 class Attempt {
 public:
@@ -68,8 +82,9 @@ public:
 private:
   void findLocations(const LoopSummary &summary);
   bool isReloaded(const Location &location, const LoopSummary &summary);
-  bool followsStore(const Location &location, const LoopSummary &summary);
-  void addLoads();
+  size_t findAliasingStore(const Location &location, const LoopSummary &summary);
+  bool startsSurely(const Region &region, const Location &location, const LoopSummary &rest);
+  void addLoads(const LoopSummary &rest);
   Expr *placeOf(const Location &location);
   void keep(Location &location, const LoopSummary &summary);
   void require(const Location &location, const Region &other, const Location *otherLocation);
@@ -85,6 +100,8 @@ private:
   llvm::SmallVector<Location, 4> locations_;
   llvm::SmallVector<std::pair<Region, Region>, 2> tests_;
   LocationSet tested_;
+  /// For each access that stays in the loop, its index before promotion.
+  llvm::SmallVector<size_t, 8> remaining_;
 };
 
 void Attempt::findLocations(const LoopSummary &summary) {
@@ -127,26 +144,41 @@ bool Attempt::isReloaded(const Location &location, const LoopSummary &summary) {
   return false;
 }
 
-/// Whether a store that may overlap the location comes before the iteration has surely read it.
-bool Attempt::followsStore(const Location &location, const LoopSummary &summary) {
-  const size_t *sure = llvm::find_if(
-      location.accesses, [&](size_t i) { return summary.accesses[i].dominatesUpTo == SIZE_MAX; });
-  const size_t read = sure != location.accesses.end() ? *sure : location.accesses.back();
-  return llvm::any_of(
-      llvm::ArrayRef<Access>(summary.accesses).take_front(read), [&](const Access &earlier) {
-        return earlier.isWrite && !earlier.address.isSameAs(location.region.start) &&
-               separation(location.region, Region::of(earlier, summary.from, summary.to), editor_) >
-                   Separation::Proved;
-      });
+size_t Attempt::findAliasingStore(const Location &location, const LoopSummary &summary) {
+  for (size_t i = 0; i < summary.accesses.size(); ++i) {
+    const Access &other = summary.accesses[i];
+    if (other.isWrite && !other.address.isSameAs(location.region.start) &&
+        separation(location.region, Region::of(other, summary.from, summary.to), editor_) >
+            Separation::Proved)
+      return i;
+  }
+  return SIZE_MAX;
 }
 
-/// Refuses a location that the test needs but that cannot be loaded before it.
-void Attempt::addLoads() {
+/// Whether the source computes the region's first address too, even if a store changes the location
+/// that it depends on. C allows no test to compute an address outside its buffer.
+bool Attempt::startsSurely(const Region &region, const Location &location,
+                           const LoopSummary &rest) {
+  if (!tested_[location.number] || !mentions(region.buildStart(builder_, range_), location))
+    return true;
+  for (size_t i = 0; i < rest.accesses.size() && remaining_[i] <= location.firstAliasingStore;
+       ++i) {
+    const Address start = Region::of(rest.accesses[i], rest.from, rest.to).start;
+    if (start.offset && rest.accesses[i].address.offset->stride >= 0 &&
+        sameExpr(start.base, region.start.base) &&
+        start.offset->minus(*region.start.offset).isZero())
+      return true;
+  }
+  return location.firstAliasingStore == SIZE_MAX;
+}
+
+/// Refuses a location that the test needs but cannot rely on.
+void Attempt::addLoads(const LoopSummary &rest) {
   for (const Location &location : locations_) {
     const bool isLate = result_.test && !location.mayLoadBeforeTest;
     (isLate ? result_.loadsAfterTest : result_.loads).push_back(location.declaration);
-    if (isLate &&
-        anyNode(result_.test, [&](const Expr &node) { return node.isLocal(location.local); }))
+    const auto isSure = [&](const auto &test) { return startsSurely(test.second, location, rest); };
+    if ((isLate && mentions(result_.test, location)) || !llvm::all_of(tests_, isSure))
       refused_.set(location.number);
   }
 }
@@ -182,7 +214,9 @@ void Attempt::keep(Location &location, const LoopSummary &summary) {
   const bool isLoaded = *isReadFirst(location, summary);
   Expr *initial = isLoaded ? place : builder_.expr(ExprKind::Undefined, place->type, range_);
   location.declaration = builder_.stmt(Declare{range_, location.local, initial});
-  location.mayLoadBeforeTest = !isLoaded || !followsStore(location, summary);
+  location.firstAliasingStore = findAliasingStore(location, summary);
+  location.mayLoadBeforeTest =
+      !isLoaded || surestRead(location, summary) < location.firstAliasingStore;
   editor_.setSource(location.local, place);
 }
 
@@ -252,9 +286,12 @@ std::optional<PromotedLoop> Attempt::run() {
   llvm::SmallVector<LocalId, 4> carried(summary->carried.begin(), summary->carried.end());
   for (Location &location : locations_)
     keep(location, *summary);
+  llvm::append_range(remaining_, llvm::seq<size_t>(0, summary->accesses.size()));
   for (const Location &location : locations_) {
-    for (const size_t access : location.accesses)
+    for (const size_t access : location.accesses) {
       *summary->accesses[access].slot = editor_.use(location.local, range_);
+      llvm::erase_value(remaining_, access);
+    }
     if (location.region.isWritten)
       carried.push_back(location.local);
   }
@@ -269,13 +306,14 @@ std::optional<PromotedLoop> Attempt::run() {
   const std::optional<LoopSummary> rest = summarise(loop, editor_);
   if (!rest)
     return std::nullopt;
+  assert(rest->accesses.size() == remaining_.size());
   const LocationSet refusedBefore = refused_;
   checkSeparation(*rest);
   for (const auto &[location, other] : tests_)
     result_.test = editor_.both(result_.test, buildOverlapTest(location, other, editor_, range_));
   result_.testsOverlap = !tests_.empty();
   if (refused_ == refusedBefore)
-    addLoads();
+    addLoads(*rest);
   if (refused_ != refusedBefore)
     return std::nullopt;
   addStores(*rest, finalValues);
