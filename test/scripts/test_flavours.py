@@ -1,11 +1,13 @@
 #!/usr/bin/env python3
 """The cases that run give the same answers in each flavour of C, with no warning."""
 
+import re
+
 from harness import ROOT, WARNINGS, Scratch, main
 
 CASES = [case for folder in ["codegen", "lowering", "semantics", "tidy"]
          for case in sorted((ROOT / "test/cases" / folder).glob("*.ir"))
-         if "fn main(" in case.read_text() and "//! aborts" not in case.read_text()]
+         if "fn main()" in case.read_text() and "//! aborts" not in case.read_text()]
 SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
 
 
@@ -15,11 +17,13 @@ class Flavours(Scratch):
         names = [f"case{number}" for number in range(len(CASES))]
         inputs = [self.write(f"{name}.ir", case.read_text().replace("fn main(", f'@name("{name}") fn run('))
                   for name, case in zip(names, CASES)]
-        self.kc_krml("-skip-compilation", "-skip-makefiles", "-minimal", "-warn-error", "-6", "-tmpdir", "out",
+        self.kc_krml("-skip-compilation", "-skip-makefiles", "-minimal", "-warn-error", "-6-9", "-tmpdir", "out",
                      *flags, *inputs)
-        self.write("all.c", "".join(
-            f"int {name}(void);\n" for name in names) + "int main(void) {\n" + "".join(
-            f"  if ({name}() != 0) return {number + 1};\n" for number, name in enumerate(names)) + "  return 0;\n}\n")
+        start_up = re.search(r"void (\w+)\(void\);", self.read("out/krmlinit.h"))[1]
+        declarations = "".join(f"int {name}(void);\n" for name in names)
+        runs = "".join(f"  if ({name}() != 0) return {number + 1};\n" for number, name in enumerate(names))
+        self.write("all.c", f"void {start_up}(void);\n{declarations}"
+                            f"int main(void) {{\n  {start_up}();\n{runs}  return 0;\n}}\n")
         self.call(*compiler, "-r", *self.sources(), "-o", "cases.o")
         self.call("gcc", *(flag for flag in compiler if flag in SANITIZERS), "all.c", "cases.o", "-o", "cases")
         self.call("./cases")
