@@ -1,67 +1,22 @@
-// Lowers one typed body, at one instance, to core statements. The lower_*.cpp files share this
-// class, each for one group of expressions. A null core expression is an erased value.
+// Walks one typed body, at one instance, and lowers it to core statements. The lower_*.cpp files
+// share this class, each for one group of expressions. What needs no walk of the source is in
+// Frames, Emitter, Converter and Equality. A null core expression is an erased value.
 #pragma once
 
-#include "passes/lowering/catalogue.h"
-#include "passes/lowering/emitter.h"
+#include "passes/lowering/converter.h"
+#include "passes/lowering/equality.h"
 
 namespace kc::lowering {
-
-struct Frame;
-
-/// What a source variable stands for.
-struct Binding {
-  enum class Kind : uint8_t { Erased, Local, Constant, Closure };
-
-  Kind kind = Kind::Erased;
-  core::LocalId local{};
-  /// The function that has the local.
-  const core::Function *owner = nullptr;
-  /// For a Closure, its address once it has been lifted. For a Local, the preprocessor condition
-  /// that its value began with, if any.
-  const core::Expr *constant = nullptr;
-  /// A `fun` or the name of a `@substitute` function, which is substituted where the variable is
-  /// called, and the frame that it was written in.
-  const surface::Expr *callee = nullptr;
-  Frame *frame = nullptr;
-
-  /// Null unless it is a `fun`.
-  const typing::LambdaInfo *lambda() const;
-};
-
-/// One expansion of a body: the function's own, a substituted callee's, or a `fun`'s.
-struct Frame {
-  const typing::Entity *entity;
-  Types typeArguments;
-  /// For a `fun`, where the variables that it captures are bound.
-  Frame *enclosing = nullptr;
-  /// The frame that this body, or the one that its `fun` is written in, was substituted into.
-  const Frame *caller = nullptr;
-  uint32_t firstLocal = 0;
-  llvm::MutableArrayRef<Binding> bindings;
-  /// Code from the prelude takes the position of its call.
-  Range borrowedRange;
-
-  const typing::TypedBody &body() const { return entity->body; }
-  /// Whether substituting `callee` here would never end.
-  bool isInside(const typing::Entity &callee) const {
-    return entity == &callee || (caller && caller->isInside(callee));
-  }
-};
-
-inline const typing::LambdaInfo *Binding::lambda() const {
-  return callee->kind == surface::ExprKind::Lambda ? &frame->body().lambdas[callee->annotation]
-                                                   : nullptr;
-}
 
 /// Whether each use of a global is replaced by its initialiser.
 bool isSubstitutedGlobal(typing::Entity &global, typing::Checker &checker);
 
 class BodyLowerer {
 public:
-  BodyLowerer(Catalogue &catalogue, Worker &worker, core::Function &function)
-      : catalogue_(catalogue), worker_(worker), builder_(worker.builder), function_(function),
-        emitter_(function, worker.builder, worker.addressedGlobals), outermost_(*this) {}
+  BodyLowerer(Catalogue &catalogue, Worker &worker, Frames &frames, core::Function &function)
+      : catalogue_(catalogue), worker_(worker), builder_(worker.builder), frames_(frames),
+        function_(function), emitter_(function, worker.builder, worker.addressedGlobals),
+        outermost_(*this) {}
 
   /// After an error, the function is left as an External with no contract.
   void lower(const Instance &instance);
@@ -107,17 +62,15 @@ private:
   /// For a function that is lifted out of the one that `outer` lowers.
   BodyLowerer(BodyLowerer &outer, core::Function &helper)
       : catalogue_(outer.catalogue_), worker_(outer.worker_), builder_(outer.builder_),
-        function_(helper), emitter_(helper, builder_, worker_.addressedGlobals),
-        outermost_(outer.outermost_), frame_(outer.frame_), depth_(outer.depth_) {}
+        frames_(outer.frames_), function_(helper),
+        emitter_(helper, builder_, worker_.addressedGlobals), outermost_(outer.outermost_),
+        depth_(outer.depth_) {}
 
   // lower_function.cpp
   void lowerDeclared(const Instance &instance);
   void lowerInitializer(const Instance &instance);
   void declareSignature(Types parameters, const Type *result, Range resultRange);
   void lowerBody(const Source &body);
-  Frame makeFrame(const typing::Entity &entity, Types typeArguments);
-  Frame makeFrame(const surface::Lambda &lambda, Frame &enclosing);
-  Binding &bindingOf(uint32_t local);
   Binding bound(core::LocalId local) const { return {Binding::Kind::Local, local, &function_}; }
   Expr *read(uint32_t local, Range range);
   Expr *lift(const surface::Lambda &lambda);
@@ -125,26 +78,7 @@ private:
   core::Function &addHelper(std::unique_ptr<core::Function> helper, std::string_view stem,
                             Range range);
 
-  void countSubstitutions(unsigned count, Range range, std::string_view what);
-
-  const Type *lowerType(typing::Term *term, Range range);
-  const Type *typeAt(uint32_t slot, Range range);
-  /// For a slot that does not stand for a scalar.
-  typing::Term *termAt(uint32_t slot) const {
-    return typing::resolved(frame_->body().types[slot - scalarCount]);
-  }
-  const Type *typeOf(const Source &source) {
-    return typeAt(typing::TypedBody::indexOf(source), source.range);
-  }
   const Type *scalar(Scalar s) const { return builder_.types.scalar(s); }
-  Range at(Range range) const {
-    return frame_ && frame_->borrowedRange.known() ? frame_->borrowedRange : range;
-  }
-  ErasedPointers::Site siteAt(Range range) const {
-    return {frame_->entity, frame_->typeArguments, at(range), catalogue_.types, worker_.workspace};
-  }
-  bool inExtractedCode() const { return frame_->entity->module->extracted; }
-  [[noreturn]] void fail(DiagnosticKind kind, Range range, std::string message);
 
   // lower_expr.cpp
   /// Adds one to `depth_`, within its limit.
@@ -152,18 +86,10 @@ private:
   Expr *value(const Source &source);
   Expr *valueOfKind(const Source &source, Range range);
   Expr *valueAs(const Source &source, const Type *type) {
-    return convert(value(source), type, source.range);
+    return converter_.convert(value(source), type, source.range);
   }
   Expr *integer(const Source &source);
   Expr *pointer(const Source &source);
-  /// Lowers operands in order, each holding while the later ones are lowered.
-  template <typename Lower>
-  void operands(llvm::MutableArrayRef<Expr *> slots, Lower &&lower) {
-    Emitter::Hold hold(emitter_);
-    for (size_t i = 0; i < slots.size(); ++i)
-      hold(slots[i] = lower(i));
-  }
-  void discard(Expr *value);
   Expr *lowerFloat(const surface::Float &literal, Range range);
   Expr *lowerName(const surface::Name &name, Range range);
   Expr *lowerAddressOf(const surface::AddressOf &address, Range range);
@@ -173,18 +99,6 @@ private:
   Expr *lowerIndex(const Source &base, const Source *index, Range range);
   [[noreturn]] void refuseErasedComparison(Range range);
   void lowerAssign(const surface::Assign &assign, Range range);
-
-  // lower_conversion.cpp
-  Expr *convert(Expr *value, const Type *type, Range range);
-  Expr *convertOpaque(Expr *value, const Type *type, Range range);
-  /// Refuses or notes a conversion that reads memory as another type; see reinterpretation.h.
-  void checkReinterpretation(const Type *from, const Type *to, Range range);
-  Expr *pointerToArray(Expr *elements, const Type *array);
-  /// For the result of what is no place in the source: a write to an array in it goes to a copy.
-  Expr *asValue(Expr *value);
-  Expr *undefined(const Type *type, Range range);
-  Expr *writable(Expr *pointer);
-  Expr *lowerCast(const surface::Cast &cast, Range range);
 
   // lower_control.cpp
   void into(const Source &source, const Destination &destination);
@@ -220,7 +134,6 @@ private:
   Built abortUnmatched(Range range);
 
   // lower_data.cpp
-  Expr *unbox(Expr *value);
   std::optional<uint32_t> findField(llvm::ArrayRef<core::Variable> fields, Symbol name);
   /// Null if the field is erased.
   Expr *project(Expr *value, uint32_t caseIndex, Symbol field, Range range);
@@ -228,18 +141,6 @@ private:
   Expr *construct(const Type *type, uint32_t caseIndex, llvm::MutableArrayRef<Expr *> fields,
                   Range range);
   Expr *lowerArray(const Source &source, Range range);
-  static bool isListable(const Type *array);
-  Expr *arrayOperand(Expr *value);
-
-  // lower_equality.cpp
-  Expr *equal(Expr *a, Expr *b, Range range);
-  Expr *caseEqual(const Expr *a, const Expr *b, uint32_t caseIndex, Range range);
-  const Instance &equalityOf(const Type *type, Range range);
-  Expr *equalInFormula(Expr *a, Expr *b, Range range);
-  void lowerEquality(const Instance &instance);
-  Built returning(Expr *value, Range range);
-  void compareElements(Expr *a, Expr *b, uint64_t length, Range range);
-  void compareCases(const Expr *a, const Expr *b, Range range);
 
   // lower_call.cpp
   Expr *lowerCall(const surface::Call &call, Range range);
@@ -284,19 +185,19 @@ private:
   Catalogue &catalogue_;
   Worker &worker_;
   core::Builder &builder_;
+  Frames &frames_;
   core::Function &function_;
   Emitter emitter_;
-  /// The lowerer of the declared function, which keeps the counts for those lifted out of it.
+  Converter converter_{frames_, emitter_, worker_};
+  Equality equality_{catalogue_, worker_, frames_, emitter_};
+  /// The lowerer of the declared function, which numbers those lifted out of it.
   BodyLowerer &outermost_;
 
-  Frame *frame_ = nullptr;
   /// Where the value of a `return` goes.
   Destination returned_;
-  bool inFormula_ = false;
   /// The scopes and loop bodies around the code being lowered.
   unsigned frameDepth_ = 0;
   unsigned depth_ = 0;
-  unsigned substitutions_ = 0;
   unsigned helpers_ = 0;
   /// The index of a loop from the prelude, which the `fun` that it applies may name.
   std::optional<core::LocalId> unnamedIndex_;

@@ -68,6 +68,14 @@ public:
     return built;
   }
 
+  /// Lowers operands in order, each holding while the later ones are lowered.
+  template <typename Lower>
+  void inOrder(llvm::MutableArrayRef<core::Expr *> slots, Lower &&lower) {
+    Hold hold(*this);
+    for (size_t i = 0; i < slots.size(); ++i)
+      hold(slots[i] = lower(i));
+  }
+
   core::LocalId addTemporary(const core::Type *type, Range range, bool isMutable = false) {
     return function_.addLocal({.type = type, .range = range, .isMutable = isMutable});
   }

@@ -145,7 +145,8 @@ private:
   void lowerBody(const lowering::Instance &instance, Worker &worker) {
     if (!instance.function)
       return;
-    lowering::BodyLowerer(catalogue_, worker, *instance.function).lower(instance);
+    lowering::Frames frames(catalogue_, worker);
+    lowering::BodyLowerer(catalogue_, worker, frames, *instance.function).lower(instance);
     if (instance.global && (instance.global->value || instance.global->isExternal))
       catalogue_.dropInitializer(instance);
   }

@@ -23,17 +23,17 @@ static std::string_view operandKinds(Builtin builtin) {
 llvm::SmallVector<Expr *, 5> BodyLowerer::bufferOperands(surface::Exprs arguments,
                                                          std::string_view kinds) {
   llvm::SmallVector<Expr *, 5> values(arguments.size());
-  operands(values, [&](size_t i) {
+  emitter_.inOrder(values, [&](size_t i) {
     if (kinds[i] == 'i')
       return integer(*arguments[i]);
     if (kinds[i] == 'e')
       return valueAs(*arguments[i], values[0] ? values[0]->type->element : builder_.types.unit());
-    return kinds[i] == 'w' ? writable(pointer(*arguments[i])) : pointer(*arguments[i]);
+    return kinds[i] == 'w' ? converter_.writable(pointer(*arguments[i])) : pointer(*arguments[i]);
   });
   if (!llvm::is_contained(values, nullptr))
     return values;
   for (Expr *operand : values)
-    discard(operand);
+    converter_.discard(operand);
   return {};
 }
 
@@ -44,21 +44,21 @@ Expr *BodyLowerer::lowerBuiltin(const surface::Call &call, const typing::Use &us
   if (builtin <= Builtin::MallocUninit)
     return lowerAllocation(call, builtin, range);
   if (builtin == Builtin::Undefined)
-    return undefined(typeOf(call), range);
+    return converter_.undefined(frames_.typeOf(call), range);
   if (builtin == Builtin::SizeOf) {
-    const Type *measured = lowerType(use.typeArguments.front(), range);
+    const Type *measured = frames_.lowerType(use.typeArguments.front(), range);
     catalogue_.types.requireDefined(measured, range);
     if (measured->isUnit())
-      return builder_.integer(typeOf(call), 0, range);
-    Expr *size = builder_.expr(ExprKind::SizeOf, typeOf(call), range);
+      return builder_.integer(frames_.typeOf(call), 0, range);
+    Expr *size = builder_.expr(ExprKind::SizeOf, frames_.typeOf(call), range);
     size->measured = measured;
     return size;
   }
 
   const auto values = bufferOperands(call.arguments, operandKinds(builtin));
   if (values.empty() && builtin == Builtin::Difference)
-    fail(DiagnosticKind::Unsupported, range,
-         "pointers to values that hold no data are erased, so they have no distance");
+    frames_.fail(DiagnosticKind::Unsupported, range,
+                 "pointers to values that hold no data are erased, so they have no distance");
   if (values.empty())
     return nullptr;
   const Type *element = values[0]->type->element;
@@ -73,7 +73,7 @@ Expr *BodyLowerer::lowerBuiltin(const surface::Call &call, const typing::Use &us
     const PointerKind kind = values[0]->type->pointer;
     // The core does not evaluate the length of a slice.
     auto parts = values;
-    if (builtin == Builtin::Sub && hasEffect(parts[2]) && !inFormula_)
+    if (builtin == Builtin::Sub && hasEffect(parts[2]) && !frames_.inFormula)
       for (Expr *&part : parts)
         part = emitter_.stabilise(part);
     return builder_.expr(
@@ -81,10 +81,11 @@ Expr *BodyLowerer::lowerBuiltin(const surface::Call &call, const typing::Use &us
         builder_.types.pointer(isWritable(kind) ? PointerKind::Buffer : kind, element), range,
         parts);
   }
-  case Builtin::Difference: return builder_.expr(ExprKind::Difference, typeOf(call), range, values);
+  case Builtin::Difference:
+    return builder_.expr(ExprKind::Difference, frames_.typeOf(call), range, values);
   case Builtin::Unconst: return values[0];
   case Builtin::Realloc: {
-    const LocalId grown = emitter_.addTemporary(typeOf(call), range);
+    const LocalId grown = emitter_.addTemporary(frames_.typeOf(call), range);
     emitter_.emit(Reallocate{range, grown, values[0], values[1], values[2]});
     return emitter_.read(grown, range);
   }
@@ -93,7 +94,8 @@ Expr *BodyLowerer::lowerBuiltin(const surface::Call &call, const typing::Use &us
   case Builtin::Wipe: emitter_.emit(Wipe{range, values[0], values[1]}); break;
   default:
     if (values[2]->type->element != element)
-      fail(DiagnosticKind::Type, range, "`blit` copies between buffers with one element type");
+      frames_.fail(DiagnosticKind::Type, range,
+                   "`blit` copies between buffers with one element type");
     emitter_.emit(Blit{range, values[0], values[1], values[2], values[3], values[4]});
   }
   return nullptr;
@@ -102,8 +104,8 @@ Expr *BodyLowerer::lowerBuiltin(const surface::Call &call, const typing::Use &us
 void BodyLowerer::requireBufferElement(const Type *element, Range range) {
   catalogue_.types.requireDefined(element, range);
   if (element->isArray())
-    fail(DiagnosticKind::Unsupported, range,
-         "the elements of a buffer cannot be arrays; put each in a record");
+    frames_.fail(DiagnosticKind::Unsupported, range,
+                 "the elements of a buffer cannot be arrays; put each in a record");
 }
 
 Storage BodyLowerer::stackStorage() const {
@@ -112,17 +114,17 @@ Storage BodyLowerer::stackStorage() const {
 }
 
 Expr *BodyLowerer::lowerAllocation(const surface::Call &call, Builtin builtin, Range range) {
-  const Type *type = typeOf(call);
+  const Type *type = frames_.typeOf(call);
   const bool filled = call.arguments.size() == 2;
   std::array<Expr *, 2> parts{};
-  operands(parts, [&](size_t i) -> Expr * {
+  emitter_.inOrder(parts, [&](size_t i) -> Expr * {
     if (i == 1)
       return integer(*call.arguments.back());
     return filled ? valueAs(*call.arguments.front(), type->isUnit() ? type : type->element)
                   : nullptr;
   });
   if (type->isUnit()) {
-    discard(parts[1]);
+    converter_.discard(parts[1]);
     return nullptr;
   }
   Expr *fill = parts[0] && parts[0]->kind != ExprKind::Undefined ? parts[0] : nullptr;
@@ -133,13 +135,13 @@ Expr *BodyLowerer::lowerAllocation(const surface::Call &call, Builtin builtin, R
 Expr *BodyLowerer::lowerList(const surface::List &list, Range range) {
   if (list.listKind == surface::ListKind::Array)
     return lowerArray(list, range);
-  const Type *type = typeOf(list);
+  const Type *type = frames_.typeOf(list);
   const Storage storage = list.listKind == surface::ListKind::Heap ? Storage::Heap : stackStorage();
   if (list.listKind == surface::ListKind::Immutable && storage != Storage::Static &&
       !type->isUnit())
     return lowerTable(list, type);
   const auto elements = builder_.arena.array<Expr *>(list.elements.size());
-  operands(elements, [&](size_t i) {
+  emitter_.inOrder(elements, [&](size_t i) {
     return valueAs(*list.elements[i], type->isUnit() ? type : type->element);
   });
   if (type->isUnit())

@@ -7,12 +7,12 @@ using namespace core;
 
 Expr *BodyLowerer::lowerCall(const surface::Call &call, Range range) {
   const auto *name = call.callee->dynCast<surface::Name>();
-  const typing::Use *use = name ? frame_->body().useOf(*name) : nullptr;
+  const typing::Use *use = name ? frames_.body().useOf(*name) : nullptr;
   if (use && !use->entity)
     return lowerBuiltin(call, *use, range);
   if (auto inlinee = inlineeOf(call, false))
     return expandToValue(*inlinee, call.arguments, range);
-  typing::Term *type = termAt(call.annotation);
+  typing::Term *type = frames_.termAt(call.annotation);
   if (!use || !use->entity->isFunction() || call.arguments.size() < type->parameters().size())
     return callIndirect(value(*call.callee), type, call.arguments, range);
 
@@ -29,9 +29,9 @@ Types BodyLowerer::typeArgumentsOf(const typing::Use &use, Range range) {
   const auto arguments =
       worker_.workspace.terms.arena.array<const Type *>(use.typeArguments.size());
   for (size_t i = 0; i < arguments.size(); ++i)
-    arguments[i] = lowerType(use.typeArguments[i], range);
-  if (!arguments.empty() && !inExtractedCode())
-    worker_.erasedPointers.noteUse(use, siteAt(range));
+    arguments[i] = frames_.lowerType(use.typeArguments[i], range);
+  if (!arguments.empty() && !frames_.inExtractedCode())
+    worker_.erasedPointers.noteUse(use, frames_.siteAt(range));
   return arguments;
 }
 
@@ -41,7 +41,7 @@ const Instance &BodyLowerer::instanceOf(const typing::Use &use, Range range) {
 
 Expr *BodyLowerer::callDirect(const Instance &callee, surface::Exprs arguments, Range range) {
   llvm::SmallVector<Expr *, 8> values(arguments.size());
-  operands(values, [&](size_t i) { return valueAs(*arguments[i], callee.parameters[i]); });
+  emitter_.inOrder(values, [&](size_t i) { return valueAs(*arguments[i], callee.parameters[i]); });
   llvm::erase_if(values, std::logical_not());
   Expr *call = builder_.expr(ExprKind::Call, callee.result, range, values);
   call->function = callee.function;
@@ -50,12 +50,12 @@ Expr *BodyLowerer::callDirect(const Instance &callee, surface::Exprs arguments, 
 
 Expr *BodyLowerer::callIndirect(Expr *callee, typing::Term *function, surface::Exprs arguments,
                                 Range range) {
-  const Type *type = lowerType(function, range);
+  const Type *type = frames_.lowerType(function, range);
   const typing::Terms parameters = function->parameters();
   llvm::SmallVector<Expr *, 8> values(std::min(arguments.size(), parameters.size()) + 1);
-  operands(values, [&](size_t i) {
-    return i == 0 ? convert(callee, type, range)
-                  : valueAs(*arguments[i - 1], lowerType(parameters[i - 1], range));
+  emitter_.inOrder(values, [&](size_t i) {
+    return i == 0 ? converter_.convert(callee, type, range)
+                  : valueAs(*arguments[i - 1], frames_.lowerType(parameters[i - 1], range));
   });
   // Typing allows too few arguments only where they are all erased.
   if (arguments.size() < parameters.size())
@@ -75,14 +75,14 @@ Expr *BodyLowerer::callIndirect(Expr *callee, typing::Term *function, surface::E
 
 Expr *BodyLowerer::finishCall(Expr *call) {
   // KaRaMeL's users may complete an abstract struct in a header of their own.
-  if (!inExtractedCode()) {
+  if (!frames_.inExtractedCode()) {
     catalogue_.types.requireDefined(call->type, call->range);
     for (const Expr *argument : call->operands())
       catalogue_.types.requireDefined(argument->type, argument->range);
   }
   if (!call->type->isUnit())
     return call;
-  discard(call);
+  converter_.discard(call);
   return nullptr;
 }
 

@@ -25,7 +25,7 @@ void BodyLowerer::into(const Source &source, const Destination &destination) {
   case Kind::Match: return lowerMatch(source.as<surface::Match>(), destination);
   case Kind::Scope: return lowerScope(source.as<surface::Scope>(), destination);
   case Kind::Ascribe:
-    if (!inFormula_)
+    if (!frames_.inFormula)
       return into(*source.as<surface::Ascribe>().operand, destination);
     break;
   case Kind::Call: {
@@ -33,7 +33,7 @@ void BodyLowerer::into(const Source &source, const Destination &destination) {
     auto inlinee = inlineeOf(call, destination.jumps());
     if (!inlinee)
       break;
-    const Range range = at(call.range);
+    const Range range = frames_.at(call.range);
     // An array result is a copy, even where the destination takes a pointer to it. In tail
     // position, the callee's `return` can be the caller's.
     if (typing::resolved(inlinee->result)->kind == typing::TermKind::Array ||
@@ -43,13 +43,13 @@ void BodyLowerer::into(const Source &source, const Destination &destination) {
   }
   default: break;
   }
-  deliver(value(source), destination, at(source.range));
+  deliver(value(source), destination, frames_.at(source.range));
 }
 
 void BodyLowerer::deliver(Expr *value, const Destination &destination, Range range) {
   if (destination.kind == Destination::Kind::Discard)
-    return discard(value);
-  value = convert(value, destination.type, range);
+    return converter_.discard(value);
+  value = converter_.convert(value, destination.type, range);
   if (destination.kind == Destination::Kind::Assign)
     return emitter_.assign(emitter_.read(destination.local, range), value, range);
   if (destination.kind == Destination::Kind::Leave) {
@@ -72,8 +72,8 @@ void BodyLowerer::deliver(Expr *value, const Destination &destination, Range ran
 }
 
 Expr *BodyLowerer::viaTemporary(const Source &source, Range range) {
-  const Type *type = typeOf(source);
-  if (inFormula_)
+  const Type *type = frames_.typeOf(source);
+  if (frames_.inFormula)
     return formula(source, type);
   if (type->isUnit()) {
     into(source, {});
@@ -88,7 +88,7 @@ Expr *BodyLowerer::viaTemporary(const Source &source, Range range) {
   else
     emitter_.emit(Declare{range, result});
   emitter_.splice(built);
-  return only ? asValue(only) : emitter_.read(result, range);
+  return only ? converter_.asValue(only) : emitter_.read(result, range);
 }
 
 const surface::Expr &BodyLowerer::lowerItems(const surface::Block &block) {
@@ -129,7 +129,7 @@ BodyLowerer::Guard BodyLowerer::guard(const Source &condition) {
 }
 
 void BodyLowerer::lowerIf(const surface::If &choice, const Destination &destination) {
-  const Range range = at(choice.range);
+  const Range range = frames_.at(choice.range);
   llvm::SmallVector<Alternative, 2> alternatives;
   for (const surface::Branch &branch : choice.branches) {
     const Guard condition = guard(*branch.condition);
@@ -157,8 +157,8 @@ void BodyLowerer::emitChoice(llvm::ArrayRef<Alternative> alternatives, Built oth
     while (first > 0 && alternatives[first].guard.header.block.empty())
       --first;
     if (++nesting > 2 * limits::nesting)
-      fail(DiagnosticKind::Limit, range,
-           "this has too many conditions that need statements of their own");
+      frames_.fail(DiagnosticKind::Limit, range,
+                   "this has too many conditions that need statements of their own");
     const auto chain = alternatives.drop_front(first);
     const bool jumps =
         otherwise.jumps && llvm::all_of(chain, [](const Alternative &a) { return a.body.jumps; });
@@ -202,7 +202,7 @@ void BodyLowerer::lowerScope(const surface::Scope &scope, const Destination &des
   if (destination.kind == Destination::Kind::Return || emitter_.frameObjects == before)
     return emitter_.splice(body);
   emitter_.frameObjects = before;
-  emitter_.emit(Scope{at(scope.range), body.block}, body.jumps);
+  emitter_.emit(Scope{frames_.at(scope.range), body.block}, body.jumps);
 }
 
 Block BodyLowerer::lowerLoopBody(const Source &body) {
@@ -226,17 +226,18 @@ void BodyLowerer::lowerWhile(const surface::While &loop, Range range) {
 }
 
 void BodyLowerer::lowerFor(const surface::For &loop, Range range) {
-  const typing::Local &source = frame_->body().locals[loop.annotation];
+  const typing::Local &source = frames_.body().locals[loop.annotation];
   if (source.isMutable)
-    fail(DiagnosticKind::Immutable, source.range, "the index of a `for` cannot be assigned");
-  const Type *type = lowerType(source.type, range);
+    frames_.fail(DiagnosticKind::Immutable, source.range,
+                 "the index of a `for` cannot be assigned");
+  const Type *type = frames_.lowerType(source.type, range);
   std::array<Expr *, 2> bounds{};
-  operands(bounds, [&](size_t i) { return valueAs(i == 0 ? *loop.from : *loop.to, type); });
+  emitter_.inOrder(bounds, [&](size_t i) { return valueAs(i == 0 ? *loop.from : *loop.to, type); });
   const bool named =
-      !frame_->borrowedRange.known() && source.name != catalogue_.environment.wildcardName;
+      !frames_.current->borrowedRange.known() && source.name != catalogue_.environment.wildcardName;
   const LocalId index = function_.addLocal(
-      {.name = named ? source.name : Symbol(), .type = type, .range = at(source.range)});
-  bindingOf(loop.annotation) = bound(index);
+      {.name = named ? source.name : Symbol(), .type = type, .range = frames_.at(source.range)});
+  frames_.bindingOf(loop.annotation) = bound(index);
   const llvm::SaveAndRestore nameable(unnamedIndex_, named ? std::nullopt : std::optional(index));
   const Contract *contract = lowerLoopClauses(loop.clauses);
   const Block body = lowerLoopBody(*loop.body);

@@ -1,6 +1,5 @@
 // Values of tuples, records, variants and arrays, and their fields.
 #include "ast/core/walk.h"
-#include "ast/support/limits.h"
 #include "passes/lowering/body_lowerer.h"
 
 namespace kc::lowering {
@@ -26,10 +25,6 @@ bool isLongArrayPlace(const Expr *value) {
 
 } // namespace
 
-Expr *BodyLowerer::unbox(Expr *value) {
-  return value && boxedType(value->type) ? builder_.deref(value, value->range) : value;
-}
-
 std::optional<uint32_t> BodyLowerer::findField(llvm::ArrayRef<Variable> fields, Symbol name) {
   constexpr size_t mostSearched = 32;
   if (fields.size() <= mostSearched) {
@@ -49,8 +44,8 @@ Expr *BodyLowerer::project(Expr *value, uint32_t caseIndex, Symbol field, Range 
     return nullptr;
   const DataType *data = value->type->data;
   if (!data || caseIndex >= data->cases.size())
-    fail(DiagnosticKind::Type, range,
-         fmt::format("`{}` has no field `{}`", toString(*value->type), field.view()));
+    frames_.fail(DiagnosticKind::Type, range,
+                 fmt::format("`{}` has no field `{}`", toString(*value->type), field.view()));
   // A union that is written as a record has a case for each field.
   if (data->attributes.has(AttributeKind::Union) && caseNamed(*data, field) < data->cases.size())
     caseIndex = caseNamed(*data, field);
@@ -71,12 +66,12 @@ Expr *BodyLowerer::lowerConstruction(const Source &source, Range range) {
   } else {
     const auto &variant = source.as<surface::Construct>();
     caseIndex = caseOf(source.annotation, variant.constructor.name);
-    const surface::Decl &decl = *termAt(source.annotation)->entity->decl;
+    const surface::Decl &decl = *frames_.termAt(source.annotation)->entity->decl;
     for (const Source *argument : variant.arguments)
       written.emplace_back(decl.cases[caseIndex].fields[written.size()].name, argument);
   }
 
-  const Type *type = typeOf(source);
+  const Type *type = frames_.typeOf(source);
   const Type *held = boxedType(type) ? type->element : type;
   if (source.kind == surface::ExprKind::Record && held->data &&
       held->data->kind == DataKind::Variant)
@@ -85,21 +80,22 @@ Expr *BodyLowerer::lowerConstruction(const Source &source, Range range) {
       type->isUnit() ? llvm::ArrayRef<Variable>() : held->data->fieldsOf(caseIndex);
   llvm::SmallVector<Expr *, 8> values(written.size());
   llvm::SmallVector<uint32_t, 8> positions;
-  operands(values, [&](size_t i) {
+  emitter_.inOrder(values, [&](size_t i) {
     const std::optional<uint32_t> position = findField(declared, written[i].first);
     if (position)
       positions.push_back(*position);
     Expr *field =
         valueAs(*written[i].second, position ? declared[*position].type : builder_.types.unit());
-    return field && (inFormula_ || !isLongArrayPlace(field)) ? arrayOperand(field) : field;
+    return field && (frames_.inFormula || !isLongArrayPlace(field)) ? converter_.arrayOperand(field)
+                                                                    : field;
   });
   if (type->isUnit())
     return nullptr;
 
   llvm::erase_if(values, std::logical_not());
   // Evaluating in another order, or copying an array last, is the same unless there is a call.
-  if ((!llvm::is_sorted(positions) || llvm::any_of(values, isLongArrayPlace)) && !inFormula_ &&
-      llvm::any_of(values, containsCall))
+  if ((!llvm::is_sorted(positions) || llvm::any_of(values, isLongArrayPlace)) &&
+      !frames_.inFormula && llvm::any_of(values, containsCall))
     for (Expr *&field : values)
       field = emitter_.stabilise(field);
   llvm::SmallVector<Expr *, 8> fields(values.size());
@@ -126,7 +122,8 @@ Expr *BodyLowerer::construct(const Type *type, uint32_t caseIndex,
   llvm::SmallVector<std::pair<uint32_t, Expr *>, 2> copies;
   for (uint32_t i = 0; i < fields.size(); ++i)
     if (isLongArrayPlace(fields[i]))
-      copies.emplace_back(i, std::exchange(fields[i], undefined(fields[i]->type, range)));
+      copies.emplace_back(i,
+                          std::exchange(fields[i], converter_.undefined(fields[i]->type, range)));
   Expr *made = builder_.construct(type, caseIndex, fields, range);
   if (copies.empty())
     return made;
@@ -139,36 +136,20 @@ Expr *BodyLowerer::construct(const Type *type, uint32_t caseIndex,
 }
 
 Expr *BodyLowerer::lowerArray(const Source &source, Range range) {
-  const Type *type = typeOf(source);
+  const Type *type = frames_.typeOf(source);
   const Type *element = type->isUnit() ? type : type->element;
   const auto *repeat = source.dynCast<surface::Repeat>();
   const surface::Exprs sources =
       repeat ? surface::Exprs(repeat->value) : source.as<surface::List>().elements;
   llvm::SmallVector<Expr *, 16> elements(sources.size());
-  operands(elements, [&](size_t i) { return arrayOperand(valueAs(*sources[i], element)); });
+  emitter_.inOrder(
+      elements, [&](size_t i) { return converter_.arrayOperand(valueAs(*sources[i], element)); });
   if (type->isUnit())
     return nullptr;
-  if (repeat && containsCall(elements.front()) && !inFormula_)
+  if (repeat && containsCall(elements.front()) && !frames_.inFormula)
     elements.front() = emitter_.stabilise(elements.front());
   return builder_.expr(repeat ? ExprKind::ArrayRepeat : ExprKind::ArrayValue, type, range,
                        elements);
-}
-
-bool BodyLowerer::isListable(const Type *array) {
-  uint64_t elements = 1;
-  for (; array->isArray() && elements <= limits::listedElements; array = array->element)
-    elements *= array->length;
-  return elements <= limits::listedElements;
-}
-
-Expr *BodyLowerer::arrayOperand(Expr *value) {
-  if (!value || !value->type->isArray() || isArrayLiteral(value))
-    return value;
-  if (!isListable(value->type))
-    fail(DiagnosticKind::Limit, value->range,
-         fmt::format("an array that is copied here has at most {} elements",
-                     limits::listedElements));
-  return emitter_.readElements(emitter_.decay(value), value->type);
 }
 
 } // namespace kc::lowering

@@ -14,13 +14,13 @@ using Kind = surface::ExprKind;
 
 void BodyLowerer::descend(const Source &source) {
   if (++depth_ > 2 * limits::nesting)
-    fail(DiagnosticKind::Limit, source.range,
-         "this nests too deeply once its calls are substituted");
+    frames_.fail(DiagnosticKind::Limit, source.range,
+                 "this nests too deeply once its calls are substituted");
 }
 
 Expr *BodyLowerer::value(const Source &source) {
   descend(source);
-  Expr *result = valueOfKind(source, at(source.range));
+  Expr *result = valueOfKind(source, frames_.at(source.range));
   --depth_;
   return result;
 }
@@ -32,8 +32,8 @@ Expr *BodyLowerer::valueOfKind(const Source &source, Range range) {
   case Kind::Integer: {
     const auto &literal = source.as<surface::Integer>();
     Expr *made = builder_.integer(
-        typeOf(source), literal.negative ? Bits{0} - literal.magnitude() : literal.magnitude(),
-        range);
+        frames_.typeOf(source),
+        literal.negative ? Bits{0} - literal.magnitude() : literal.magnitude(), range);
     made->alternateSpelling = literal.hexadecimal;
     return made;
   }
@@ -46,14 +46,18 @@ Expr *BodyLowerer::valueOfKind(const Source &source, Range range) {
     return made;
   }
   case Kind::Null: {
-    const Type *type = typeOf(source);
+    const Type *type = frames_.typeOf(source);
     return type->isUnit() ? nullptr : builder_.expr(ExprKind::Null, type, range);
   }
   case Kind::Name: return lowerName(source.as<surface::Name>(), range);
   case Kind::Unary: return lowerUnary(source.as<surface::Unary>(), range);
   case Kind::Binary: return lowerBinary(source.as<surface::Binary>(), range);
-  case Kind::Cast: return lowerCast(source.as<surface::Cast>(), range);
-  case Kind::Ascribe: return valueAs(*source.as<surface::Ascribe>().operand, typeOf(source));
+  case Kind::Cast: {
+    const Type *type = frames_.typeOf(source);
+    return converter_.cast(value(*source.as<surface::Cast>().operand), type, range);
+  }
+  case Kind::Ascribe:
+    return valueAs(*source.as<surface::Ascribe>().operand, frames_.typeOf(source));
   case Kind::Deref: return lowerIndex(*source.as<surface::Deref>().pointer, nullptr, range);
   case Kind::Index:
     return lowerIndex(*source.as<surface::Index>().base, source.as<surface::Index>().index, range);
@@ -61,9 +65,9 @@ Expr *BodyLowerer::valueOfKind(const Source &source, Range range) {
   case Kind::Field: {
     const auto &field = source.as<surface::Field>();
     Expr *base = value(*field.base);
-    Expr *selected = project(unbox(base), 0, field.field.name, range);
+    Expr *selected = project(unbox(base, builder_), 0, field.field.name, range);
     if (!selected)
-      discard(base);
+      converter_.discard(base);
     return selected;
   }
   case Kind::Call: return lowerCall(source.as<surface::Call>(), range);
@@ -81,14 +85,18 @@ Expr *BodyLowerer::valueOfKind(const Source &source, Range range) {
   case Kind::Return:
   case Kind::Break:
   case Kind::Continue:
-  case Kind::Abort: lowerStatement(source, range); return undefined(typeOf(source), range);
+  case Kind::Abort:
+    lowerStatement(source, range);
+    return converter_.undefined(frames_.typeOf(source), range);
   default: lowerStatement(source, range); return nullptr;
   }
 }
 
 Expr *BodyLowerer::integer(const Source &source) {
   Expr *made = value(source);
-  return made && made->type->isInteger() ? made : convert(made, scalar(Scalar::U32), source.range);
+  return made && made->type->isInteger()
+             ? made
+             : converter_.convert(made, scalar(Scalar::U32), source.range);
 }
 
 Expr *BodyLowerer::pointer(const Source &source) {
@@ -96,40 +104,31 @@ Expr *BodyLowerer::pointer(const Source &source) {
   if (made && made->type->isArray())
     return emitter_.decay(made);
   if (made && !made->type->isPointer())
-    fail(DiagnosticKind::Type, source.range,
-         fmt::format("expected a pointer, but this is `{}`", toString(*made->type)));
+    frames_.fail(DiagnosticKind::Type, source.range,
+                 fmt::format("expected a pointer, but this is `{}`", toString(*made->type)));
   return made;
 }
 
-void BodyLowerer::discard(Expr *value) {
-  if (!value || value->operandCount + static_cast<unsigned>(value->isCall()) == 0 || inFormula_)
-    return;
-  if (!isArrayLiteral(value))
-    return emitter_.emit(
-        Evaluate{value->range, value->type->isArray() ? emitter_.decay(value) : value});
-  for (Expr *element : value->operands())
-    discard(element);
-}
-
 Expr *BodyLowerer::lowerFloat(const surface::Float &literal, Range range) {
-  Expr *made = builder_.expr(ExprKind::Float, typeOf(literal), range);
+  Expr *made = builder_.expr(ExprKind::Float, frames_.typeOf(literal), range);
   const std::string text = literal.text.str();
   made->real = made->type->is(Scalar::F32) ? std::strtof(text.c_str(), nullptr)
                                            : std::strtod(text.c_str(), nullptr);
   if (!std::isfinite(made->real))
-    fail(DiagnosticKind::Type, range,
-         fmt::format("{} does not fit `{}`", text, toString(*made->type)));
+    frames_.fail(DiagnosticKind::Type, range,
+                 fmt::format("{} does not fit `{}`", text, toString(*made->type)));
   return made;
 }
 
 Expr *BodyLowerer::lowerName(const surface::Name &name, Range range) {
-  const typing::Use *use = frame_->body().useOf(name);
+  const typing::Use *use = frames_.body().useOf(name);
   if (!use)
     return read(name.annotation, range);
   typing::Entity &entity = *use->entity;
 
-  if (!inFormula_ && isSubstitutedGlobal(entity, worker_.checker) && !frame_->isInside(entity)) {
-    Inlinee inlinee{makeFrame(entity, typeArgumentsOf(*use, range)), entity.decl->body,
+  if (!frames_.inFormula && isSubstitutedGlobal(entity, worker_.checker) &&
+      !frames_.current->isInside(entity)) {
+    Inlinee inlinee{frames_.makeFrame(entity, typeArgumentsOf(*use, range)), entity.decl->body,
                     entity.signature.type};
     return expandToValue(inlinee, {}, range);
   }
@@ -143,7 +142,7 @@ Expr *BodyLowerer::lowerAddressOf(const surface::AddressOf &address, Range range
   Expr *place = value(*address.place);
   if (!place)
     return nullptr;
-  const Type *type = typeOf(address);
+  const Type *type = frames_.typeOf(address);
   // A global array stands for a pointer to its elements, and there is no variable that holds it.
   if (type->element->isArray() && place->type->isPointer())
     return builder_.cast(place, type, range);
@@ -156,13 +155,13 @@ Expr *BodyLowerer::lowerUnary(const surface::Unary &unary, Range range) {
     Expr *operand = valueAs(*unary.operand, builder_.types.boolean());
     return builder_.unary(unary.op, operand, range);
   }
-  const Type *type = typeOf(unary);
+  const Type *type = frames_.typeOf(unary);
   Expr *operand = valueAs(*unary.operand, type);
   if (unary.op != Operator::Negate || !isUnsigned(type->scalar))
     return builder_.unary(unary.op, operand, range);
-  if (!inExtractedCode())
-    fail(DiagnosticKind::Type, range,
-         fmt::format("`{}` has no negative values; `0 -% x` wraps", toString(*type)));
+  if (!frames_.inExtractedCode())
+    frames_.fail(DiagnosticKind::Type, range,
+                 fmt::format("`{}` has no negative values; `0 -% x` wraps", toString(*type)));
   return builder_.binary(Operator::WrappingSubtract, builder_.integer(type, 0, range), operand,
                          range);
 }
@@ -183,52 +182,53 @@ static Operator extractedOperator(Operator op, const Type &type) {
 Expr *BodyLowerer::lowerBinary(const surface::Binary &binary, Range range) {
   if (isShortCircuit(binary.op))
     return lowerShortCircuit(binary, range);
-  const Type *type = typeOf(binary);
+  const Type *type = frames_.typeOf(binary);
   Expr *lhs = valueAs(*binary.lhs, type);
   Expr *rhs = nullptr;
   {
     Emitter::Hold hold(emitter_);
     hold(lhs);
-    rhs = isShift(binary.op)
-              ? builder_.cast(integer(*binary.rhs), scalar(Scalar::U32), at(binary.rhs->range))
-              : valueAs(*binary.rhs, type);
+    rhs = isShift(binary.op) ? builder_.cast(integer(*binary.rhs), scalar(Scalar::U32),
+                                             frames_.at(binary.rhs->range))
+                             : valueAs(*binary.rhs, type);
   }
   // Extracted code may have such a shift where it never runs.
   if (const auto *count = binary.rhs->dynCast<surface::Integer>();
-      count && isShift(binary.op) && !inFormula_ && !inExtractedCode() &&
+      count && isShift(binary.op) && !frames_.inFormula && !frames_.inExtractedCode() &&
       count->magnitude() >= widthOf(type->scalar))
-    fail(DiagnosticKind::Overflow, range,
-         fmt::format("`{}` can only be shifted by less than {}", toString(*type),
-                     widthOf(type->scalar)));
+    frames_.fail(DiagnosticKind::Overflow, range,
+                 fmt::format("`{}` can only be shifted by less than {}", toString(*type),
+                             widthOf(type->scalar)));
   if (type->kind == TypeKind::Scalar ||
       (binary.op != Operator::Equal && binary.op != Operator::NotEqual))
-    return builder_.binary(inExtractedCode() ? extractedOperator(binary.op, *type) : binary.op, lhs,
-                           rhs, range);
+    return builder_.binary(frames_.inExtractedCode() ? extractedOperator(binary.op, *type)
+                                                     : binary.op,
+                           lhs, rhs, range);
 
   // F* has no `==` on values that hold pointers, only on a pointer itself.
-  if (typing::Term *term = termAt(binary.annotation);
-      (term->kind == typing::TermKind::Pointer || !inExtractedCode()) &&
-      !worker_.erasedPointers.noteComparison(term, siteAt(range)))
+  if (typing::Term *term = frames_.termAt(binary.annotation);
+      (term->kind == typing::TermKind::Pointer || !frames_.inExtractedCode()) &&
+      !worker_.erasedPointers.noteComparison(term, frames_.siteAt(range)))
     refuseErasedComparison(range);
   if (type->isUnit())
     return builder_.boolean(binary.op == Operator::Equal, range);
-  if (!inFormula_ && !inExtractedCode())
+  if (!frames_.inFormula && !frames_.inExtractedCode())
     catalogue_.types.requireDefined(type, range);
   // Arrays are read where they lie, so the left is copied if computing the right could change it.
-  if (type->isArray() && containsCall(rhs) && !inFormula_)
+  if (type->isArray() && containsCall(rhs) && !frames_.inFormula)
     lhs = emitter_.copyToTemporary(lhs);
-  Expr *same = equal(lhs, rhs, range);
+  Expr *same = equality_.equal(lhs, rhs, range);
   return binary.op == Operator::Equal ? same : builder_.negation(same);
 }
 
 void BodyLowerer::refuseErasedComparison(Range range) {
-  fail(DiagnosticKind::Unsupported, range, std::string(erasedComparison));
+  frames_.fail(DiagnosticKind::Unsupported, range, std::string(erasedComparison));
 }
 
 Expr *BodyLowerer::lowerShortCircuit(const surface::Binary &binary, Range range) {
   const Type *boolean = builder_.types.boolean();
   Expr *lhs = valueAs(*binary.lhs, boolean);
-  if (inFormula_)
+  if (frames_.inFormula)
     return builder_.binary(binary.op, lhs, formula(*binary.rhs, boolean), range);
   const Guard rhs = guard(*binary.rhs);
   if (rhs.header.block.empty())
@@ -255,28 +255,29 @@ Expr *BodyLowerer::lowerShortCircuit(const surface::Binary &binary, Range range)
 
 Expr *BodyLowerer::lowerIndex(const Source &base, const Source *index, Range range) {
   std::array<Expr *, 2> parts{};
-  operands({parts.data(), index ? size_t{2} : size_t{1}},
-           [&](size_t i) { return i == 0 ? pointer(base) : integer(*index); });
+  emitter_.inOrder({parts.data(), index ? size_t{2} : size_t{1}},
+                   [&](size_t i) { return i == 0 ? pointer(base) : integer(*index); });
   if (!parts[0]) {
-    discard(parts[1]);
+    converter_.discard(parts[1]);
     return nullptr;
   }
   if (parts[0]->type->element->kind == TypeKind::Any)
-    fail(DiagnosticKind::Type, range,
-         "an element of type `any` has no size; cast the pointer first");
+    frames_.fail(DiagnosticKind::Type, range,
+                 "an element of type `any` has no size; cast the pointer first");
   return index ? builder_.index(parts[0], parts[1], range) : builder_.deref(parts[0], range);
 }
 
 void BodyLowerer::lowerAssign(const surface::Assign &assign, Range range) {
   Expr *place = value(*assign.place);
   if (!place)
-    return discard(value(*assign.value));
+    return converter_.discard(value(*assign.value));
   if (!isPlace(place))
-    fail(DiagnosticKind::Type, assign.place->range, "this is a value, not a place in memory");
+    frames_.fail(DiagnosticKind::Type, assign.place->range,
+                 "this is a value, not a place in memory");
   Expr *root = rootOfPlace(place);
   if (root->kind == ExprKind::Index)
-    root->operands()[0] = writable(root->operand(0));
-  const Type *type = typeOf(assign);
+    root->operands()[0] = converter_.writable(root->operand(0));
+  const Type *type = frames_.typeOf(assign);
   catalogue_.types.requireDefined(type, range);
   // Extracted code may assign a global that is not `mutable`.
   if (root->kind == ExprKind::Global && !type->isArray())

@@ -13,7 +13,7 @@ using surface::ClauseKind;
 Expr *BodyLowerer::formula(const Source &source, const Type *type) {
   if (type->isUnit())
     return nullptr;
-  const llvm::SaveAndRestore inside(inFormula_, true);
+  const llvm::SaveAndRestore inside(frames_.inFormula, true);
   return asFormula(emitter_.nested([&] {
                              into(source, {Destination::Kind::Return, type});
                            })
@@ -30,15 +30,17 @@ Expr *BodyLowerer::asFormula(Block block, const Type *type) {
       result = builder_.expr(ExprKind::Conditional, type, last.range,
                              {branch.condition, asFormula(branch.body, type), result});
   } else {
-    result = last.kind == StmtKind::Return ? last.as<Return>().value : undefined(type, last.range);
+    result = last.kind == StmtKind::Return ? last.as<Return>().value
+                                           : converter_.undefined(type, last.range);
   }
   if (block.size() > limits::nesting)
-    fail(DiagnosticKind::Limit, last.range,
-         fmt::format("a formula has at most {} `let`s", limits::nesting));
+    frames_.fail(DiagnosticKind::Limit, last.range,
+                 fmt::format("a formula has at most {} `let`s", limits::nesting));
   for (Stmt *statement : llvm::reverse(block.drop_back())) {
     const auto *declare = statement->dynCast<Declare>();
     if (!declare || !declare->value)
-      fail(DiagnosticKind::Contract, statement->range, "a formula must be a pure expression");
+      frames_.fail(DiagnosticKind::Contract, statement->range,
+                   "a formula must be a pure expression");
     result = builder_.expr(ExprKind::Bind, type, statement->range, {declare->value, result});
     result->local = declare->local;
   }
@@ -50,8 +52,8 @@ Expr *BodyLowerer::lowerPredicate(const surface::Call &call, Builtin builtin, Ra
   const Source &first = *call.arguments.front();
   if (builtin == Builtin::Old) {
     // What `old` gives of an array is its elements, and not where they are.
-    const Type *type = typeOf(call);
-    Expr *operand = arrayOperand(formula(first, type));
+    const Type *type = frames_.typeOf(call);
+    Expr *operand = converter_.arrayOperand(formula(first, type));
     return operand ? builder_.expr(ExprKind::Old, type, range, {operand}) : nullptr;
   }
   llvm::SmallVector<Expr *, 4> parts;
@@ -75,7 +77,7 @@ Expr *BodyLowerer::lowerPredicate(const surface::Call &call, Builtin builtin, Ra
 }
 
 Expr *BodyLowerer::lowerLocation(const Source &source) {
-  const Range range = at(source.range);
+  const Range range = frames_.at(source.range);
   if (const auto *span = source.dynCast<surface::Span>()) {
     const auto parts = bufferOperands({span->base, span->start, span->length}, "pii");
     return parts.empty() ? nullptr
@@ -97,9 +99,10 @@ Expr *BodyLowerer::lowerQuantifier(const surface::Quantifier &quantifier, Range 
   const Type *boolean = builder_.types.boolean();
   Expr *from = valueAs(*quantifier.from, integer);
   Expr *to = valueAs(*quantifier.to, integer);
-  const LocalId variable = function_.addLocal(
-      {.name = quantifier.variable.name, .type = integer, .range = at(quantifier.variable.range)});
-  bindingOf(quantifier.annotation) = bound(variable);
+  const LocalId variable = function_.addLocal({.name = quantifier.variable.name,
+                                               .type = integer,
+                                               .range = frames_.at(quantifier.variable.range)});
+  frames_.bindingOf(quantifier.annotation) = bound(variable);
   Expr *made = builder_.expr(quantifier.universal ? ExprKind::Forall : ExprKind::Exists, boolean,
                              range, {from, to, formula(*quantifier.body, boolean)});
   made->local = variable;
@@ -107,11 +110,11 @@ Expr *BodyLowerer::lowerQuantifier(const surface::Quantifier &quantifier, Range 
 }
 
 Contract BodyLowerer::lowerClauses(llvm::ArrayRef<const surface::Clause *> clauses) {
-  const llvm::SaveAndRestore inside(inFormula_, true);
+  const llvm::SaveAndRestore inside(frames_.inFormula, true);
   Contract contract;
   std::array<llvm::SmallVector<Clause, 4>, static_cast<size_t>(ClauseKind::Invariant) + 1> byKind;
   for (const surface::Clause *clause : clauses) {
-    const Range range = at(clause->range);
+    const Range range = frames_.at(clause->range);
     if (clause->kind == ClauseKind::Modifies && !contract.modifiesClause)
       contract.modifiesClause = range;
     if (clause->kind == ClauseKind::Separate)
@@ -122,7 +125,8 @@ Contract BodyLowerer::lowerClauses(llvm::ArrayRef<const surface::Clause *> claus
         lowered = formula(
             *operand, scalar(clause->kind == ClauseKind::Decreases ? Scalar::Int : Scalar::Bool));
       else if (!emitter_.nested([&] { lowered = lowerLocation(*operand); }).block.empty())
-        fail(DiagnosticKind::Contract, operand->range, "a location cannot declare variables");
+        frames_.fail(DiagnosticKind::Contract, operand->range,
+                     "a location cannot declare variables");
       if (lowered)
         byKind[static_cast<size_t>(clause->kind)].push_back({lowered, range});
     }

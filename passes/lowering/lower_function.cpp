@@ -1,6 +1,5 @@
 // Whole functions: declared ones, initialisers, and those lifted out of a body.
 #include "ast/core/walk.h"
-#include "ast/support/limits.h"
 #include "passes/link/ifdef.h"
 #include "passes/lowering/body_lowerer.h"
 
@@ -13,10 +12,10 @@ using namespace core;
 void BodyLowerer::lower(const Instance &instance) {
   try {
     if (!instance.entity)
-      return lowerEquality(instance);
+      return equality_.define(instance);
     worker_.checker.bodyOf(*instance.entity);
-    Frame frame = makeFrame(*instance.entity, instance.typeArguments);
-    frame_ = &frame;
+    Frame frame = frames_.makeFrame(*instance.entity, instance.typeArguments);
+    frames_.current = &frame;
     return instance.global ? lowerInitializer(instance) : lowerDeclared(instance);
   } catch (const Failure &) {
     function_.kind = FunctionKind::External;
@@ -32,7 +31,7 @@ void BodyLowerer::lowerDeclared(const Instance &instance) {
   function_.locals.reserve(entity.body.locals.size());
   declareSignature(instance.parameters, instance.result, entity.decl->nameRange);
   if (!instance.result->isUnit())
-    frame_->bindings[instance.parameters.size()] = bound(function_.resultId());
+    frames_.current->bindings[instance.parameters.size()] = bound(function_.resultId());
   if (entity.body.failed)
     throw Failure();
 
@@ -70,7 +69,7 @@ void BodyLowerer::lowerInitializer(const Instance &instance) {
             if (!initial)
               return emitter_.emit(Return{body->range, builder_.boolean(true, body->range)});
             // A global array is a static buffer.
-            initial = arrayOperand(initial);
+            initial = converter_.arrayOperand(initial);
             const bool repeats = initial->kind == ExprKind::ArrayRepeat;
             Expr *buffer = allocate(
                 type, Storage::Static, repeats ? initial->operand(0) : nullptr,
@@ -86,10 +85,10 @@ void BodyLowerer::declareSignature(Types parameters, const Type *result, Range r
   for (uint32_t i = 0; i < parameters.size(); ++i) {
     if (parameters[i]->isUnit())
       continue;
-    const typing::Local &source = frame_->body().locals[frame_->firstLocal + i];
+    const typing::Local &source = frames_.body().locals[frames_.current->firstLocal + i];
     const Symbol name = source.name == catalogue_.environment.wildcardName ? Symbol() : source.name;
-    frame_->bindings[i] =
-        bound(function_.addLocal({.name = name, .type = parameters[i], .range = at(source.range)}));
+    frames_.current->bindings[i] = bound(function_.addLocal(
+        {.name = name, .type = parameters[i], .range = frames_.at(source.range)}));
   }
   function_.parameterCount = static_cast<uint32_t>(function_.locals.size());
   function_.addLocal(
@@ -104,13 +103,14 @@ void BodyLowerer::lowerBody(const Source &body) {
       emitter_
           .nested([&] {
             // Extracted code may assign a parameter, and the core does not.
-            for (uint32_t i = 0; i < frame_->bindings.size(); ++i) {
-              const typing::Local &source = frame_->body().locals[frame_->firstLocal + i];
+            for (uint32_t i = 0; i < frames_.current->bindings.size(); ++i) {
+              const typing::Local &source = frames_.body().locals[frames_.current->firstLocal + i];
               if (!source.isParameter)
                 break;
-              if (source.isMutable && frame_->bindings[i].kind == Binding::Kind::Local)
-                bindVariable(frame_->firstLocal + i,
-                             emitter_.read(frame_->bindings[i].local, source.range), source.range);
+              if (source.isMutable && frames_.current->bindings[i].kind == Binding::Kind::Local)
+                bindVariable(frames_.current->firstLocal + i,
+                             emitter_.read(frames_.current->bindings[i].local, source.range),
+                             source.range);
             }
             into(body, {.kind = Destination::Kind::Return,
                         .type = function_.result().type,
@@ -119,35 +119,13 @@ void BodyLowerer::lowerBody(const Source &body) {
           .block;
 }
 
-Frame BodyLowerer::makeFrame(const typing::Entity &entity, Types typeArguments) {
-  return {.entity = &entity,
-          .typeArguments = typeArguments,
-          .bindings = worker_.workspace.terms.arena.array<Binding>(entity.body.locals.size())};
-}
-
-Frame BodyLowerer::makeFrame(const surface::Lambda &lambda, Frame &enclosing) {
-  const typing::LambdaInfo &info = enclosing.body().lambdas[lambda.annotation];
-  Frame frame = enclosing;
-  frame.enclosing = &enclosing;
-  frame.firstLocal = info.firstLocal;
-  frame.bindings = worker_.workspace.terms.arena.array<Binding>(info.endLocal - info.firstLocal);
-  return frame;
-}
-
-Binding &BodyLowerer::bindingOf(uint32_t local) {
-  Frame *frame = frame_;
-  while (local < frame->firstLocal)
-    frame = frame->enclosing;
-  return frame->bindings[local - frame->firstLocal];
-}
-
 Expr *BodyLowerer::read(uint32_t local, Range range) {
-  Binding &binding = bindingOf(local);
+  Binding &binding = frames_.bindingOf(local);
   switch (binding.kind) {
   case Binding::Kind::Erased: return nullptr;
   case Binding::Kind::Closure:
     if (!binding.constant) {
-      const llvm::SaveAndRestore written(frame_, binding.frame);
+      const llvm::SaveAndRestore written(frames_.current, binding.frame);
       binding.constant = value(*binding.callee);
     }
     [[fallthrough]];
@@ -155,34 +133,35 @@ Expr *BodyLowerer::read(uint32_t local, Range range) {
   case Binding::Kind::Local: break;
   }
   if (binding.owner != &function_) {
-    const std::string_view name = frame_->body().locals[local].name.view();
-    fail(DiagnosticKind::Unsupported, range,
-         function_.kind == FunctionKind::Initializer
-             ? fmt::format("an `ibuf` is computed at compile time, so it cannot depend on `{}`",
-                           name)
-             : fmt::format(
-                   "this `fun` becomes a C function, so it cannot capture `{}`; pass it as a "
-                   "parameter, or mark the function that receives the `fun` as `@substitute`",
-                   name));
+    const std::string_view name = frames_.body().locals[local].name.view();
+    frames_.fail(
+        DiagnosticKind::Unsupported, range,
+        function_.kind == FunctionKind::Initializer
+            ? fmt::format("an `ibuf` is computed at compile time, so it cannot depend on `{}`",
+                          name)
+            : fmt::format(
+                  "this `fun` becomes a C function, so it cannot capture `{}`; pass it as a "
+                  "parameter, or mark the function that receives the `fun` as `@substitute`",
+                  name));
   }
-  return ifdef::guarded(builder_, inFormula_ ? nullptr : binding.constant,
+  return ifdef::guarded(builder_, frames_.inFormula ? nullptr : binding.constant,
                         emitter_.read(binding.local, range));
 }
 
 Expr *BodyLowerer::lift(const surface::Lambda &lambda) {
-  Frame &enclosing = *frame_;
-  const Range range = at(lambda.range);
+  Frame &enclosing = *frames_.current;
+  const Range range = frames_.at(lambda.range);
   typing::Term *term = enclosing.body().lambdas[lambda.annotation].type;
-  const Type *type = lowerType(term, range);
+  const Type *type = frames_.lowerType(term, range);
   llvm::SmallVector<const Type *, 4> parameters;
   for (typing::Term *parameter : term->parameters())
-    parameters.push_back(lowerType(parameter, range));
+    parameters.push_back(frames_.lowerType(parameter, range));
 
-  countSubstitutions(1, range, "copies of a `fun` are lifted out of this function");
+  frames_.countSubstitutions(1, range, "copies of a `fun` are lifted out of this function");
   auto lifted = std::make_unique<Function>();
   BodyLowerer inner(*this, *lifted);
-  Frame frame = makeFrame(lambda, enclosing);
-  inner.frame_ = &frame;
+  Frame frame = frames_.makeFrame(lambda, enclosing);
+  const llvm::SaveAndRestore inside(frames_.current, &frame);
   inner.declareSignature(parameters, type->element, range);
   inner.lowerBody(*lambda.body);
   return addressOf({.parameters = parameters,
@@ -193,7 +172,7 @@ Expr *BodyLowerer::lift(const surface::Lambda &lambda) {
 
 // A table of literals stays where it is written. Any other becomes a global, which is then folded.
 Expr *BodyLowerer::lowerTable(const surface::List &list, const Type *type) {
-  const Range range = at(list.range);
+  const Range range = frames_.at(list.range);
   auto computation = std::make_unique<Function>();
   computation->kind = FunctionKind::Initializer;
   BodyLowerer inner(*this, *computation);
@@ -221,29 +200,6 @@ Function &BodyLowerer::addHelper(std::unique_ptr<Function> helper, std::string_v
   helper->nameRange = helper->range = range;
   return catalogue_.addHelper(std::move(helper), outermost_.function_,
                               fmt::format("{}{}", stem, outermost_.helpers_++));
-}
-
-void BodyLowerer::countSubstitutions(unsigned count, Range range, std::string_view what) {
-  outermost_.substitutions_ += count;
-  if (outermost_.substitutions_ > limits::substitutions)
-    fail(DiagnosticKind::Limit, range, fmt::format("more than {} {}", limits::substitutions, what));
-}
-
-const Type *BodyLowerer::lowerType(typing::Term *term, Range range) {
-  if (term->kind == typing::TermKind::Scalar)
-    return scalar(term->scalar);
-  return catalogue_.types.lower(term, frame_->typeArguments, at(range), worker_.workspace,
-                                &worker_.loweredTypes);
-}
-
-const Type *BodyLowerer::typeAt(uint32_t slot, Range range) {
-  return slot < scalarCount ? scalar(static_cast<Scalar>(slot))
-                            : lowerType(frame_->body().types[slot - scalarCount], range);
-}
-
-void BodyLowerer::fail(DiagnosticKind kind, Range range, std::string message) {
-  catalogue_.environment.diagnostics.error(kind, at(range), std::move(message));
-  throw Failure();
 }
 
 } // namespace kc::lowering

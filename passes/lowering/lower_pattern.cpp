@@ -14,36 +14,37 @@ static llvm::ArrayRef<const Expr *> view(llvm::ArrayRef<Expr *> subject) {
 
 void BodyLowerer::lowerLet(const surface::Let &let) {
   const Pattern &pattern = *let.pattern;
-  const Range range = at(let.range);
+  const Range range = frames_.at(let.range);
   if (pattern.kind == PatternKind::Wildcard)
-    return inFormula_ || closureOf(*let.value) ? void() : into(*let.value, {});
+    return frames_.inFormula || closureOf(*let.value) ? void() : into(*let.value, {});
   if (pattern.kind == PatternKind::Variable) {
-    const typing::Local &source = frame_->body().locals[pattern.annotation];
+    const typing::Local &source = frames_.body().locals[pattern.annotation];
     if (!source.isMutable)
       if (const std::optional<Binding> closure = closureOf(*let.value)) {
-        bindingOf(pattern.annotation) = *closure;
+        frames_.bindingOf(pattern.annotation) = *closure;
         return;
       }
     const size_t firstFresh = function_.locals.size();
     return bindVariable(pattern.annotation, value(*let.value), range, firstFresh);
   }
   const Subject subject = lowerSubject(*let.value, let.pattern);
-  Expr *matches = TypedBody::flagged(let) || inFormula_ ? nullptr : test(pattern, view(subject));
+  Expr *matches =
+      TypedBody::flagged(let) || frames_.inFormula ? nullptr : test(pattern, view(subject));
   if (matches)
     emitChoice(Alternative{{{}, builder_.negation(matches)}, abortUnmatched(range)}, {}, {}, range);
   bindPattern(pattern, view(subject));
 }
 
 void BodyLowerer::bindVariable(uint32_t local, Expr *value, Range range, size_t firstFresh) {
-  const typing::Local &source = frame_->body().locals[local];
-  const Type *type = lowerType(source.type, range);
-  value = convert(value, type, range);
-  Binding &binding = bindingOf(local);
+  const typing::Local &source = frames_.body().locals[local];
+  const Type *type = frames_.lowerType(source.type, range);
+  value = converter_.convert(value, type, range);
+  Binding &binding = frames_.bindingOf(local);
   if (!value) {
     binding = {};
     return;
   }
-  catalogue_.types.requireDefined(type, at(source.range));
+  catalogue_.types.requireDefined(type, frames_.at(source.range));
   // The preprocessor cannot test a variable, so each use repeats what it can test of the value.
   const Expr *leading = source.isMutable ? nullptr : repeatableCondition(*value);
   if (leading == value) {
@@ -60,21 +61,22 @@ void BodyLowerer::bindVariable(uint32_t local, Expr *value, Range range, size_t 
     if (made.name.empty() && sameInC && (made.isMutable || !source.isMutable)) {
       made.name = source.name;
       made.type = type;
-      made.range = at(source.range);
+      made.range = frames_.at(source.range);
       binding = bound(value->local);
       return;
     }
   }
   binding = bound(function_.addLocal({.name = source.name,
                                       .type = type,
-                                      .range = at(source.range),
+                                      .range = frames_.at(source.range),
                                       .isMutable = source.isMutable}));
   binding.constant = leading;
-  emitter_.declare(binding.local, inFormula_ ? arrayOperand(value) : value, range);
+  emitter_.declare(binding.local, frames_.inFormula ? converter_.arrayOperand(value) : value,
+                   range);
 }
 
 void BodyLowerer::lowerMatch(const surface::Match &match, const Destination &destination) {
-  const Range range = at(match.range);
+  const Range range = frames_.at(match.range);
   llvm::SmallVector<const Pattern *, 8> patterns;
   for (const surface::Arm &arm : match.arms)
     patterns.push_back(arm.pattern);
@@ -104,7 +106,7 @@ BodyLowerer::Subject BodyLowerer::lowerSubject(const Source &source,
                                                llvm::ArrayRef<const Pattern *> patterns) {
   const auto takesApart = [&](const Pattern *pattern) {
     return pattern->kind != PatternKind::Variable ||
-           frame_->body().locals[pattern->annotation].uses == 0;
+           frames_.body().locals[pattern->annotation].uses == 0;
   };
   const auto *tuple = source.dynCast<surface::Tuple>();
   if (!tuple || !llvm::all_of(patterns, takesApart)) {
@@ -114,10 +116,11 @@ BodyLowerer::Subject BodyLowerer::lowerSubject(const Source &source,
   }
   Subject parts;
   for (const Source *part : tuple->parts) {
-    typing::Term *term = typing::resolved(termAt(tuple->annotation)->arguments[parts.size()]);
+    typing::Term *term =
+        typing::resolved(frames_.termAt(tuple->annotation)->arguments[parts.size()]);
     // A global array would otherwise be held by its address.
     Expr *component = term->kind == typing::TermKind::Array
-                          ? valueAs(*part, lowerType(term, part->range))
+                          ? valueAs(*part, frames_.lowerType(term, part->range))
                           : value(*part);
     parts.push_back(component ? emitter_.stabilise(component) : nullptr);
   }
@@ -125,7 +128,7 @@ BodyLowerer::Subject BodyLowerer::lowerSubject(const Source &source,
 }
 
 uint32_t BodyLowerer::caseOf(uint32_t typeSlot, Symbol constructor) const {
-  const typing::Entity &variant = *termAt(typeSlot)->entity;
+  const typing::Entity &variant = *frames_.termAt(typeSlot)->entity;
   return *catalogue_.environment.findMember(variant, constructor);
 }
 
@@ -147,14 +150,14 @@ void BodyLowerer::forEachPart(const Pattern &pattern, llvm::ArrayRef<const Expr 
     else if (pattern.kind == PatternKind::Tuple)
       field = catalogue_.environment.componentName(i);
     else
-      field = termAt(pattern.annotation)->entity->decl->cases[caseIndex].fields[i].name;
-    Expr *whole = subject.front() ? unbox(builder_.clone(subject.front())) : nullptr;
-    visit(part, project(whole, caseIndex, field, at(part.range)));
+      field = frames_.termAt(pattern.annotation)->entity->decl->cases[caseIndex].fields[i].name;
+    Expr *whole = subject.front() ? unbox(builder_.clone(subject.front()), builder_) : nullptr;
+    visit(part, project(whole, caseIndex, field, frames_.at(part.range)));
   }
 }
 
 Expr *BodyLowerer::test(const Pattern &pattern, llvm::ArrayRef<const Expr *> subject) {
-  const Range range = at(pattern.range);
+  const Range range = frames_.at(pattern.range);
   const Expr *whole = subject.front();
   if (pattern.kind == PatternKind::Literal) {
     if (!whole && pattern.literal->kind == surface::ExprKind::Null)
@@ -169,7 +172,9 @@ Expr *BodyLowerer::test(const Pattern &pattern, llvm::ArrayRef<const Expr *> sub
   }
   Expr *all = nullptr;
   if (pattern.kind == PatternKind::Construct && whole) {
-    Expr *variant = unbox(convert(builder_.clone(whole), typeAt(pattern.annotation, range), range));
+    Expr *variant = unbox(
+        converter_.convert(builder_.clone(whole), frames_.typeAt(pattern.annotation, range), range),
+        builder_);
     // A union has no tag, so its first pattern says which case it is read as.
     const DataType &data = *variant->type->data;
     if (data.cases.size() > 1 && !data.attributes.has(AttributeKind::Union))
@@ -187,9 +192,9 @@ void BodyLowerer::bindPattern(const Pattern &pattern, llvm::ArrayRef<const Expr 
     return forEachPart(pattern, subject, [&](const Pattern &part, const Expr *component) {
       bindPattern(part, component);
     });
-  if (frame_->body().locals[pattern.annotation].uses != 0)
+  if (frames_.body().locals[pattern.annotation].uses != 0)
     bindVariable(pattern.annotation, subject.front() ? builder_.clone(subject.front()) : nullptr,
-                 at(pattern.range));
+                 frames_.at(pattern.range));
 }
 
 } // namespace kc::lowering

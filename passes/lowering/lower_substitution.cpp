@@ -49,17 +49,17 @@ std::optional<Binding> BodyLowerer::closureOf(const Source &source) {
   case surface::ExprKind::Cast: return closureOf(*source.as<surface::Cast>().operand);
   case surface::ExprKind::Lambda: break;
   case surface::ExprKind::Name:
-    if (const typing::Use *use = frame_->body().useOf(source.as<surface::Name>())) {
+    if (const typing::Use *use = frames_.body().useOf(source.as<surface::Name>())) {
       if (use->entity && use->entity->is(surface::DeclKind::Function) &&
           use->entity->has(AttributeKind::Substitute))
         break;
-    } else if (bindingOf(source.annotation).kind == Binding::Kind::Closure) {
-      return bindingOf(source.annotation);
+    } else if (frames_.bindingOf(source.annotation).kind == Binding::Kind::Closure) {
+      return frames_.bindingOf(source.annotation);
     }
     return std::nullopt;
   default: return std::nullopt;
   }
-  return Binding{.kind = Binding::Kind::Closure, .callee = &source, .frame = frame_};
+  return Binding{.kind = Binding::Kind::Closure, .callee = &source, .frame = frames_.current};
 }
 
 // Outside tail position, a body with `return` reads better and is easier to prove as a call. So it
@@ -67,16 +67,16 @@ std::optional<Binding> BodyLowerer::closureOf(const Source &source) {
 // frame.
 std::optional<BodyLowerer::Inlinee> BodyLowerer::inlineeOf(const surface::Call &call,
                                                            bool inTailPosition) {
-  if (inFormula_)
+  if (frames_.inFormula)
     return std::nullopt;
   const Binding callee =
-      closureOf(*call.callee).value_or(Binding{.callee = call.callee, .frame = frame_});
+      closureOf(*call.callee).value_or(Binding{.callee = call.callee, .frame = frames_.current});
   if (const typing::LambdaInfo *info = callee.lambda()) {
     const auto &lambda = callee.callee->as<surface::Lambda>();
     if ((info->returnsEarly && !inTailPosition && !info->captures) ||
         lambda.parameters.size() != call.arguments.size())
       return std::nullopt;
-    return Inlinee{makeFrame(lambda, *callee.frame), lambda.body, info->type->result(),
+    return Inlinee{frames_.makeFrame(lambda, *callee.frame), lambda.body, info->type->result(),
                    info->returnsEarly};
   }
 
@@ -99,12 +99,12 @@ std::optional<BodyLowerer::Inlinee> BodyLowerer::inlineeOf(const surface::Call &
     throw Failure();
   const bool staysCall = body.returnsEarly && !inTailPosition && !body.addressesFrame &&
                          llvm::none_of(call.arguments, captures);
-  if (staysCall || frame_->isInside(entity) ||
+  if (staysCall || frames_.current->isInside(entity) ||
       entity.decl->parameters.size() != call.arguments.size())
     return std::nullopt;
-  const llvm::SaveAndRestore written(frame_, callee.frame);
+  const llvm::SaveAndRestore written(frames_.current, callee.frame);
   keepContract(*use, call.range);
-  return Inlinee{makeFrame(entity, typeArgumentsOf(*use, call.range)), entity.decl->body,
+  return Inlinee{frames_.makeFrame(entity, typeArgumentsOf(*use, call.range)), entity.decl->body,
                  entity.signature.type->result(), body.returnsEarly};
 }
 
@@ -131,16 +131,16 @@ void BodyLowerer::keepContract(const typing::Use &use, Range range) {
 
 void BodyLowerer::expand(Inlinee &inlinee, surface::Exprs arguments, Range range,
                          llvm::function_ref<void()> lowerBody) {
-  countSubstitutions(1, range, "calls are substituted into this function");
+  frames_.countSubstitutions(1, range, "calls are substituted into this function");
   Frame &frame = inlinee.frame;
   if (!frame.enclosing) {
-    frame.caller = frame_;
+    frame.caller = frames_.current;
     if (frame.entity->module->builtIn)
       frame.borrowedRange = range;
   }
   for (uint32_t i = 0; i < arguments.size(); ++i)
     bindArgument(inlinee, i, *arguments[i]);
-  const llvm::SaveAndRestore inside(frame_, &frame);
+  const llvm::SaveAndRestore inside(frames_.current, &frame);
   if (!frame.enclosing)
     for (const surface::Clause *clause : frame.entity->clauses())
       if (clause->kind == surface::ClauseKind::Requires)
@@ -151,11 +151,11 @@ void BodyLowerer::expand(Inlinee &inlinee, surface::Exprs arguments, Range range
 Expr *BodyLowerer::expandToValue(Inlinee &inlinee, surface::Exprs arguments, Range range) {
   Expr *result = nullptr;
   expand(inlinee, arguments, range, [&] {
-    const Type *type = lowerType(inlinee.result, range);
+    const Type *type = frames_.lowerType(inlinee.result, range);
     result = inlinee.returnsEarly ? lowerReturningBody(*inlinee.body, type, range)
                                   : valueAs(*inlinee.body, type);
   });
-  return asValue(result);
+  return converter_.asValue(result);
 }
 
 Expr *BodyLowerer::lowerReturningBody(const Source &body, const Type *type, Range range) {
@@ -167,9 +167,11 @@ Expr *BodyLowerer::lowerReturningBody(const Source &body, const Type *type, Rang
   const auto removed =
       removeReturns(built.block, 2 * limits::nesting - depth_, function_, builder_);
   if (!removed)
-    fail(DiagnosticKind::Limit, range, "this nests too deeply once its calls are substituted");
+    frames_.fail(DiagnosticKind::Limit, range,
+                 "this nests too deeply once its calls are substituted");
   if (!type->isUnit())
-    emitter_.emit(Declare{range, result, removed->hasFlag ? undefined(type, range) : nullptr});
+    emitter_.emit(
+        Declare{range, result, removed->hasFlag ? converter_.undefined(type, range) : nullptr});
   emitter_.splice({removed->block});
   return type->isUnit() ? nullptr : emitter_.read(result, range);
 }
@@ -185,8 +187,9 @@ void BodyLowerer::bindArgument(Inlinee &inlinee, uint32_t position, const Source
   }
   const size_t firstFresh = function_.locals.size();
   Expr *given = value(argument);
-  const llvm::SaveAndRestore inside(frame_, &frame);
-  given = convert(given, lowerType(parameter.type, argument.range), argument.range);
+  const llvm::SaveAndRestore inside(frames_.current, &frame);
+  given =
+      converter_.convert(given, frames_.lowerType(parameter.type, argument.range), argument.range);
   if (!given)
     return;
 

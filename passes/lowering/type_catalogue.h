@@ -1,7 +1,7 @@
 // Gives each term its core type, and makes each data type's instances as they are first needed.
 #pragma once
 
-#include "ast/core/program.h"
+#include "ast/core/builder.h"
 #include "passes/lowering/phantoms.h"
 
 #include <map>
@@ -89,6 +89,11 @@ private:
 
 /// The data type behind a value of a `@boxed` type; null for any other.
 const core::Type *boxedType(const core::Type *type);
+
+/// The data that a `@boxed` value points to; any other value itself.
+inline core::Expr *unbox(core::Expr *value, core::Builder &builder) {
+  return value && boxedType(value->type) ? builder.deref(value, value->range) : value;
+}
 
 /// An order that is the same on every run. Data types hold their declaration's ordinal as their id.
 std::strong_ordering compareTypes(Types a, Types b);

@@ -1,6 +1,7 @@
-// The implicit conversions, and `as`.
+#include "passes/lowering/converter.h"
+
 #include "ast/core/walk.h"
-#include "passes/lowering/body_lowerer.h"
+#include "ast/support/limits.h"
 #include "passes/typing/unify.h"
 
 namespace kc::lowering {
@@ -25,7 +26,25 @@ static bool fitsPointer(const Type *type) {
   return type->is(Scalar::USize) || (type->isInteger() && widthOf(type->scalar) <= 32);
 }
 
-Expr *BodyLowerer::undefined(const Type *type, Range range) {
+static bool isListable(const Type *array) {
+  uint64_t elements = 1;
+  for (; array->isArray() && elements <= limits::listedElements; array = array->element)
+    elements *= array->length;
+  return elements <= limits::listedElements;
+}
+
+void Converter::discard(Expr *value) {
+  if (!value || value->operandCount + static_cast<unsigned>(value->isCall()) == 0 ||
+      frames_.inFormula)
+    return;
+  if (!isArrayLiteral(value))
+    return emitter_.emit(
+        Evaluate{value->range, value->type->isArray() ? emitter_.decay(value) : value});
+  for (Expr *element : value->operands())
+    discard(element);
+}
+
+Expr *Converter::undefined(const Type *type, Range range) {
   if (type->isUnit())
     return nullptr;
   if (type->isArray())
@@ -33,29 +52,29 @@ Expr *BodyLowerer::undefined(const Type *type, Range range) {
   return builder_.expr(ExprKind::Undefined, type, range);
 }
 
-Expr *BodyLowerer::writable(Expr *pointer) {
+Expr *Converter::writable(Expr *pointer) {
   if (!pointer || isWritable(pointer->type->pointer))
     return pointer;
   return builder_.cast(pointer, builder_.types.pointer(PointerKind::Buffer, pointer->type->element),
                        pointer->range);
 }
 
-Expr *BodyLowerer::pointerToArray(Expr *elements, const Type *array) {
+Expr *Converter::pointerToArray(Expr *elements, const Type *array) {
   return builder_.cast(elements, builder_.types.pointer(elements->type->pointer, array),
                        elements->range);
 }
 
-Expr *BodyLowerer::asValue(Expr *value) {
+Expr *Converter::asValue(Expr *value) {
   // To F*, an array in a record is a pointer, so there it stays where it is.
-  const bool couldBeWritten =
-      value && !inFormula_ && !inExtractedCode() && isPlace(value) && holdsArray(value->type);
+  const bool couldBeWritten = value && !frames_.inFormula && !frames_.inExtractedCode() &&
+                              isPlace(value) && holdsArray(value->type);
   return couldBeWritten ? emitter_.stabilise(value) : value;
 }
 
-Expr *BodyLowerer::convert(Expr *value, const Type *type, Range range) {
+Expr *Converter::convert(Expr *value, const Type *type, Range range) {
   if (value && value->type == type)
     return value;
-  range = at(range);
+  range = frames_.at(range);
   if (type->isUnit()) {
     discard(value);
     return nullptr;
@@ -64,7 +83,7 @@ Expr *BodyLowerer::convert(Expr *value, const Type *type, Range range) {
     return undefined(type, range);
   if (value->kind == ExprKind::Null && isAddress(type))
     return builder_.expr(ExprKind::Null, type, value->range);
-  if (inFormula_ && value->type->isInteger() && type->isInteger())
+  if (frames_.inFormula && value->type->isInteger() && type->isInteger())
     return builder_.cast(value, type, range);
   if (value->type->isArray() && type->isPointer())
     value = emitter_.decay(value);
@@ -83,33 +102,34 @@ Expr *BodyLowerer::convert(Expr *value, const Type *type, Range range) {
 }
 
 // Typing lets `any` pass for every type; only some of them have a C conversion.
-Expr *BodyLowerer::convertOpaque(Expr *value, const Type *type, Range range) {
+Expr *Converter::convertOpaque(Expr *value, const Type *type, Range range) {
   const bool opaque = isOpaquePointer(value->type) || isOpaquePointer(type);
   const bool pointers = value->type->isPointer() && type->isPointer();
   const auto castable = [](const Type *each) { return isAddress(each) || isForeign(each); };
   const bool direct = pointers || (opaque && castable(value->type) && castable(type));
   if (!direct && !(opaque && (fitsPointer(value->type) || fitsPointer(type))))
-    fail(DiagnosticKind::Type, range,
-         fmt::format("`{}` cannot be converted to `{}`", toString(*value->type), toString(*type)));
+    frames_.fail(
+        DiagnosticKind::Type, range,
+        fmt::format("`{}` cannot be converted to `{}`", toString(*value->type), toString(*type)));
   checkReinterpretation(value->type, type, range);
   if (!direct)
-    value = builder_.cast(value, scalar(Scalar::USize), range);
+    value = builder_.cast(value, builder_.types.scalar(Scalar::USize), range);
   // A negative number has become a large address, on which the conversion to `cint` would abort.
   if (type->is(Scalar::Checked))
-    value = builder_.cast(value, scalar(Scalar::I32), range);
+    value = builder_.cast(value, builder_.types.scalar(Scalar::I32), range);
   return builder_.cast(value, type, range);
 }
 
-void BodyLowerer::checkReinterpretation(const Type *from, const Type *to, Range range) {
+void Converter::checkReinterpretation(const Type *from, const Type *to, Range range) {
   const bool pointers = from->isPointer() && to->isPointer();
   // A string is read-only, and any other value says nothing of who may write.
   const PointerKind held = from->kind == TypeKind::String ? PointerKind::ReadOnly : from->pointer;
   const bool forges = pointers ? forgesPointers(*from, *to, false, worker_.pointerKinds)
                                : to->isPointer() && !typing::converts(held, to->pointer);
-  if (forges && !inExtractedCode() && !frame_->entity->module->builtIn)
-    fail(DiagnosticKind::Immutable, range,
-         fmt::format("`{}` cannot be made from `{}`: they differ in who may write", toString(*to),
-                     toString(*from)));
+  if (forges && !frames_.inExtractedCode() && !frames_.current->entity->module->builtIn)
+    frames_.fail(DiagnosticKind::Immutable, range,
+                 fmt::format("`{}` cannot be made from `{}`: they differ in who may write",
+                             toString(*to), toString(*from)));
   if (forges && to->pointer == PointerKind::Immutable)
     worker_.reinterpreted.push_back(to);
   if (!pointers || from->element != to->element)
@@ -117,13 +137,11 @@ void BodyLowerer::checkReinterpretation(const Type *from, const Type *to, Range 
       worker_.reinterpreted.push_back(type->isPointer() ? type->element : type);
 }
 
-Expr *BodyLowerer::lowerCast(const surface::Cast &cast, Range range) {
-  const Type *type = typeOf(cast);
-  const bool extracted = inExtractedCode();
-  Expr *operand = value(*cast.operand);
+Expr *Converter::cast(Expr *operand, const Type *type, Range range) {
+  const bool extracted = frames_.inExtractedCode();
   if (!operand && !type->isUnit() && !isOpaquePointer(type) && !extracted)
-    fail(DiagnosticKind::Type, range,
-         fmt::format("`unit` cannot be converted to `{}`", toString(*type)));
+    frames_.fail(DiagnosticKind::Type, range,
+                 fmt::format("`unit` cannot be converted to `{}`", toString(*type)));
   if (!operand || operand->type == type || operand->kind == ExprKind::Undefined ||
       operand->kind == ExprKind::Null)
     return asValue(convert(operand, type, range));
@@ -141,15 +159,26 @@ Expr *BodyLowerer::lowerCast(const surface::Cast &cast, Range range) {
   const bool readsText = from->kind == TypeKind::String && type->isPointer() &&
                          (!isWritable(type->pointer) || extracted);
   const bool makesText = from->isPointer() && type->kind == TypeKind::String &&
-                         (extracted || frame_->entity->module->builtIn);
+                         (extracted || frames_.current->entity->module->builtIn);
   const bool toNumber = from->isPointer() && type->is(Scalar::USize);
   if (from->kind == TypeKind::String && type->isPointer() && !readsText)
-    fail(DiagnosticKind::Immutable, range, "a string may not be written; cast it to a `cbuf`");
+    frames_.fail(DiagnosticKind::Immutable, range,
+                 "a string may not be written; cast it to a `cbuf`");
   if (readsText || makesText || toNumber)
     checkReinterpretation(from, type, range);
   if (numbers || readsText || makesText || toNumber)
     return builder_.cast(operand, type, range);
   return convert(operand, type, range);
+}
+
+Expr *Converter::arrayOperand(Expr *value) {
+  if (!value || !value->type->isArray() || isArrayLiteral(value))
+    return value;
+  if (!isListable(value->type))
+    frames_.fail(DiagnosticKind::Limit, value->range,
+                 fmt::format("an array that is copied here has at most {} elements",
+                             limits::listedElements));
+  return emitter_.readElements(emitter_.decay(value), value->type);
 }
 
 } // namespace kc::lowering
