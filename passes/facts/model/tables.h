@@ -43,9 +43,10 @@ struct Stored {
 /// What a call passes for one of its callee's ways.
 struct Passed {
   Sources sources;
-  /// The callee's ways whose bytes it cannot reach in a source that they share, and those that
-  /// are as far into their source as it is.
+  /// Earlier ways of the callee that may be given the same buffer, but whose accesses do not meet
+  /// the accesses through this one.
   uint64_t otherRange = 0;
+  /// Earlier ways whose pointers are at the same offset in their buffers as this one.
   uint64_t sameOffset = 0;
 };
 

@@ -98,7 +98,7 @@ struct EntryPlace {
   const core::Type *type = nullptr;
 };
 
-/// One value at run time. In a loop, it is the value of the current turn.
+/// One value at run time. In a loop, it is the value of the current iteration.
 struct Atom {
   enum class Kind : uint8_t { Entry, Quotient, Minimum, Index, Opaque };
 

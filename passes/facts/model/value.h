@@ -45,7 +45,7 @@ struct Test {
 };
 
 struct Parts;
-struct Sweep;
+struct Iterations;
 
 /// The default is a value with no pointer in it, of which nothing else is known.
 struct Value {
@@ -62,7 +62,7 @@ struct Value {
   Source *identity = nullptr;
   /// Other than by a failed allocation.
   bool mayBeNull = false;
-  /// It may be from an earlier turn of a loop.
+  /// It may be from an earlier iteration of a loop.
   bool stale = false;
   /// `sources` mixes different variables or fields, so it is no ground for an error.
   bool vague = false;
@@ -132,8 +132,9 @@ enum class Certainty : uint8_t {
 /// Sets of ways are words.
 constexpr AnalysisLimit waysWithBits{64};
 
-/// An Origin, with all that the function does to it. Nothing here depends on the point in the
-/// function, and for an argument or global it is the summary that callers read.
+/// An Origin, with all that the function does to it. A *way* is a source that exists before the
+/// call, and so may alias another: Unknown, an argument or a global. Nothing here depends on the
+/// point in the function, and for an argument or global it is the summary that callers read.
 struct Source : Origin {
   static constexpr uint32_t noWay = UINT32_MAX;
   static constexpr int64_t anywhere = -1;
@@ -150,8 +151,8 @@ struct Source : Origin {
   const core::Type *pointerType = nullptr;
   /// For the result of a `realloc`, what it ended.
   Source *replaces = nullptr;
-  /// For an identity, a loop in whose turns the pointer is each of its sources at least once.
-  const Sweep *takesAllIn = nullptr;
+  /// For an identity, a loop in whose iterations the pointer is each of its sources at least once.
+  const Iterations *takesAllIn = nullptr;
   Window *window = nullptr;
 
   /// A record that is passed by value: no memory, only the parent of its pointers.

@@ -2,6 +2,8 @@
 #include "ast/core/walk.h"
 #include "passes/facts/walk/interpreter.h"
 
+#include <tuple>
+
 namespace kc::facts {
 
 using namespace core;
@@ -36,7 +38,7 @@ Value Interpreter::address(const Expr *place, bool isAccessed) {
   if (place->kind == ExprKind::Index) {
     Value pointer = evaluate(place->operand(0));
     const Term index = integer(place->operand(1));
-    if (isAccessed && !inFormula_)
+    if (isAccessed && !inFormula)
       annotations_.noteAccess(place->operand(0), pointer, index, 1);
     pointer.number = algebra.add(pointer.number, sizeOf(index, *place->type));
     return pointer;
@@ -54,7 +56,7 @@ Value Interpreter::address(const Expr *place, bool isAccessed) {
 }
 
 Value Interpreter::addressOf(const Expr *place) {
-  if (place->kind == ExprKind::Field && !place->type->isArray() && !inFormula_)
+  if (place->kind == ExprKind::Field && !place->type->isArray() && !inFormula)
     fields_.noteUnseenChange(*place->operand(0)->type, FieldWatcher::bitOf(place->member),
                              place->range);
   const Expr *root = rootOf(place);
@@ -67,19 +69,9 @@ Value Interpreter::addressOf(const Expr *place) {
   return memory.pointerTo(pointsTo.unknown());
 }
 
-Value Interpreter::narrowed(Value pointer, Term size, Window::Basis basis, Range range) {
-  if (!pointer.number.known()) {
-    const Span outer = limitOf(pointer) ? pointer.window->span : Span();
-    pointer.number = algebra.opaque({}, outer.start, algebra.subtract(outer.end, size));
-  }
-  pointer.window =
-      arena.make<Window>(Window{{pointer.number, algebra.add(pointer.number, size)}, basis, range});
-  return pointer;
-}
-
 Value Interpreter::movedBy(const Expr *arithmetic, const Value &pointer, Term index,
                            const Type &element) {
-  if (!inFormula_)
+  if (!inFormula)
     annotations_.noteOffset(arithmetic, pointer, index);
   return moved(pointer, sizeOf(index, element));
 }
@@ -89,7 +81,7 @@ Value Interpreter::slice(const Expr *expr) {
   const Value pointer = evaluate(expr->operand(0));
   const Value start = movedBy(expr, pointer, integer(expr->operand(1)), element);
   const Term size = sizeOf(integer(expr->operand(2)), element);
-  if (!inFormula_) {
+  if (!inFormula) {
     findings_.checkSlice(start, size, element, {expr->range});
     widenFootprint(start, {start.number, algebra.add(start.number, size)}, expr->range);
   }
@@ -98,7 +90,7 @@ Value Interpreter::slice(const Expr *expr) {
 
 /// The integers in a buffer are data. Following them would cost much and find nothing.
 bool Interpreter::isFollowed(const Expr *place, const Value &at) const {
-  if (place->type->kind != TypeKind::Scalar || place->kind != ExprKind::Index || inFormula_)
+  if (place->type->kind != TypeKind::Scalar || place->kind != ExprKind::Index || inFormula)
     return true;
   return at.window && at.window->span.start.is(0) &&
          at.window->span.end.is(layouts.sizeOf(*place->type));
@@ -106,16 +98,18 @@ bool Interpreter::isFollowed(const Expr *place, const Value &at) const {
 
 /// Whether the current loop runs through a small table in which each of the value's sources lies.
 bool Interpreter::takesAllSources(const Expr *place, const Value &at, const Value &value) {
-  constexpr AnalysisLimit mostTurns{8};
-  const Sweep *sweep = flow.sweeps;
-  if (!sweep || !sweep->first.isConstant() || !sweep->last.isConstant() ||
-      SignedBits{sweep->last.constant()} - sweep->first.constant() >= SignedBits{mostTurns})
+  constexpr AnalysisLimit mostIterations{8};
+  const Iterations *loop = flow.iterations;
+  if (!loop || !loop->first.isConstant() || !loop->last.isConstant() ||
+      SignedBits{loop->last.constant()} - loop->first.constant() >= SignedBits{mostIterations})
     return false;
   Sources taken;
-  for (int64_t turn = sweep->first.constant(); turn <= sweep->last.constant(); ++turn) {
-    Value cell = at;
-    cell.number = Sweep{sweep->index, turn, turn, nullptr}.atExtreme(at.number, algebra);
-    if (const Value held = memory.load(cell, *place->type, place); !held.vague)
+  for (int64_t iteration = loop->first.constant(); iteration <= loop->last.constant();
+       ++iteration) {
+    Value slot = at;
+    slot.number =
+        Iterations{loop->index, iteration, iteration, nullptr}.atExtreme(at.number, algebra);
+    if (const Value held = memory.load(slot, *place->type, place); !held.vague)
       taken = pointsTo.unite(taken, held.sources);
   }
   return taken == value.sources;
@@ -136,7 +130,7 @@ Value Interpreter::read(const Expr *place) {
         at.sources, [](const Source *holder) { return holder->isOwn() || holder->writesPointers; });
     value.identity = &pointsTo.identity(place->range, isNullable && value.mayBeNull);
     if (value.vague && function->contract.modifiesClause && takesAllSources(place, at, value))
-      value.identity->takesAllIn = arena.make<Sweep>(*flow.sweeps);
+      value.identity->takesAllIn = arena.make<Iterations>(*flow.iterations);
   }
   if (readsBufferField(place)) {
     DataType &record = *place->operand(0)->type->data;
@@ -150,7 +144,7 @@ Value Interpreter::read(const Expr *place) {
 }
 
 bool Interpreter::readsBufferField(const Expr *expr) const {
-  return expr->kind == ExprKind::Field && expr->type->isPointer() && !inFormula_ &&
+  return expr->kind == ExprKind::Field && expr->type->isPointer() && !inFormula &&
          layouts.describesBuffers(*expr->operand(0)->type);
 }
 
@@ -282,21 +276,39 @@ bool Interpreter::isPlainRepeat(const Value &at, Term size) {
 }
 
 void Interpreter::access(const Value &at, Term size, const Type &element, Use use, Range range) {
-  if (inFormula_)
+  if (inFormula)
     return;
   const bool isNews = !isPlainRepeat(at, size);
   if (isNews)
     findings_.checkAccess(at, size, element, {range});
   if (use.writes)
-    blame(at, false, {range},
-          flow.atMost(1, size)   ? Certainty::Always
-          : flow.atMost(size, 0) ? Certainty::Unseen
-                                 : Certainty::UnlessEmpty);
+    permissions_.blame(at, false, {range},
+                       flow.atMost(1, size)   ? Certainty::Always
+                       : flow.atMost(size, 0) ? Certainty::Unseen
+                                              : Certainty::UnlessEmpty);
   markUse(at.sources, use, range);
   if (!isNews || llvm::all_of(at.sources, [](const Source *source) { return source->isOwn(); }))
     return;
   widenFootprint(at, {at.number, algebra.add(at.number, size)}, range);
   noteReached(at, size);
+}
+
+/// What a run-time check of the formula reads.
+void Interpreter::noteReadsOf(const Expr *formula) {
+  if (formula->kind == ExprKind::Bind)
+    flow[formula->local] = evaluate(formula->operand(0));
+  for (const Expr *operand : formula->operands()) {
+    noteReadsOf(operand);
+    if (formula->kind == ExprKind::Call)
+      std::ignore = readDeeply(evaluate(operand), *operand->type);
+  }
+  if (formula->kind == ExprKind::Index ||
+      (formula->kind == ExprKind::Global && isInMemory(formula))) {
+    const Value at = address(formula, false);
+    markUse(at.sources, reading, formula->range);
+    widenFootprint(at, {at.number, algebra.add(at.number, layouts.sizeOf(*formula->type))},
+                   formula->range);
+  }
 }
 
 void Interpreter::markUse(Sources sources, Use use, Range range) {
@@ -338,12 +350,12 @@ void Interpreter::noteReached(const Value &at, Term size) {
   if (!end.known() || (isEmptyPerhaps && !flow.atMost(at.number, flow.status(*source).reached)))
     return;
   raiseReached(*source, end);
-  const Sweep *sweep = flow.sweeps;
-  if (!sweep || isEmptyPerhaps ||
-      (sweep->first.sameAs(sweep->index->lower()) && sweep->last.sameAs(sweep->index->upper())))
+  const Iterations *loop = flow.iterations;
+  if (!loop || isEmptyPerhaps ||
+      (loop->first.sameAs(loop->index->lower()) && loop->last.sameAs(loop->index->upper())))
     return;
-  if (const Term furthest = sweep->atExtreme(end, algebra); furthest.atEntry())
-    loops_.back()->reachedInSomeTurn.emplace_back(source, furthest);
+  if (const Term furthest = loop->atExtreme(end, algebra); furthest.atEntry())
+    loops_.back()->reachedInSomeIteration.emplace_back(source, furthest);
 }
 
 void Interpreter::raiseReached(const Source &way, Term end) {
@@ -353,34 +365,6 @@ void Interpreter::raiseReached(const Source &way, Term end) {
     return;
   status.reached = end;
   flow.setStatus(way, status);
-}
-
-/// A write or a free, which the statement or its callee does with that certainty. It is an error
-/// only if it is certain to change memory that the function may not.
-void Interpreter::blame(const Value &pointer, bool frees, const Site &site, Certainty certainty) {
-  const Sweep *turns = pointer.identity ? pointer.identity->takesAllIn : nullptr;
-  const bool takesEach = turns && flow.runsInAll(*turns);
-  if ((pointer.vague && !takesEach) || !flow.reachable)
-    return;
-  // Which source a pointer has may depend on the same condition as whether it is written.
-  const bool isChoice = !takesEach && (pointer.sources.size() > 1 || (frees && pointer.mayBeNull));
-  const Certainty here = !isUnconditional() ? Certainty::Sometimes
-                         : openLoops != 0   ? Certainty::UnlessEmpty
-                                            : Certainty::Always;
-  const auto isForbidden = [&](const Source *source) { return findings_.forbids(*source); };
-  const bool isSeen = certainty != Certainty::Unseen &&
-                      (!isChoice || std::min(here, certainty) == Certainty::Always ||
-                       (!pointer.mayBeNull && llvm::all_of(pointer.sources, isForbidden)));
-  for (Source *source : pointer.sources) {
-    Range &first = frees ? source->freedAt : source->writtenAt;
-    if (!first.known())
-      first = site.inCallee.known() ? site.inCallee : site.range;
-    if (!isSeen)
-      continue;
-    Certainty &known = frees ? source->freed : source->written;
-    known = std::max(known, isChoice ? Certainty::Sometimes : std::min(here, certainty));
-    findings_.checkPermission(*source, frees, site);
-  }
 }
 
 } // namespace kc::facts

@@ -71,8 +71,14 @@ void Annotations::noteReallocation(Reallocate &statement, const Value &pointer) 
 void Annotations::noteOffset(const Expr *arithmetic, const Value &pointer, Term index) {
   Flow &flow = walk_.flow;
   // Null has no elements to move over.
-  if (flow.reachable && !flow.atMost(1, index) && !flow.atMost(1, pointer.number) &&
-      !flow.isNotNull(pointer))
+  if (!flow.reachable || flow.atMost(1, index) || flow.atMost(1, pointer.number) ||
+      flow.isNotNull(pointer))
+    return;
+  // Where the index is 0, an extent that is above it is not empty.
+  const Source *source = pointer.mayBeNull ? nullptr : pointer.definite();
+  const Term bytes =
+      source && source->certainlyValid ? walk_.sizeOf(index, *source->element) : Term();
+  if (!bytes.known() || !flow.atMost(walk_.algebra.add(bytes, 1), source->window->span.end))
     offsets_.push_back(arithmetic);
 }
 

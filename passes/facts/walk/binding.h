@@ -8,6 +8,17 @@
 
 namespace kc::facts {
 
+/// The bytes of its source that a call may reach through one way.
+struct Reach {
+  Term start;
+  llvm::SmallVector<Term, 2> ends;
+  /// Counted from the pointer; certainly needed if positive.
+  Term demanded;
+  Sources stored;
+  /// RecursiveFootprints accounts for it.
+  bool isDeferred = false;
+};
+
 class Binding {
 public:
   /// In a recursive call the callee's summary is still growing. Only the parts that

@@ -1,5 +1,4 @@
 // Calls, which apply the callee's summary.
-#include "ast/core/formulas.h"
 #include "passes/facts/walk/binding.h"
 #include "passes/facts/walk/interpreter.h"
 
@@ -11,7 +10,7 @@ using namespace core;
 
 Value Interpreter::call(const Expr *expr) {
   const Function &callee = *expr->function;
-  if (inFormula_ || callee.kind == FunctionKind::Spec)
+  if (inFormula || callee.kind == FunctionKind::Spec)
     return pointsTo.unknownValue(*expr->type);
   llvm::SmallVector<Value, 6> arguments;
   for (const Expr *operand : expr->operands()) {
@@ -44,7 +43,7 @@ void Interpreter::markOpenFrames() {
 }
 
 Value Interpreter::callIndirect(const Expr *expr) {
-  if (inFormula_)
+  if (inFormula)
     return pointsTo.unknownValue(*expr->type);
   if (const DirectCall direct = tables.directCalls.lookup(expr); direct.call) {
     const bool isCertain = evaluate(expr->operand(0)).number.isConstant() || !direct.isOptional;
@@ -58,7 +57,7 @@ Value Interpreter::callIndirect(const Expr *expr) {
   if (const Term id = arguments[0].number; id.isConstant()) {
     const Function *callee = &*tables.program.functions[static_cast<size_t>(id.constant())];
     for (uint32_t i = 1; i < arguments.size(); ++i)
-      findings_.checkPermissionLater(arguments[i], LocalId{i - 1}, {expr->range, callee});
+      permissions_.blameLater(arguments[i], LocalId{i - 1}, {expr->range, callee});
   }
   return callUnknown(arguments, *expr->type, Exposure::Lent, expr->range);
 }
@@ -135,7 +134,7 @@ Value Interpreter::callSummarised(const Expr &call, const FunctionFacts &callee,
   if (!unknownCode_)
     unknownCode_ = callee.unknownCode;
   if (callee.mayAbort)
-    flow.sweeps = nullptr;
+    flow.iterations = nullptr;
   flow.reachable &= callee.returns || isRecursive;
   return result;
 }
@@ -161,43 +160,6 @@ void Interpreter::findReach(const Source &way, const FunctionFacts &callee, Bind
     reach.demanded = binding.term(way.atExit.reached);
 }
 
-/// Whether the call passes on parameters that nothing restricts, so that the callee may take any of
-/// its branches.
-bool Interpreter::forwardsAnyArguments(const Expr &call) {
-  const auto isOfMemory = [](const Clause &clause) {
-    return !anyNode(clause.expr, [](const Expr &node) {
-      return node.type->is(Scalar::Bool) && !node.isBinary(Operator::And) &&
-             !isExtentPredicate(node) && !isSeparationPredicate(node);
-    });
-  };
-  llvm::SmallDenseSet<uint32_t, 8> passed;
-  const auto isOwnParameter = [&](const Expr *operand) {
-    return operand->kind == ExprKind::Local && function->isParameter(operand->local) &&
-           passed.insert(indexOf(operand->local)).second;
-  };
-  return isUnconditional() && llvm::all_of(call.operands(), isOwnParameter) &&
-         llvm::all_of(function->contract.preconditions, isOfMemory);
-}
-
-/// How certain this call is to make the callee's visible change.
-Certainty Interpreter::certaintyAt(const Expr &call, const Source &way, const Reach &reach,
-                                   llvm::ArrayRef<Value> arguments) {
-  const auto [certainty, frees] = way.visibleChange(*call.function);
-  if (certainty == Certainty::Sometimes)
-    return forwardsAnyArguments(call) ? certainty : Certainty::Unseen;
-  if (!frees && llvm::all_of(reach.ends, [&](Term end) { return flow.atMost(end, reach.start); }))
-    return Certainty::Unseen;
-  // A footprint that does not grow with the count of a loop does not show that the count is 0.
-  const auto grows = [](const Footprint::End &end) { return !end.term.isConstant(); };
-  const auto isZero = [](const Value &value) {
-    return value.sources.empty() && value.number.is(0);
-  };
-  const bool mayBeSkipped = certainty == Certainty::UnlessEmpty &&
-                            llvm::any_of(arguments, isZero) &&
-                            !(way.footprint && llvm::any_of(way.footprint->ends(), grows));
-  return mayBeSkipped ? Certainty::Unseen : certainty;
-}
-
 void Interpreter::checkWay(const Expr &call, const Source &way, const Value &pointer,
                            const Reach &reach, llvm::ArrayRef<Value> arguments, bool isRecursive) {
   const Function &callee = *call.function;
@@ -216,8 +178,10 @@ void Interpreter::checkWay(const Expr &call, const Source &way, const Value &poi
   const bool visiblyFrees = way.visibleChange(callee).frees;
   for (const bool frees : {false, true})
     if (const Range where = frees ? way.freedAt : way.writtenAt; where.known())
-      blame(pointer, frees, {call.range, &callee, where},
-            frees == visiblyFrees ? certaintyAt(call, way, reach, arguments) : Certainty::Unseen);
+      permissions_.blame(pointer, frees, {call.range, &callee, where},
+                         frees == visiblyFrees
+                             ? permissions_.certaintyAt(call, way, reach, arguments)
+                             : Certainty::Unseen);
 }
 
 void Interpreter::checkPromises(const Expr &call, const FunctionFacts &callee, Binding &binding) {

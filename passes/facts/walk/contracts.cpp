@@ -1,11 +1,8 @@
-// What a contract says about pointers, read from the lists of ast/core/contract.h. The verifier
-// proves those same lists at each call, and that the body keeps within its stated extents.
+#include "passes/facts/walk/contracts.h"
+
 #include "ast/core/formulas.h"
-#include "passes/facts/walk/interpreter.h"
 
 #include <llvm/Support/SaveAndRestore.h>
-
-#include <tuple>
 
 namespace kc::facts {
 
@@ -39,22 +36,21 @@ void promiseApart(Source &a, Source &b, bool mayBeEqual) {
 
 } // namespace
 
-void Interpreter::readContract() {
-  const Contract &contract = function->contract;
+void ContractReader::read() {
+  const Contract &contract = walk_.function->contract;
   const PointerClaims &onEntry = contract.normal->onEntry;
-  const llvm::SaveAndRestore<bool> formula(inFormula_, true);
   stated_.clear();
   promises_.clear();
 
   for (const Clause &clause : contract.preconditions) {
     assumePrecondition(clause.expr);
-    pointersMayBeEqual |= anyNode(clause.expr, relatesPointers);
+    walk_.pointersMayBeEqual |= anyNode(clause.expr, relatesPointers);
   }
   for (const StatedExtent &extent : onEntry.extents)
     // The one element of a `ref` is in its source's window already.
     if (Source *source = extent.clause.known() ? entrySource(extent.pointer()) : nullptr;
         source && source->isArgument())
-      stateExtent(*source, extent, evaluate(extent.count()).number);
+      stateExtent(*source, extent, evaluate_(extent.count()).number);
   readResultContract();
   for (const UnstatedExtent &unstated : onEntry.unstatedExtents)
     cancelExtents(unstated);
@@ -70,101 +66,101 @@ void Interpreter::readContract() {
   for (const Separation &separation : onEntry.separations)
     readSeparation(separation);
   for (const Clause &clause : contract.modifies)
-    for (Source *source : evaluate(pointerOfLocation(clause.expr)).sources) {
+    for (Source *source : evaluate_(pointerOfLocation(clause.expr)).sources) {
       source->listedInModifies = true;
       source->writtenAt = clause.range;
     }
   for (const Clause &clause : contract.frees)
-    for (Source *source : evaluate(pointerOfLocation(clause.expr)).sources) {
+    for (Source *source : evaluate_(pointerOfLocation(clause.expr)).sources) {
       source->listedInFrees = true;
       source->freedAt = clause.range;
     }
-  // Run-time checks read what the preconditions do, so a caller must count that as an access.
-  for (const Clause &clause : contract.preconditions)
-    if (tables.options.accessBounds && function->hasBody() && tables.unknownCallers[function->id])
-      noteReadsOf(clause.expr);
 }
 
 /// The way that a pointer is at entry, if it is one way from its start.
-Source *Interpreter::entrySource(const Expr *path) {
-  const Value pointer = evaluate(path);
+Source *ContractReader::entrySource(const Expr *path) {
+  const Value pointer = evaluate_(path);
   Source *source = pointer.definite();
   const bool isWay = source && source->way != Source::noWay;
   return isWay && pointer.number.is(0) && !pointer.mayBeNull ? source : nullptr;
 }
 
-void Interpreter::assumePrecondition(const Expr *formula) {
+void ContractReader::assumePrecondition(const Expr *formula) {
   if (formula->isBinary(Operator::And)) {
     assumePrecondition(formula->operand(0));
     assumePrecondition(formula->operand(1));
   } else if (formula->kind == ExprKind::Bind) {
-    flow[formula->local] = evaluate(formula->operand(0));
+    walk_.flow[formula->local] = evaluate_(formula->operand(0));
     assumePrecondition(formula->operand(1));
   } else if (isIntegerComparison(*formula)) {
-    flow.assume(evaluate(formula), true);
+    walk_.flow.assume(evaluate_(formula), true);
   }
 }
 
-void Interpreter::readResultContract() {
-  const PointerClaims &onExit = function->contract.normal->onExit;
-  const Type &type = *function->result().type;
-  const LocalId result = function->resultId();
+void ContractReader::readResultContract() {
+  const PointerClaims &onExit = walk_.function->contract.normal->onExit;
+  const Type &type = *walk_.function->result().type;
+  const LocalId result = walk_.function->resultId();
   promisedResult_ = nullptr;
   resultIsFresh_ = llvm::any_of(onExit.fresh, [&](const FreshPointer &fresh) {
     return fresh.pointer->isLocal(result) && fresh.guard.kind != Guard::Kind::Sometimes;
   });
-  if (!type.isPointer() || function->contract.postconditions.empty())
+  if (!type.isPointer() || walk_.function->contract.postconditions.empty())
     return;
-  promisedResult_ =
-      &pointsTo.own(function, 0, Origin::Kind::Heap, type.element, function->nameRange);
+  promisedResult_ = &walk_.pointsTo.own(walk_.function, 0, Origin::Kind::Heap, type.element,
+                                        walk_.function->nameRange);
   // A postcondition is read at entry, when memory does not hold what it speaks of.
   for (const StatedExtent &extent : onExit.extents)
     if (extent.pointer()->isLocal(result))
       stateExtent(*promisedResult_, extent,
-                  readsOnlyLocals(extent.count()) ? evaluate(extent.count()).number : Term());
+                  readsOnlyLocals(extent.count()) ? evaluate_(extent.count()).number : Term());
   for (const UnstatedExtent &unstated : onExit.unstatedExtents)
     if (unstated.ofItself && unstated.path->isLocal(result))
       statedOf(*promisedResult_).isAmbiguous = true;
 }
 
-Interpreter::Stated &Interpreter::statedOf(Source &source) {
+const ContractReader::Stated *ContractReader::findStated(const Source &source) const {
   const auto known =
       llvm::find_if(stated_, [&](const Stated &one) { return one.source == &source; });
-  return known != stated_.end() ? *known : stated_.emplace_back(Stated{&source});
+  return known != stated_.end() ? &*known : nullptr;
+}
+
+ContractReader::Stated &ContractReader::statedOf(Source &source) {
+  const Stated *known = findStated(source);
+  return known ? stated_[known - stated_.data()] : stated_.emplace_back(Stated{&source});
 }
 
 /// Of several clauses about one source, the largest counts.
-void Interpreter::stateExtent(Source &source, const StatedExtent &extent, Term count) {
+void ContractReader::stateExtent(Source &source, const StatedExtent &extent, Term count) {
   const Type &element = *extent.pointer()->type->element;
-  Term size = extent.inBytes() ? count : sizeOf(count, element);
+  Term size = extent.inBytes() ? count : walk_.sizeOf(count, element);
   if (!size.atEntry() || (extent.inBytes() && !Layouts::hasExactSize(element)))
     size = {};
   Stated &stated = statedOf(source);
   bool isLargest = true;
   if (stated.extent) {
     const Term known = source.window ? source.window->span.end : Term();
-    if (flow.atMost(size, known))
+    if (walk_.flow.atMost(size, known))
       return;
-    isLargest = flow.atMost(known, size);
+    isLargest = walk_.flow.atMost(known, size);
   } else if (source.pointerType && pointsToOne(*source.pointerType)) {
-    isLargest = flow.atMost(layouts.sizeOf(element), size);
+    isLargest = walk_.flow.atMost(walk_.layouts.sizeOf(element), size);
   }
   stated.extent = &extent;
   stated.isAmbiguous |= !isLargest || extent.guard.kind == Guard::Kind::Sometimes;
-  source.window =
-      size.known()
-          ? arena.make<Window>(Window{{0, size}, Window::Basis::Contract, extent.valid->range})
-          : nullptr;
+  source.window = size.known() ? walk_.arena.make<Window>(Window{
+                                     {0, size}, Window::Basis::Contract, extent.valid->range})
+                               : nullptr;
   source.certainlyValid = size.known() && extent.guard.kind == Guard::Kind::Always;
 }
 
 /// More may exist behind these pointers than their stated extents say, and the body may use it.
-void Interpreter::cancelExtents(const UnstatedExtent &unstated) {
+void ContractReader::cancelExtents(const UnstatedExtent &unstated) {
   const auto cancel = [&](Source &source) {
     source.hasUnstatedExtent = true;
     statedOf(source).isAmbiguous = true;
   };
-  for (Source *source : pointsTo.sourcesIn(evaluate(unstated.path))) {
+  for (Source *source : walk_.pointsTo.sourcesIn(evaluate_(unstated.path))) {
     if (!source->isArgument())
       continue;
     if (unstated.ofItself || !unstated.path->type->isPointer())
@@ -175,15 +171,15 @@ void Interpreter::cancelExtents(const UnstatedExtent &unstated) {
   }
 }
 
-std::optional<Location> Interpreter::location(const Expr *expr) {
-  if (isPath(*function, expr)) {
+std::optional<Location> ContractReader::location(const Expr *expr) {
+  if (isPath(*walk_.function, expr)) {
     Source *source = entrySource(expr);
     return source ? std::optional(Location{source, {0, {}}, true}) : std::nullopt;
   }
   const bool isSpan = expr->kind == ExprKind::Span;
   if (!isSpan && expr->kind != ExprKind::AddressOf && expr->kind != ExprKind::Decay)
     return std::nullopt;
-  const Value pointer = evaluate(isSpan ? expr->operand(0) : expr);
+  const Value pointer = evaluate_(isSpan ? expr->operand(0) : expr);
   Source *source = pointer.definite();
   // Null overlaps nothing, so a location that may be null says nothing of its source.
   if (!source || pointer.mayBeNull || source->way == Source::noWay)
@@ -191,10 +187,12 @@ std::optional<Location> Interpreter::location(const Expr *expr) {
   Span span{pointer.number, {}};
   if (isSpan) {
     const Type &element = *expr->operand(0)->type->element;
-    span.start = algebra.add(span.start, sizeOf(evaluate(expr->operand(1)).number, element));
-    span.end = algebra.add(span.start, sizeOf(evaluate(expr->operand(2)).number, element));
+    span.start =
+        walk_.algebra.add(span.start, walk_.sizeOf(evaluate_(expr->operand(1)).number, element));
+    span.end =
+        walk_.algebra.add(span.start, walk_.sizeOf(evaluate_(expr->operand(2)).number, element));
   } else {
-    span.end = algebra.add(span.start, layouts.sizeOf(*expr->operand(0)->type));
+    span.end = walk_.algebra.add(span.start, walk_.layouts.sizeOf(*expr->operand(0)->type));
   }
   if (!span.start.atEntry() || !span.end.atEntry())
     return std::nullopt;
@@ -202,7 +200,7 @@ std::optional<Location> Interpreter::location(const Expr *expr) {
 }
 
 /// Under `separate`, two that are only read may be the same. Overlap::Apart allows that too.
-void Interpreter::readSeparation(const core::Separation &separation) {
+void ContractReader::readSeparation(const core::Separation &separation) {
   const bool mayBeEqual = separation.kind == core::Separation::Kind::EqOrDisjoint;
   llvm::SmallVector<Location, 4> locations;
   for (const Expr *operand : separation.locations.take_front(mostLocations)) {
@@ -218,27 +216,10 @@ void Interpreter::readSeparation(const core::Separation &separation) {
   }
 }
 
-void Interpreter::noteReadsOf(const Expr *formula) {
-  if (formula->kind == ExprKind::Bind)
-    flow[formula->local] = evaluate(formula->operand(0));
-  for (const Expr *operand : formula->operands()) {
-    noteReadsOf(operand);
-    if (formula->kind == ExprKind::Call)
-      std::ignore = readDeeply(evaluate(operand), *operand->type);
-  }
-  if (formula->kind == ExprKind::Index ||
-      (formula->kind == ExprKind::Global && isInMemory(formula))) {
-    const Value at = address(formula, false);
-    markUse(at.sources, reading, formula->range);
-    widenFootprint(at, {at.number, algebra.add(at.number, layouts.sizeOf(*formula->type))},
-                   formula->range);
-  }
-}
-
 /// A `disjoint` of ranges keeps two ways apart only if the ranges hold every access to them.
-void Interpreter::keepCoveredPromises() {
+void ContractReader::keepCoveredPromises() {
   llvm::erase_if(promises_, [&](const Promise &promise) {
-    return promise.clause == function->contract.separateClause &&
+    return promise.clause == walk_.function->contract.separateClause &&
            !promise.first.source->mayChange() && !promise.second.source->mayChange();
   });
   // The whole of a stated extent is what a bare pointer means. That is trusted to hold every
@@ -246,10 +227,10 @@ void Interpreter::keepCoveredPromises() {
   const auto isWholeExtent = [&](const Source &source, Span span) {
     const Window *window = source.window;
     return window && window->basis == Window::Basis::Contract && span.start.is(0) &&
-           prover.atMost(window->span.end, span.end, nullptr) &&
-           !prover.atMost(source.footprint->start(), -1, nullptr) &&
+           walk_.prover.atMost(window->span.end, span.end, nullptr) &&
+           !walk_.prover.atMost(source.footprint->start(), -1, nullptr) &&
            llvm::none_of(source.footprint->ends(), [&](const Footprint::End &end) {
-             return prover.atMost(algebra.add(span.end, 1), end.term, end.path);
+             return walk_.prover.atMost(walk_.algebra.add(span.end, 1), end.term, end.path);
            });
   };
   const auto isCovered = [&](const Location &location) {
@@ -257,7 +238,7 @@ void Interpreter::keepCoveredPromises() {
     if (location.whole)
       return location.holdsEveryAccess();
     return !source.use.frees &&
-           (!source.footprint || source.footprint->liesWithin(location.span, prover) ||
+           (!source.footprint || source.footprint->liesWithin(location.span, walk_.prover) ||
             isWholeExtent(source, location.span));
   };
   for (const Promise &promise : promises_) {
@@ -271,63 +252,67 @@ void Interpreter::keepCoveredPromises() {
 }
 
 /// A caller must provide the whole of a stated extent, even where the body uses less.
-void Interpreter::demandStatedExtents() {
+void ContractReader::demandStatedExtents() {
   for (const Stated &stated : stated_) {
     Source &source = *stated.source;
     if (!source.isArgument() || !source.window)
       continue;
-    footprintOf(source).include(source.window->span, nullptr, source.window->range, prover);
+    walk_.footprintOf(source).include(source.window->span, nullptr, source.window->range,
+                                      walk_.prover);
   }
 }
 
 /// `fresh` says that the result did not exist before the call. It does not say that the result is
 /// apart from the other memory that the call allocates, so those sources stay.
-void Interpreter::keepFreshSources() {
+void ContractReader::keepFreshSources(Value &result) {
   // An Unknown pointer may be to any of the function's own memory that has got out.
-  const bool mayHideOwn = llvm::any_of(
-      pointsTo.all(), [](const Source *source) { return source->isOwn() && source->isExposed(); });
-  const bool mayBeUnknown = llvm::is_contained(result_.sources, &pointsTo.unknown());
+  const bool mayHideOwn = llvm::any_of(walk_.pointsTo.all(), [](const Source *source) {
+    return source->isOwn() && source->isExposed();
+  });
+  const bool mayBeUnknown = llvm::is_contained(result.sources, &walk_.pointsTo.unknown());
   Sources kept = !mayBeUnknown ? Sources()
-                 : mayHideOwn  ? pointsTo.unknown().alone()
+                 : mayHideOwn  ? walk_.pointsTo.unknown().alone()
                                : promisedResult_->alone();
   // Unknown code that made it may have kept a pointer to it, or stored one in an argument.
   const auto mayHoldIt = [](const Source *way) {
     return way->writesPointers ||
            (way->use.writes && way->element && way->element->kind == TypeKind::Any);
   };
-  if (pointsTo.unknown().use.touches() || llvm::any_of(pointsTo.ways(), mayHoldIt))
+  if (walk_.pointsTo.unknown().use.touches() || llvm::any_of(walk_.pointsTo.ways(), mayHoldIt))
     promisedResult_->exposure = Exposure::Kept;
-  for (Source *source : result_.sources)
+  for (Source *source : result.sources)
     if (source->isOwn())
-      kept = pointsTo.unite(kept, source->alone());
+      kept = walk_.pointsTo.unite(kept, source->alone());
   if (kept.empty())
     return;
-  result_ = {};
-  result_.sources = kept;
-  if (!llvm::is_contained(kept, &pointsTo.unknown()))
-    result_.number = 0;
+  const bool mayBeNull = result.mayBeNull;
+  result = {};
+  result.sources = kept;
+  result.mayBeNull = mayBeNull;
+  if (!llvm::is_contained(kept, &walk_.pointsTo.unknown()))
+    result.number = 0;
 }
 
-void Interpreter::applyResultContract() {
+void ContractReader::applyToResult(Value &result) {
   if (!promisedResult_)
     return;
   const auto isOwn = [](const Source *source) { return source->isOwn(); };
-  if (resultIsFresh_ && !llvm::all_of(result_.sources, isOwn))
-    keepFreshSources();
+  if (resultIsFresh_ && !llvm::all_of(result.sources, isOwn))
+    keepFreshSources(result);
   const Window *window = promisedResult_->window;
-  if (window && !(result_.window && result_.window->basis == Window::Basis::Allocation &&
-                  remaining(result_).atEntry()))
-    result_ = narrowed(result_, window->span.end, Window::Basis::Contract, window->range);
+  if (window && !(result.window && result.window->basis == Window::Basis::Allocation &&
+                  walk_.remaining(result).atEntry()))
+    result = walk_.narrowed(result, window->span.end, Window::Basis::Contract, window->range);
 }
 
-/// For invariants and `assume`. Only comparisons of locals are worth reading.
-void Interpreter::assumeFormula(const Expr *formula) {
-  const llvm::SaveAndRestore<bool> inFormula(inFormula_, true);
+/// Only comparisons of locals are worth reading.
+void ContractReader::assume(const Expr *formula) {
+  const llvm::SaveAndRestore<bool> isFormula(walk_.inFormula, true);
   if (formula->isBinary(Operator::And)) {
-    assumeFormula(formula->operand(0));
-    assumeFormula(formula->operand(1));
+    assume(formula->operand(0));
+    assume(formula->operand(1));
   } else if (isIntegerComparison(*formula) && readsOnlyLocals(formula) && !containsCall(formula)) {
-    flow.assume(evaluate(formula), true);
+    walk_.flow.assume(evaluate_(formula), true);
   }
 }
 

@@ -144,7 +144,7 @@ Value Interpreter::local(const Expr *expr) {
 }
 
 const Value &Interpreter::mentioned(const Expr *expr, const Value &value) {
-  if (expr->type->isPointer() && !inFormula_)
+  if (expr->type->isPointer() && !inFormula)
     annotations_.noteMention(expr->range, *expr->type, value);
   return value;
 }
@@ -155,7 +155,7 @@ Value Interpreter::global(const Expr *expr) {
     return read(expr);
   // Either side of an `#if` may be the one that is compiled.
   const Expr *value = named.isIfDef() ? nullptr : named.value;
-  if (!value && !inFormula_)
+  if (!value && !inFormula)
     markUse(pointsTo.constants().alone(), reading, expr->range);
   if (expr->type->isPointer() && (named.isArray || named.immutableElements))
     return memory.pointerTo(pointsTo.global(named));
@@ -188,11 +188,11 @@ Value Interpreter::field(const Expr *expr) {
 }
 
 void Interpreter::noteCheckedArithmetic(const Type &type) {
-  mayAbort_ |= type.is(Scalar::Checked) && !inFormula_;
+  mayAbort_ |= type.is(Scalar::Checked) && !inFormula;
 }
 
 void Interpreter::readString() {
-  if (tables.casts.pointerToString && !inFormula_)
+  if (tables.casts.pointerToString && !inFormula)
     markUse(pointsTo.unknown().alone(), reading, {});
 }
 
@@ -330,7 +330,7 @@ Value Interpreter::construct(const Expr *expr) {
       pointsTo.expose(made.sources, Exposure::Kept);
     made = blurred(made);
   }
-  if (!inFormula_ && layouts.describesBuffers(type))
+  if (!inFormula && layouts.describesBuffers(type))
     fields_.noteRecord(*type.data, made, FieldWatcher::allFields, expr->range);
   return made;
 }

@@ -85,7 +85,7 @@ Value Interpreter::runConfined(llvm::ArrayRef<Value> arguments) {
     memory.clobber(way->alone(), {}, pointers);
   }
   Value result = pointsTo.unknownValue(resultType);
-  if (layouts.carriesPointers(resultType) && !resultIsFresh_)
+  if (layouts.carriesPointers(resultType) && !contract_.resultIsFresh())
     result.sources = pointsTo.unite(reached, result.sources);
   result.vague = true;
   return result;

@@ -1,6 +1,5 @@
 #include "passes/facts/walk/findings.h"
 
-#include "passes/facts/model/naming.h"
 #include "passes/facts/walk/speller.h"
 
 #include <fmt/format.h>
@@ -10,10 +9,6 @@ namespace kc::facts {
 using namespace core;
 
 namespace {
-
-std::string subjectOf(const Findings::Site &site, std::string_view otherwise) {
-  return site.callee ? fmt::format("`{}`", site.callee->name.name.view()) : std::string(otherwise);
-}
 
 Note birthNote(const Source &source) {
   if (source.kind == Origin::Kind::Unknown)
@@ -35,18 +30,6 @@ std::string_view describe(Window::Basis basis) {
   return {};
 }
 
-/// A contract can name a parameter and its pointer fields, but not all the pointers in a buffer.
-/// For those, it is enough that it lists something of that parameter.
-bool isNameable(const Source &source, const Layouts &layouts) {
-  if (source.kind == Origin::Kind::Parameter)
-    return true;
-  if (source.kind != Origin::Kind::Loaded || source.isMany)
-    return false;
-  const Source &parent = *source.parent;
-  return parent.element->isRecordOrTuple() && source.position < layouts.sizeOf(*parent.element) &&
-         isNameable(parent, layouts);
-}
-
 } // namespace
 
 void Findings::report(Severity severity, DiagnosticKind kind, const Site &site, std::string message,
@@ -60,7 +43,7 @@ void Findings::report(Severity severity, DiagnosticKind kind, const Site &site, 
 const Source *Findings::deadObject(const Value &pointer) {
   const auto isDead = [&](const Source *source) {
     const Status &status = walk_.flow.status(*source);
-    // Once a scope has ended, so have the buffers that it made in earlier turns.
+    // Once a scope has ended, so have the buffers that it made in earlier iterations.
     return status.life == Life::Ended || (status.isDead() && pointer.pinsDown(*source));
   };
   if (!pointer.sources.empty() && llvm::all_of(pointer.sources, isDead))
@@ -86,15 +69,17 @@ std::vector<Note> Findings::lifeNotes(const Source &source) {
 void Findings::reportUse(const Source &source, const Site &site) {
   const bool ended = walk_.flow.status(source).life == Life::Ended;
   report(Severity::Warning, DiagnosticKind::Lifetime, site,
-         fmt::format("{} uses a buffer after {}", subjectOf(site, "this"),
+         fmt::format("{} uses a buffer after {}", site.subject(),
                      ended ? "the end of its scope" : "it is freed"),
          lifeNotes(source), "it is used here");
 }
 
-/// A loop that sweeps over the statement certainly runs it with its first and last index.
-bool Findings::isPositiveInSomeTurn(Term term) {
-  for (const Sweep *sweep = walk_.flow.sweeps; sweep && !term.isConstant(); sweep = sweep->outer)
-    term = sweep->atExtreme(term, walk_.algebra);
+/// A loop that runs the statement in every iteration certainly runs it with its first and last
+/// index.
+bool Findings::isPositiveInSomeIteration(Term term) {
+  for (const Iterations *loop = walk_.flow.iterations; loop && !term.isConstant();
+       loop = loop->outer)
+    term = loop->atExtreme(term, walk_.algebra);
   return walk_.flow.atMost(1, term);
 }
 
@@ -105,10 +90,10 @@ void Findings::checkBounds(const Value &address, Term size, const Type &element,
   {
     const Algebra::Scratch scratch(algebra);
     const Term excess = algebra.subtract(algebra.add(address.number, size), window.end);
-    isPastEnd = isPositiveInSomeTurn(excess);
+    isPastEnd = isPositiveInSomeIteration(excess);
     // Of a callee, only the end of its furthest access is known.
     if (!isPastEnd &&
-        (site.callee || !isPositiveInSomeTurn(algebra.subtract(window.start, address.number))))
+        (site.callee || !isPositiveInSomeIteration(algebra.subtract(window.start, address.number))))
       return;
     // An empty range is no access. One that starts inside the window and ends outside is not empty.
     if (!walk_.flow.atMost(1, size) &&
@@ -126,7 +111,7 @@ void Findings::checkBounds(const Value &address, Term size, const Type &element,
   const std::string_view noun = element.kind == TypeKind::Any ? "byte" : "element";
   report(Severity::Warning, DiagnosticKind::Bounds, site,
          fmt::format(
-             "{} reaches {}{} of a buffer{}", subjectOf(site, "this"),
+             "{} reaches {}{} of a buffer{}", site.subject(),
              index.empty() ? "" : fmt::format("{} {}, ", noun, index),
              isPastEnd ? "past the end" : "before the start",
              count.empty() ? "" : fmt::format(" of {} {}{}", count, noun, count == "1" ? "" : "s")),
@@ -147,7 +132,7 @@ void Findings::checkFree(const Value &pointer, const Site &site) {
   const Source &first = *pointer.sources[0];
   const auto warn = [&](std::string_view what, std::vector<Note> notes) {
     report(Severity::Warning, DiagnosticKind::Lifetime, site,
-           fmt::format("{} frees {}", subjectOf(site, "this"), what), std::move(notes),
+           fmt::format("{} frees {}", site.subject(), what), std::move(notes),
            "this is where it does");
   };
   const auto isNotHeap = [](const Source *source) {
@@ -161,59 +146,6 @@ void Findings::checkFree(const Value &pointer, const Site &site) {
   else if (first.kind == Origin::Kind::Heap && pointer.definite() &&
            walk_.flow.atMost(1, pointer.number))
     warn("a pointer into the middle of a buffer", {birthNote(first)});
-}
-
-bool Findings::forbids(const Source &source) const {
-  if (source.immutable)
-    return true;
-  const auto isListed = [](const Source *way) {
-    return way->listedInModifies || way->listedInFrees;
-  };
-  if (!walk_.function->contract.modifiesClause || !source.isArgument() || isListed(&source))
-    return false;
-  // The contract may list the same memory under another name.
-  return llvm::none_of(walk_.pointsTo.ways(), [&](const Source *way) {
-    const bool isBeside = way->isArgument() && way->parameter == source.parameter;
-    return isListed(way) &&
-           (walk_.pointersMayBeEqual || (!isNameable(source, walk_.layouts) &&
-                                         (isBeside || way->kind == Origin::Kind::Unknown)));
-  });
-}
-
-void Findings::checkPermission(const Source &source, bool frees, const Site &site) {
-  const Function &function = *walk_.function;
-  if (!forbids(source))
-    return;
-  const std::string_view verb = frees ? "frees" : "writes";
-  const std::string_view inCallee = frees ? "it is freed here" : "it is written here";
-  if (source.immutable) {
-    const std::string name = nameOf(walk_.tables, function, source).text;
-    return report(Severity::Error, DiagnosticKind::Immutable, site,
-                  fmt::format("{} {} {}", subjectOf(site, "this"), verb,
-                              name.empty() ? "an immutable buffer"
-                                           : fmt::format("`{}`, which is immutable", name)),
-                  {{source.range, "it is declared here"}}, inCallee);
-  }
-  const std::string name = nameOf(walk_.tables, function, source).text;
-  report(Severity::Error, DiagnosticKind::Modifies, site,
-         fmt::format("{} {} `{}`, which the contract of `{}` does not list",
-                     subjectOf(site, "this"), verb, name, function.name.name.view()),
-         {{*function.contract.modifiesClause,
-           frees ? fmt::format("add `frees {}` after this clause", name)
-                 : fmt::format("this clause leaves out `{}`", name)}},
-         inCallee);
-}
-
-void Findings::checkPermissionLater(const Value &pointer, LocalId parameter, const Site &site) {
-  if (pointer.vague || pointer.sources.size() != 1 || !walk_.flow.reachable)
-    return;
-  const size_t count = diagnostics.size();
-  for (const Source *source : pointer.sources)
-    for (const bool frees : {false, true}) {
-      checkPermission(*source, frees, site);
-      for (; diagnostics.size() > count; diagnostics.pop_back())
-        suspicions.push_back({site.callee, parameter, frees, std::move(diagnostics.back())});
-    }
 }
 
 void Findings::checkApart(const Value &a, Term sizeOfA, const Value &b, Term sizeOfB,

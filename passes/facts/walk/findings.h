@@ -12,13 +12,17 @@ public:
 
   /// Of the current walk.
   std::vector<Diagnostic> diagnostics;
-  std::vector<Suspicion> suspicions;
 
   /// The statement or expression at fault and, for a call, who does it where.
   struct Site {
     Range range;
     const core::Function *callee = nullptr;
     Range inCallee;
+
+    /// Who does it, as a message says.
+    std::string subject() const {
+      return callee ? "`" + std::string(callee->name.name.view()) + "`" : "this";
+    }
   };
 
   /// An access of `size` bytes at the address, through a pointer to `element`.
@@ -39,28 +43,22 @@ public:
   /// An argument of an external, which has no use for a pointer to nothing.
   void checkPassed(const Value &pointer, const Site &site);
   void checkFree(const Value &pointer, const Site &site);
-  /// It is immutable, or an argument that the contract does not list.
-  bool forbids(const Source &source) const;
-  /// A write or a free.
-  void checkPermission(const Source &source, bool frees, const Site &site);
-  /// The same for an argument of a function that may have no summary yet.
-  void checkPermissionLater(const Value &pointer, core::LocalId parameter, const Site &site);
   /// Two ranges that must be apart. `clause` is unknown for a `blit`.
   void checkApart(const Value &a, Term sizeOfA, const Value &b, Term sizeOfB, bool mayBeEqual,
                   const Site &site);
   /// A value that outlives the call, by being returned or by staying in memory.
   void checkEscape(const Value &value, bool isReturned, Range range);
+  void report(Severity severity, DiagnosticKind kind, const Site &site, std::string message,
+              std::vector<Note> notes, std::string_view inCallee);
 
 private:
   void reportUse(const Source &source, const Site &site);
   void checkBounds(const Value &address, Term size, const core::Type &element, const Site &site);
-  bool isPositiveInSomeTurn(Term term);
+  bool isPositiveInSomeIteration(Term term);
   /// Null unless what the pointer points into is certainly dead.
   const Source *deadObject(const Value &pointer);
   const Source *deadAndNotNull(const Value &pointer);
   std::vector<Note> lifeNotes(const Source &source);
-  void report(Severity severity, DiagnosticKind kind, const Site &site, std::string message,
-              std::vector<Note> notes, std::string_view inCallee);
 
   Walk &walk_;
 };

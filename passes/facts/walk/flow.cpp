@@ -4,7 +4,7 @@ namespace kc::facts {
 
 using namespace core;
 
-Term Sweep::atExtreme(Term term, Algebra &algebra) const {
+Term Iterations::atExtreme(Term term, Algebra &algebra) const {
   if (!term.known() || term.isConstant() || &term.newest() != index)
     return term;
   const auto [factor, rest] = algebra.split(term);
@@ -17,7 +17,7 @@ void Flow::beginWalk(const Function &function) {
   locals_.reset(function.locals.size());
   statuses_.reset(0);
   path = nullptr;
-  sweeps = nullptr;
+  iterations = nullptr;
   reachable = true;
   allocationFailed = false;
   decisions = 0;
@@ -80,10 +80,10 @@ void Flow::assume(const Test *test, bool holds, unsigned depth) {
   }
 }
 
-bool Flow::runsInAll(const Sweep &turns) const {
-  for (const Sweep *sweep = sweeps; sweep; sweep = sweep->outer)
-    if (sweep->index == turns.index)
-      return sweep->first.sameAs(turns.first) && sweep->last.sameAs(turns.last);
+bool Flow::runsInAll(const Iterations &range) const {
+  for (const Iterations *loop = iterations; loop; loop = loop->outer)
+    if (loop->index == range.index)
+      return loop->first.sameAs(range.first) && loop->last.sameAs(range.last);
   return false;
 }
 
@@ -100,26 +100,27 @@ void Flow::assumeNull(Source &source, bool isNull) {
   }
 }
 
-/// The turns in which a condition such as `i < 16` has that value. Null for any other condition.
-const Sweep *Flow::narrow(const Sweep *sweep, const Value &condition, bool holds) {
-  if (!sweep || condition.number.is(holds ? 1 : 0))
-    return sweep;
+/// The iterations in which a condition such as `i < 16` has that value. Null for any other
+/// condition.
+const Iterations *Flow::narrow(const Iterations *loop, const Value &condition, bool holds) {
+  if (!loop || condition.number.is(holds ? 1 : 0))
+    return loop;
   const Test *test = condition.test;
-  if (!test || test->kind != Test::Kind::NonNegative || !sweep->first.isConstant() ||
-      !sweep->last.isConstant())
+  if (!test || test->kind != Test::Kind::NonNegative || !loop->first.isConstant() ||
+      !loop->last.isConstant())
     return nullptr;
   const Term term = holds ? test->term : algebra_.subtract(-1, test->term);
-  const Term index = sweep->index->term();
+  const Term index = loop->index->term();
   const Term lowest = algebra_.subtract(index, term);
   const Term highest = algebra_.add(index, term);
-  Sweep narrowed = *sweep;
+  Iterations narrowed = *loop;
   if (lowest.isConstant())
-    narrowed.first = std::max(sweep->first.constant(), lowest.constant());
+    narrowed.first = std::max(loop->first.constant(), lowest.constant());
   else if (highest.isConstant())
-    narrowed.last = std::min(sweep->last.constant(), highest.constant());
+    narrowed.last = std::min(loop->last.constant(), highest.constant());
   else
     return nullptr;
-  return narrowed.first.constant() <= narrowed.last.constant() ? arena_.make<Sweep>(narrowed)
+  return narrowed.first.constant() <= narrowed.last.constant() ? arena_.make<Iterations>(narrowed)
                                                                : nullptr;
 }
 
@@ -168,11 +169,11 @@ Status Flow::join(const On<Status> &a, const On<Status> &b) {
 }
 
 Fork::Fork(Flow &flow)
-    : flow_(flow), start_(here()), sweeps_(flow.sweeps), restSweeps_(flow.sweeps),
+    : flow_(flow), start_(here()), iterations_(flow.iterations), restIterations_(flow.iterations),
       firstLocalChange_(flow.locals_.changes.size()),
       firstStatusChange_(flow.statuses_.changes.size()), newestAtom_(flow.algebra_.newestAge()) {
   ++flow.forks_;
-  flow.sweeps = nullptr;
+  flow.iterations = nullptr;
 }
 
 Fork::Point Fork::here() const {
@@ -196,7 +197,7 @@ Fork::Point Fork::enterBranch(const Value &condition) {
   Point before = here();
   before.region = flow_.memory_.openRegion();
   flow_.assume(condition, true);
-  flow_.sweeps = flow_.narrow(restSweeps_, condition, true);
+  flow_.iterations = flow_.narrow(restIterations_, condition, true);
   branchIsTaken_ = flow_.reachable;
   return before;
 }
@@ -211,7 +212,7 @@ void Fork::leaveBranch(const Point &before) {
   } else {
     pathLeft_ |= branchIsTaken_;
   }
-  flow_.sweeps = nullptr;
+  flow_.iterations = nullptr;
   returnTo(before);
 }
 
@@ -222,7 +223,7 @@ void Fork::join() {
   --flow_.forks_;
   flow_.sharedAge_ = outcomes_.size() <= 3 ? newestAtom_ : 0;
   flow_.reachable = !outcomes_.empty();
-  flow_.sweeps = pathLeft_ ? nullptr : sweeps_;
+  flow_.iterations = pathLeft_ ? nullptr : iterations_;
   if (outcomes_.size() == 1) {
     flow_.path = outcomes_[0].path;
     flow_.allocationFailed = outcomes_[0].allocationFailed;

@@ -41,13 +41,13 @@ public:
   }
 };
 
-/// A loop that runs the current statement in every turn from `first` to `last`.
-struct Sweep {
+/// A loop that runs the current statement in every iteration from `first` to `last`.
+struct Iterations {
   const Atom *index;
   Term first, last;
-  const Sweep *outer;
+  const Iterations *outer;
 
-  /// The term in the first or last of those turns, whichever makes it larger if that is known.
+  /// The term in the first or last of those iterations, whichever makes it larger if that is known.
   Term atExtreme(Term term, Algebra &algebra) const;
 };
 
@@ -62,7 +62,7 @@ public:
   bool reachable = true;
   /// The path has found that an allocation gave null.
   bool allocationFailed = false;
-  const Sweep *sweeps = nullptr;
+  const Iterations *iterations = nullptr;
   /// Counts the branches, and the calls that may not return. Any may depend on a failed `realloc`.
   uint32_t decisions = 0;
 
@@ -85,8 +85,8 @@ public:
   bool isNotNull(const Value &pointer);
   void assumeNonNegative(Term term) { path = prover_.assuming(term, path); }
   void assume(const Value &condition, bool holds);
-  /// Whether the current statement runs in each of those turns.
-  bool runsInAll(const Sweep &turns) const;
+  /// Whether the current statement runs in each of those iterations.
+  bool runsInAll(const Iterations &range) const;
 
   /// Something that is known on a path.
   template <typename T>
@@ -102,7 +102,7 @@ private:
   friend class Fork;
   void assume(const Test *test, bool holds, unsigned depth);
   void assumeNull(Source &source, bool isNull);
-  const Sweep *narrow(const Sweep *sweep, const Value &condition, bool holds);
+  const Iterations *narrow(const Iterations *loop, const Value &condition, bool holds);
 
   Algebra &algebra_;
   Prover &prover_;
@@ -131,7 +131,7 @@ public:
     if (!rest_)
       rest_ = flow_.memory_.openRegion();
     flow_.assume(condition, false);
-    restSweeps_ = flow_.narrow(restSweeps_, condition, false);
+    restIterations_ = flow_.narrow(restIterations_, condition, false);
   }
   /// Runs the last alternative, and joins all that reach their end.
   template <typename Body>
@@ -165,9 +165,9 @@ private:
 
   Flow &flow_;
   Point start_;
-  const Sweep *sweeps_;
-  /// Of the turns in which no branch so far is taken.
-  const Sweep *restSweeps_;
+  const Iterations *iterations_;
+  /// Of the iterations in which no branch so far is taken.
+  const Iterations *restIterations_;
   size_t firstLocalChange_, firstStatusChange_;
   /// The later conditions run only on some paths, and may write too.
   std::optional<Memory::Region> rest_;

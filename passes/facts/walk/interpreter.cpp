@@ -1,6 +1,10 @@
 // The walks over a function, its entry and exits, and the summary that they leave.
 #include "passes/facts/walk/interpreter.h"
 
+#include "passes/facts/walk/extents.h"
+
+#include <llvm/Support/SaveAndRestore.h>
+
 namespace kc::facts {
 
 using namespace core;
@@ -40,9 +44,9 @@ void Interpreter::walk(Function &walked) {
   mayWrap_.clear();
   for (unsigned walks = 0;; ++walks) {
     pointsTo.unsettled = false;
-    pointsTo.blunt = walks == preciseWalks;
+    pointsTo.isLastResort = walks == preciseWalks;
     walkOnce();
-    const bool isLast = !pointsTo.unsettled || pointsTo.blunt;
+    const bool isLast = !pointsTo.unsettled || pointsTo.isLastResort;
     scopes.endWalk(!isLast);
     if (isLast)
       return;
@@ -56,7 +60,7 @@ void Interpreter::walkOnce() {
   annotations_.beginWalk();
   recursiveFootprints_.beginWalk();
   findings_.diagnostics.clear();
-  findings_.suspicions.clear();
+  permissions_.suspicions.clear();
   fields_.evidence.clear();
   locals_.clear();
   localIndex_.assign(function->locals.size(), 0);
@@ -92,7 +96,14 @@ void Interpreter::enter() {
   // The contract is about the arguments, and gives their pointers windows.
   for (uint32_t i = 0; i < function->parameterCount; ++i)
     flow[LocalId{i}] = memory.argument(*function, LocalId{i});
-  readContract();
+  {
+    const llvm::SaveAndRestore<bool> formula(inFormula, true);
+    contract_.read();
+    // Run-time checks read what the preconditions do, so a caller must count that as an access.
+    for (const Clause &clause : function->contract.preconditions)
+      if (tables.options.accessBounds && function->hasBody() && tables.unknownCallers[function->id])
+        noteReadsOf(clause.expr);
+  }
   const bool isChanged = !function->contract.preconditions.empty();
   for (uint32_t i = 0; i < function->parameterCount; ++i)
     if (const LocalId id{i};
@@ -195,26 +206,26 @@ void Interpreter::summarise() {
       standIn.writesPointers |= global->writesPointers;
     }
   recursiveFootprints_.finish();
-  keepCoveredPromises();
-  demandStatedExtents();
+  contract_.keepCoveredPromises();
+  contract_.demandStatedExtents();
   for (Source *way : pointsTo.ways())
     if (way->footprint)
       way->footprint->simplify(prover);
-  inferExtents(facts);
-  applyResultContract();
+  facts.leastExtents = inferExtents(*this, contract_, result_);
+  contract_.applyToResult(result_);
 
   facts.ways = arena.copy(pointsTo.ways());
   facts.globals = arena.copy(pointsTo.globals());
   facts.storedInArguments = pointsTo.storedInArguments();
   facts.result = result_;
   facts.stored = arena.copy(stored_);
-  facts.promises = arena.copy(promises_);
+  facts.promises = arena.copy(contract_.promises());
   facts.calls = arena.copy(calls_);
   facts.countEvidence = arena.copy(fields_.evidence);
   llvm::sort(locals_, [](const LocalFacts &a, const LocalFacts &b) { return a.local < b.local; });
   facts.locals = arena.copy(locals_);
   facts.diagnostics = std::move(findings_.diagnostics);
-  facts.suspicions = std::move(findings_.suspicions);
+  facts.suspicions = std::move(permissions_.suspicions);
   summariseEffects(facts);
   findCallsLeavingFrame(facts);
   annotations_.finish(facts);

@@ -1,8 +1,8 @@
 // Walks one function in the order of execution, with abstract values, and gives its summary. The
 // summaries of its callees must be there already.
 //
-// One walk visits each node once. A loop is entered with what any turn may start with; where that
-// guess proves too narrow, the function is walked again, a fixed number of times at most.
+// One walk visits each node once. A loop is entered with what any iteration may start with; where
+// that guess proves too narrow, the function is walked again, a fixed number of times at most.
 //
 // interpreter.cpp   the walks, entry and exit, and the summary
 // statements.cpp    statements, variables and frames
@@ -11,25 +11,23 @@
 // accesses.cpp      places, and what an access does to its source
 // calls.cpp         calls
 // externals.cpp     what a function with no body may do
-// contracts.cpp     what `requires`, `ensures`, `modifies` and `separate` say
-// extents.cpp       the extents of parameters and results
 #pragma once
 
 #include "passes/facts/walk/annotations.h"
 #include "passes/facts/walk/arithmetic.h"
-#include "passes/facts/walk/field_watcher.h"
-#include "passes/facts/walk/findings.h"
+#include "passes/facts/walk/contracts.h"
+#include "passes/facts/walk/permissions.h"
 #include "passes/facts/walk/recursion.h"
 
 namespace kc::facts {
-
-class Binding;
 
 class Interpreter : private Walk {
 public:
   Interpreter(ProgramFacts &tables, Arena &arena)
       : Walk(tables, arena), arithmetic_(*this), findings_(*this), annotations_(*this),
-        fields_(*this), recursiveFootprints_(*this) {}
+        fields_(*this), recursiveFootprints_(*this),
+        contract_(*this, fields_, [this](const Expr *expr) { return evaluate(expr); }),
+        permissions_(*this, findings_) {}
 
   /// What a call within the function's own component does.
   enum class Recursion : uint8_t { None, BySummary, AsUnknownCode };
@@ -73,11 +71,12 @@ private:
   LocalFacts &factsOf(LocalId id);
 
   // loops.cpp
+  /// A local that the loop assigns. With a known step, it is an induction variable.
   struct Carried {
     LocalId local;
     /// No assignment in the loop makes it smaller, or none makes it larger.
     bool rises, falls;
-    /// What each turn adds to it, if that is always the same. For a pointer, in bytes.
+    /// What each iteration adds to it, if that is always the same. For a pointer, in bytes.
     Term step;
     Value before, atHead;
     /// An addition among its steps may wrap.
@@ -88,8 +87,8 @@ private:
     llvm::SmallDenseMap<uint32_t, size_t, 4> indexOfLocal;
     bool breaks = false, continues = false, leavesFunction = false;
     size_t firstFreed = 0;
-    /// By accesses that only some turns make.
-    llvm::SmallVector<std::pair<const Source *, Term>, 2> reachedInSomeTurn;
+    /// By accesses that only some iterations make.
+    llvm::SmallVector<std::pair<const Source *, Term>, 2> reachedInSomeIteration;
   };
   void runFor(const core::For &stmt);
   void runWhile(const core::While &stmt);
@@ -99,16 +98,16 @@ private:
   Term stepOf(const core::Assign &assign);
   bool assumeExact(const core::Assign &assign);
   void checkExact(const core::Assign &assign, Term value);
-  void enterLoop(Loop &loop, Term turnsDone);
+  void enterLoop(Loop &loop, Term completed);
   void leaveLoop(Loop &loop);
-  void forgetCarried(Loop &loop, Term turnsDone);
+  void forgetCarried(Loop &loop, Term completed);
   void noteCarried(LocalId id, const Value &value);
-  void advanceToLastTurn(const Sweep &all, const Loop &loop);
+  void advanceToLastIteration(const Iterations &all, const Loop &loop);
   template <typename Body>
   void runAside(const Value &condition, Body &&body);
   template <typename Change>
   Value withEachPart(Value value, Change change);
-  Term lastTurn(const Value &condition, const Atom &turn);
+  Term lastIteration(const Value &condition, const Atom &iteration);
 
   // expressions.cpp
   Value evaluate(const Expr *expr);
@@ -138,7 +137,6 @@ private:
   bool isInMemory(const Expr *place) const;
   Value address(const Expr *place, bool isAccessed);
   Value addressOf(const Expr *place);
-  Value narrowed(Value pointer, Term size, Window::Basis basis, Range range);
   Value movedBy(const Expr *arithmetic, const Value &pointer, Term index, const Type &element);
   Value slice(const Expr *expr);
   Value read(const Expr *place);
@@ -151,25 +149,15 @@ private:
                     Range range);
   bool isPlainRepeat(const Value &at, Term size);
   void access(const Value &at, Term size, const Type &element, Use use, Range range);
+  void noteReadsOf(const Expr *formula);
   void markUse(Sources sources, Use use, Range range);
   void widenFootprint(const Value &pointer, Span span, Range range);
   void noteReached(const Value &at, Term size);
   void raiseReached(const Source &way, Term end);
-  void blame(const Value &pointer, bool frees, const Site &site, Certainty certainty);
   void noteFieldChange(const Expr *place, const Value *at);
   void settleFields();
 
   // calls.cpp
-  /// The bytes of its source that a call may reach through one way.
-  struct Reach {
-    Term start;
-    llvm::SmallVector<Term, 2> ends;
-    /// Counted from the pointer; certainly needed if positive.
-    Term demanded;
-    Sources stored;
-    /// RecursiveFootprints accounts for it.
-    bool isDeferred = false;
-  };
   Value call(const Expr *expr);
   void markOpenFrames();
   Value callIndirect(const Expr *expr);
@@ -181,9 +169,6 @@ private:
                  Reach &reach);
   void checkWay(const Expr &call, const Source &way, const Value &pointer, const Reach &reach,
                 llvm::ArrayRef<Value> arguments, bool isRecursive);
-  Certainty certaintyAt(const Expr &call, const Source &way, const Reach &reach,
-                        llvm::ArrayRef<Value> arguments);
-  bool forwardsAnyArguments(const Expr &call);
   void checkPromises(const Expr &call, const FunctionFacts &callee, Binding &binding);
   void applyWay(const Expr &call, const Source &way, const Value &pointer, const Reach &reach,
                 bool isRecursive);
@@ -197,44 +182,13 @@ private:
   void followHiddenPointers(const FunctionFacts &external, const Binding &binding, Range call);
   Sources readDeeply(const Value &value, const Type &type);
 
-  // contracts.cpp
-  /// The largest extent that the contract states of a source.
-  struct Stated {
-    Source *source;
-    const core::StatedExtent *extent = nullptr;
-    /// Other clauses may give it more elements.
-    bool isAmbiguous = false;
-  };
-  void readContract();
-  Source *entrySource(const Expr *path);
-  void assumePrecondition(const Expr *formula);
-  void readResultContract();
-  Stated &statedOf(Source &source);
-  void stateExtent(Source &source, const core::StatedExtent &extent, Term count);
-  void cancelExtents(const core::UnstatedExtent &unstated);
-  void readSeparation(const core::Separation &separation);
-  std::optional<Location> location(const Expr *expr);
-  void assumeFormula(const Expr *formula);
-  void noteReadsOf(const Expr *formula);
-  void keepFreshSources();
-  void keepCoveredPromises();
-  void demandStatedExtents();
-  void applyResultContract();
-
-  // extents.cpp
-  void inferExtents(FunctionFacts &facts);
-  const core::Extent *statedExtent(const Source &source);
-  const core::Extent *parameterExtent(const Source &source);
-  const core::Extent *extentFromUses(const Source &source);
-  const core::Extent *reachedExtent(const Source &source);
-  const core::Extent *resultExtent();
-  const core::Extent *single(core::Extent extent);
-
   Arithmetic arithmetic_;
   Findings findings_;
   Annotations annotations_;
   FieldWatcher fields_;
   RecursiveFootprints recursiveFootprints_;
+  ContractReader contract_;
+  Permissions permissions_;
 
   // For the whole function.
   Recursion recursion_ = Recursion::None;
@@ -277,13 +231,6 @@ private:
   /// The function's own memory that a result has led to.
   llvm::SmallVector<const Source *, 4> returned_;
   bool returnsInLoop_ = false;
-
-  bool inFormula_ = false;
-  std::vector<Stated> stated_;
-  std::vector<Promise> promises_;
-  /// Carries what the postconditions state of the result, and stands for `fresh` memory of C's.
-  Source *promisedResult_ = nullptr;
-  bool resultIsFresh_ = false;
 };
 
 /// Stack memory that `body` makes ends with it, at the end of `range`.

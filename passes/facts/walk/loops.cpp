@@ -1,5 +1,5 @@
-// Loops. The body is walked once, for an arbitrary turn: each local that the loop assigns starts
-// with a value that covers all that it is ever given.
+// Loops. The body is walked once, for an arbitrary iteration: each local that the loop assigns
+// starts with a value that covers all that it is ever given.
 #include "ast/core/walk.h"
 #include "passes/facts/walk/interpreter.h"
 
@@ -56,7 +56,7 @@ bool covers(const Value &wide, const Value &value) {
 
 } // namespace
 
-/// Of `x <- x + k`, `x <- x - k` or `p <- offset(p, k)`, where no turn changes `k`.
+/// Of `x <- x + k`, `x <- x - k` or `p <- offset(p, k)`, where no iteration changes `k`.
 Term Interpreter::stepOf(const Assign &assign) {
   const Expr *value = assign.value;
   const bool subtracts = isSubtraction(*value);
@@ -78,7 +78,8 @@ Term Interpreter::stepOf(const Assign &assign) {
 /// A wrapping step is first assumed not to wrap. If the walk shows that from the values that the
 /// assumption gives, it holds by induction on the iterations. Otherwise the walk is repeated.
 bool Interpreter::assumeExact(const Assign &assign) {
-  if (pointsTo.blunt || mayWrap_.contains(&assign) || !flow[assign.place->local].number.known())
+  if (pointsTo.isLastResort || mayWrap_.contains(&assign) ||
+      !flow[assign.place->local].number.known())
     return false;
   assumedExact_.insert(&assign);
   return true;
@@ -157,16 +158,16 @@ Value Interpreter::withEachPart(Value value, Change change) {
   return value;
 }
 
-/// Gives each carried local the value that it has after so many turns, or else one that it may have
-/// in any turn, and after any.
-void Interpreter::forgetCarried(Loop &loop, Term turnsDone) {
+/// Gives each carried local the value that it has after so many iterations, or else one that it may
+/// have in any iteration, and after any.
+void Interpreter::forgetCarried(Loop &loop, Term completed) {
   for (Carried &carried : loop.carried) {
     const Type &type = *(*function)[carried.local].type;
     const Term before = carried.before.number;
     Value value;
     if (carried.step.known()) {
       value = carried.before;
-      value.number = algebra.add(before, algebra.multiply(carried.step, turnsDone));
+      value.number = algebra.add(before, algebra.multiply(carried.step, completed));
       if (carried.wraps)
         value.number = algebra.wrapped(value.number, type);
     }
@@ -176,7 +177,7 @@ void Interpreter::forgetCarried(Loop &loop, Term turnsDone) {
     } else if (type.isInteger() && before.known() && (carried.rises || carried.falls)) {
       value =
           algebra.valueOf(type, carried.rises ? before : Term(), carried.falls ? before : Term());
-    } else if (pointsTo.blunt) {
+    } else if (pointsTo.isLastResort) {
       pointsTo.expose(pointsTo.sourcesIn(carried.before), Exposure::Kept);
       value = blurred(pointsTo.unknownValue(type));
     } else if (type.isPointer() || type.kind == TypeKind::Data || type.isArray()) {
@@ -185,7 +186,7 @@ void Interpreter::forgetCarried(Loop &loop, Term turnsDone) {
                                            : pointsTo.join(carried.before, more->second);
       // Most pointers that a loop assigns move, and guessing so spares a walk.
       value.number = {};
-      // Each turn may have another object.
+      // Each iteration may have another object.
       value = withEachPart(value, [](Value &part) { part.identity = nullptr; });
     }
     carried.atHead = value;
@@ -201,7 +202,7 @@ void Interpreter::noteCarried(LocalId id, const Value &value) {
   if (found == loop.indexOfLocal.end() || loop.carried[found->second].step.known())
     return;
   const Value &atHead = loop.carried[found->second].atHead;
-  if (pointsTo.blunt)
+  if (pointsTo.isLastResort)
     return pointsTo.expose(pointsTo.sourcesIn(value), Exposure::Kept);
   if (covers(atHead, value))
     return;
@@ -212,9 +213,9 @@ void Interpreter::noteCarried(LocalId id, const Value &value) {
   pointsTo.unsettled = true;
 }
 
-void Interpreter::enterLoop(Loop &loop, Term turnsDone) {
+void Interpreter::enterLoop(Loop &loop, Term completed) {
   settleFields();
-  forgetCarried(loop, loop.continues ? Term() : turnsDone);
+  forgetCarried(loop, loop.continues ? Term() : completed);
   // The enclosing loop must cover what this one starts from, and so all that it leaves.
   for (const Carried &carried : loop.carried)
     noteCarried(carried.local, carried.atHead);
@@ -243,8 +244,8 @@ void Interpreter::runAside(const Value &condition, Body &&body) {
   fork.finish([] {});
 }
 
-/// What some turn reaches, the loop as a whole has reached.
-void Interpreter::advanceToLastTurn(const Sweep &all, const Loop &loop) {
+/// What some iteration reaches, the loop as a whole has reached.
+void Interpreter::advanceToLastIteration(const Iterations &all, const Loop &loop) {
   for (const Source *way : pointsTo.ways().take_front(waysWithBits)) {
     Status status = flow.status(*way);
     if (status.reached.isConstant() || &status.reached.newest() != all.index)
@@ -253,7 +254,7 @@ void Interpreter::advanceToLastTurn(const Sweep &all, const Loop &loop) {
     status.reached = reached.known() ? reached : 0;
     flow.setStatus(*way, status);
   }
-  for (const auto &[way, end] : loop.reachedInSomeTurn)
+  for (const auto &[way, end] : loop.reachedInSomeIteration)
     raiseReached(*way, end);
 }
 
@@ -264,16 +265,16 @@ void Interpreter::runFor(const For &stmt) {
   Loop loop;
   scanLoop(stmt.body, loop, Nesting::None);
   const bool jumps = loop.breaks || loop.continues;
-  const Sweep *outer = runs.number.is(1) ? flow.sweeps : nullptr;
+  const Iterations *outer = runs.number.is(1) ? flow.iterations : nullptr;
   const Term index = algebra.index(from, algebra.add(to, -1), *(*function)[stmt.index].type);
-  const Sweep all{&index.newest(), from, algebra.add(to, -1), outer};
-  const auto turn = [&] {
+  const Iterations all{&index.newest(), from, algebra.add(to, -1), outer};
+  const auto iteration = [&] {
     scopes.inBlock([&] {
       declare(stmt.index, index);
-      flow.sweeps = jumps || loop.leavesFunction ? nullptr : &all;
+      flow.iterations = jumps || loop.leavesFunction ? nullptr : &all;
       if (stmt.contract)
         for (const Clause &invariant : stmt.contract->invariants)
-          assumeFormula(invariant.expr);
+          contract_.assume(invariant.expr);
       inFrame(stmt.range, [&] { runBlock(stmt.body); });
     });
   };
@@ -282,13 +283,13 @@ void Interpreter::runFor(const For &stmt) {
   const llvm::SaveAndRestore<unsigned> inLoop(openLoops, openLoops + 1);
   enterLoop(loop, algebra.subtract(index, from));
   if (jumps) {
-    runAside(runs, turn);
+    runAside(runs, iteration);
   } else {
-    // The end of the body is then the end of the last turn.
+    // The end of the body is then the end of the last iteration.
     Fork fork(flow);
     fork.branch(runs, [&] {
-      turn();
-      advanceToLastTurn(all, loop);
+      iteration();
+      advanceToLastIteration(all, loop);
     });
     fork.finish([] {});
   }
@@ -297,12 +298,13 @@ void Interpreter::runFor(const For &stmt) {
   forgetCarried(loop, isCounted ? algebra.subtract(to, from) : Term());
 }
 
-/// The last turn in which the condition holds, if it falls evenly and nothing else in it changes.
-Term Interpreter::lastTurn(const Value &condition, const Atom &turn) {
+/// The last iteration in which the condition holds, if it falls evenly and nothing else in it
+/// changes.
+Term Interpreter::lastIteration(const Value &condition, const Atom &iteration) {
   const Test *test = condition.test;
-  // What the loop changes in any other way has a newer atom than the count of turns.
+  // What the loop changes in any other way has a newer atom than the count of iterations.
   if (!test || test->kind != Test::Kind::NonNegative || !test->term.known() ||
-      test->term.isConstant() || &test->term.newest() != &turn)
+      test->term.isConstant() || &test->term.newest() != &iteration)
     return {};
   const auto [factor, rest] = algebra.split(test->term);
   if (!factor.isConstant() || factor.constant() >= 0)
@@ -319,34 +321,35 @@ void Interpreter::runWhile(const While &stmt) {
   scanLoop(stmt.header, loop, Nesting::None);
   const bool headerJumps = loop.breaks || loop.continues;
   scanLoop(stmt.body, loop, Nesting::None);
-  const Term turnsDone = algebra.opaque({0, INT64_MAX});
+  const Term completed = algebra.opaque({0, INT64_MAX});
   const bool runsToEnd = !loop.breaks && !loop.continues && !loop.leavesFunction;
-  const auto turns = [&] {
+  const auto iterations = [&] {
     scopes.inBlock([&] {
       if (stmt.contract)
         for (const Clause &invariant : stmt.contract->invariants)
-          assumeFormula(invariant.expr);
+          contract_.assume(invariant.expr);
       for (Stmt *inner : stmt.header)
         run(*inner);
       const Value condition = evaluate(stmt.condition);
-      const Sweep all{&turnsDone.newest(), 0, lastTurn(condition, turnsDone.newest()), nullptr};
+      const Iterations all{&completed.newest(), 0, lastIteration(condition, completed.newest()),
+                           nullptr};
       runAside(condition, [&] {
-        flow.sweeps = runsToEnd && all.last.known() ? &all : nullptr;
+        flow.iterations = runsToEnd && all.last.known() ? &all : nullptr;
         inFrame(stmt.range, [&] { runBlock(stmt.body); });
       });
       flow.assume(condition, false);
     });
   };
 
-  enterLoop(loop, turnsDone);
-  flow.sweeps = nullptr;
+  enterLoop(loop, completed);
+  flow.iterations = nullptr;
   if (loop.breaks || headerJumps) {
-    runAside({}, turns);
+    runAside({}, iterations);
     leaveLoop(loop);
     forgetCarried(loop, {});
   } else {
-    // The loop ends in the one turn whose test fails, and what is known there stays true.
-    turns();
+    // The loop ends in the one iteration whose test fails, and what is known there stays true.
+    iterations();
     leaveLoop(loop);
   }
 }

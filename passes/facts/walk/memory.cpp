@@ -85,10 +85,10 @@ void Memory::leaveLoop() {
   const auto first = reliances_.begin() + static_cast<ptrdiff_t>(loops_.back().firstReliance);
   loops_.pop_back();
   const auto isSettled = [&](const Reliance &reliance) {
-    const std::optional<Lookup> now = lookUp(reliance.cell);
+    const std::optional<Lookup> now = lookUp(reliance.slot);
     if (now && now->time == reliance.time)
       return loops_.empty() || reliance.time > loops_.back().startTime;
-    distrusted_.insert({reliance.site, reliance.cell.position});
+    distrusted_.insert({reliance.site, reliance.slot.position});
     pointsTo_.unsettled = true;
     return true;
   };
@@ -97,7 +97,7 @@ void Memory::leaveLoop() {
 }
 
 bool Memory::isShared(const Source &source) const {
-  return !source.isOwn() || source.isExposed() || pointsTo_.blunt;
+  return !source.isOwn() || source.isExposed() || pointsTo_.isLastResort;
 }
 
 void Memory::noteSharedWrite(const Source &source, bool pointers) {
@@ -156,26 +156,26 @@ void Memory::clobber(Sources sources, Span span, bool pointers) {
   }
 }
 
-std::optional<Memory::Lookup> Memory::lookUp(const Cell &cell) {
+std::optional<Memory::Lookup> Memory::lookUp(const Slot &slot) {
   // Only a write that may store a pointer can change one. Where bytes and pointers are mixed, a
   // cast has marked the source as punned.
-  const bool pointer = cell.type->isPointer();
-  const int64_t end = cell.position + layouts_.sizeOf(*cell.type);
-  const Log &log = logOf(*cell.source);
+  const bool pointer = slot.type->isPointer();
+  const int64_t end = slot.position + layouts_.sizeOf(*slot.type);
+  const Log &log = logOf(*slot.source);
   Lookup found{nullptr, 0};
   for (const Write &write : llvm::reverse(log.writes)) {
-    if (write.start >= end || write.end <= cell.position || (pointer && !write.pointers))
+    if (write.start >= end || write.end <= slot.position || (pointer && !write.pointers))
       continue;
     const bool sameType =
-        write.type == cell.type || (pointer && write.type && write.type->isPointer());
-    if (!sameType || write.start != cell.position || !isOpen(write.region))
+        write.type == slot.type || (pointer && write.type && write.type->isPointer());
+    if (!sameType || write.start != slot.position || !isOpen(write.region))
       return std::nullopt;
     found = {&write, write.time};
     break;
   }
-  if (cell.source->punned || (!found.write && !cell.source->isArgument()) ||
+  if (slot.source->punned || (!found.write && !slot.source->isArgument()) ||
       log.clobbered.of(pointer) > found.time ||
-      changedThroughAlias(*cell.source, found.time, pointer))
+      changedThroughAlias(*slot.source, found.time, pointer))
     return std::nullopt;
   return found;
 }
@@ -185,15 +185,15 @@ std::optional<Memory::Lookup> Memory::relyOn(const Value &address, const Type &t
   Source *source = address.definite();
   if (!source || !isPosition(address.number))
     return std::nullopt;
-  const Cell cell{source, address.number.constant(), &type};
-  const std::optional<Lookup> found = lookUp(cell);
+  const Slot slot{source, address.number.constant(), &type};
+  const std::optional<Lookup> found = lookUp(slot);
   if (!found || loops_.empty())
     return found;
   pointsTo_.noteReliance(*source);
   if (found->time < loops_.back().startTime) {
-    if (pointsTo_.blunt || distrusted_.contains({site, cell.position}))
+    if (pointsTo_.isLastResort || distrusted_.contains({site, slot.position}))
       return std::nullopt;
-    reliances_.push_back({cell, found->time, site});
+    reliances_.push_back({slot, found->time, site});
   }
   return found;
 }
@@ -231,22 +231,22 @@ Value Memory::argument(const Function &function, LocalId id) {
   return type.isPointer() ? pointerTo(source) : atEntry({&source, 0, &type});
 }
 
-Value Memory::atEntry(const Cell &cell) {
-  const Type &type = *cell.type;
+Value Memory::atEntry(const Slot &slot) {
+  const Type &type = *slot.type;
   if (type.isInteger()) {
-    Term &known = entryIntegers_[{cell.source, cell.position}];
+    Term &known = entryIntegers_[{slot.source, slot.position}];
     if (!known.known())
-      known = algebra_.entry({cell.source->parameter, cell.source, cell.position, &type});
+      known = algebra_.entry({slot.source->parameter, slot.source, slot.position, &type});
     return known.newest().place->type == &type ? known : Term();
   }
   if (layouts_.isSmallRecord(type))
     return recordOf(*type.data, [&](uint32_t field, const Type &fieldType) {
       return atEntry(
-          {cell.source, cell.position + layouts_.positionOf(*type.data, field), &fieldType});
+          {slot.source, slot.position + layouts_.positionOf(*type.data, field), &fieldType});
     });
   if (!layouts_.carriesPointers(type))
     return {};
-  Value pointer = pointerTo(pointsTo_.loaded(*cell.source, cell.position, &type));
+  Value pointer = pointerTo(pointsTo_.loaded(*slot.source, slot.position, &type));
   if (!type.isPointer())
     pointer.number = {};
   return pointer;
@@ -321,7 +321,7 @@ void Memory::collectStored(Source &source, llvm::SmallVectorImpl<Stored> &stored
     if (!write.type)
       continue;
     const std::optional<Lookup> found = lookUp({&source, write.start, write.type});
-    // In a loop, a later statement of an earlier turn may have changed it.
+    // In a loop, a later statement of an earlier iteration may have changed it.
     if (found && found->write == &write && (loops_.empty() || write.time > loops_.back().startTime))
       stored.push_back({&source, write.start, write.type, write.value, write.range});
   }

@@ -23,13 +23,13 @@ public:
   /// The value of a parameter when the function starts.
   Value argument(const core::Function &function, core::LocalId id);
 
-  struct Cell {
+  struct Slot {
     Source *source;
     int64_t position;
     const core::Type *type;
   };
   /// What a place in an argument holds when the function starts.
-  Value atEntry(const Cell &cell);
+  Value atEntry(const Slot &slot);
 
   /// `site` identifies the load from one walk to the next.
   Value load(const Value &address, const core::Type &type, const void *site);
@@ -80,13 +80,13 @@ private:
     const Source *source;
     Times times;
   };
-  /// The write that a cell's value is from; null, with time 0, for the value at entry.
+  /// The write that a slot's value is from; null, with time 0, for the value at entry.
   struct Lookup {
     const Write *write;
     uint32_t time;
   };
   struct Reliance {
-    Cell cell;
+    Slot slot;
     uint32_t time;
     const void *site;
   };
@@ -101,7 +101,7 @@ private:
   void record(Source &source, Write write);
   void noteSharedWrite(const Source &source, bool pointers);
   bool changedThroughAlias(const Source &source, uint32_t since, bool pointer) const;
-  std::optional<Lookup> lookUp(const Cell &cell);
+  std::optional<Lookup> lookUp(const Slot &slot);
   std::optional<Lookup> relyOn(const Value &address, const core::Type &type, const void *site);
   Value loadPossible(const Value &address, const core::Type *type);
   Value fieldAddress(const Value &address, const core::DataType &record, uint32_t field);

@@ -37,7 +37,7 @@ void PointsTo::beginFunction() {
   constants_ = nullptr;
   storedInArguments_ = {};
   argumentsReadInLoop_ = outermostLoop_ = loopDepth_ = 0;
-  unsettled = blunt = false;
+  unsettled = isLastResort = false;
   add(Origin::Kind::Unknown, nullptr, {}, true);
 }
 
@@ -246,7 +246,7 @@ void PointsTo::noteFree(const Source &source) {
 
 Sources PointsTo::read(Source &source, int64_t position, const Type *type) {
   noteReliance(source);
-  const Sources lastResort = blunt ? unknown().alone() : Sources();
+  const Sources lastResort = isLastResort ? unknown().alone() : Sources();
   if (source.isOwn())
     return unite(source.contents, lastResort);
   if (!source.isArgument())
@@ -268,7 +268,7 @@ void PointsTo::write(Source &source, Sources stored) {
   if (stored.empty())
     return;
   const bool isFollowed =
-      !blunt && (source.isArgument() || (source.isOwn() && !source.isExposed()));
+      !isLastResort && (source.isArgument() || (source.isOwn() && !source.isExposed()));
   if (!isFollowed) {
     expose(stored, Exposure::Kept);
     stored = unknown().alone();

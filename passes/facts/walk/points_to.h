@@ -55,7 +55,7 @@ public:
   void pun(Sources sources);
 
   /// Between these two, growth of something that was read makes the walk unsettled, since the
-  /// next turn of the loop would have seen it.
+  /// next iteration of the loop would have seen it.
   void enterLoop();
   void leaveLoop() { --loopDepth_; }
   bool isInLoop() const { return loopDepth_ != 0; }
@@ -64,7 +64,7 @@ public:
   void noteFree(const Source &source);
   bool unsettled = false;
   /// The last resort: every stored pointer is exposed, so that nothing can grow.
-  bool blunt = false;
+  bool isLastResort = false;
 
 private:
   Source &add(Origin::Kind kind, const core::Type *element, Range range, bool isWay);

@@ -15,7 +15,7 @@ bool Speller::mayBeFreed(const Source &holder) {
   };
   return llvm::any_of(walk_.pointsTo.ways(), [&](const Source *way) {
     const Life life = walk_.flow.status(*way).life;
-    // In a loop, a later statement of an earlier turn may have freed it.
+    // In a loop, a later statement of an earlier iteration may have freed it.
     const bool isFreed = way->use.frees && (walk_.pointsTo.isInLoop() ||
                                             (life != Life::Live && life != Life::Absent));
     return isFreed && !(way->promisedApart & holder.bit()) &&

@@ -55,7 +55,7 @@ void Interpreter::run(Stmt &stmt) {
     mayHaveJumped = true;
     flow.reachable = false;
     return;
-  case StmtKind::Assume: return assumeFormula(stmt.as<Assume>().formula);
+  case StmtKind::Assume: return contract_.assume(stmt.as<Assume>().formula);
   case StmtKind::Restart: assert(false && "tail calls become loops after the analysis"); return;
   case StmtKind::Assert:
   case StmtKind::Comment: return;
@@ -180,7 +180,7 @@ void Interpreter::release(const Value &pointer, Life life, const Site &site) {
   if (life != Life::Unknown)
     findings_.checkFree(pointer, site);
   if (!site.callee)
-    blame(pointer, true, site, Certainty::Always);
+    permissions_.blame(pointer, true, site, Certainty::Always);
   for (const Source *source : pointer.sources)
     pointsTo.noteFree(*source);
   markUse(pointer.sources, freeing, site.range);

@@ -75,6 +75,8 @@ struct Walk {
   Flow flow;
   Scopes scopes;
   core::Function *function = nullptr;
+  /// A formula is being evaluated, which accesses nothing.
+  bool inFormula = false;
   /// The conditions, and the loops, that the current statement is inside.
   unsigned openBranches = 0, openLoops = 0;
   /// Some earlier statement is a `return`, `break`, `continue` or `abort`.
@@ -93,6 +95,16 @@ struct Walk {
   }
   Value moved(Value pointer, Term bytes) {
     pointer.number = algebra.add(pointer.number, bytes);
+    return pointer;
+  }
+  /// With a window of `size` bytes that starts at the pointer.
+  Value narrowed(Value pointer, Term size, Window::Basis basis, Range range) {
+    if (!pointer.number.known()) {
+      const Span outer = limitOf(pointer) ? pointer.window->span : Span();
+      pointer.number = algebra.opaque({}, outer.start, algebra.subtract(outer.end, size));
+    }
+    pointer.window = arena.make<Window>(
+        Window{{pointer.number, algebra.add(pointer.number, size)}, basis, range});
     return pointer;
   }
   /// The bytes from the pointer to the end of its window.

@@ -1,0 +1,146 @@
+#include "passes/facts/walk/permissions.h"
+
+#include "ast/core/formulas.h"
+#include "passes/facts/model/naming.h"
+
+#include <fmt/format.h>
+
+namespace kc::facts {
+
+using namespace core;
+
+namespace {
+
+/// A contract can name a parameter and its pointer fields, but not all the pointers in a buffer.
+/// For those, it is enough that it lists something of that parameter.
+bool isNameable(const Source &source, const Layouts &layouts) {
+  if (source.kind == Origin::Kind::Parameter)
+    return true;
+  if (source.kind != Origin::Kind::Loaded || source.isMany)
+    return false;
+  const Source &parent = *source.parent;
+  return parent.element->isRecordOrTuple() && source.position < layouts.sizeOf(*parent.element) &&
+         isNameable(parent, layouts);
+}
+
+} // namespace
+
+bool Permissions::forbids(const Source &source) const {
+  if (source.immutable)
+    return true;
+  const auto isListed = [](const Source *way) {
+    return way->listedInModifies || way->listedInFrees;
+  };
+  if (!walk_.function->contract.modifiesClause || !source.isArgument() || isListed(&source))
+    return false;
+  // The contract may list the same memory under another name.
+  return llvm::none_of(walk_.pointsTo.ways(), [&](const Source *way) {
+    const bool isBeside = way->isArgument() && way->parameter == source.parameter;
+    return isListed(way) &&
+           (walk_.pointersMayBeEqual || (!isNameable(source, walk_.layouts) &&
+                                         (isBeside || way->kind == Origin::Kind::Unknown)));
+  });
+}
+
+void Permissions::check(const Source &source, bool frees, const Site &site) {
+  const Function &function = *walk_.function;
+  if (!forbids(source))
+    return;
+  const std::string_view verb = frees ? "frees" : "writes";
+  const std::string_view inCallee = frees ? "it is freed here" : "it is written here";
+  if (source.immutable) {
+    const std::string name = nameOf(walk_.tables, function, source).text;
+    return findings_.report(Severity::Error, DiagnosticKind::Immutable, site,
+                            fmt::format("{} {} {}", site.subject(), verb,
+                                        name.empty()
+                                            ? "an immutable buffer"
+                                            : fmt::format("`{}`, which is immutable", name)),
+                            {{source.range, "it is declared here"}}, inCallee);
+  }
+  const std::string name = nameOf(walk_.tables, function, source).text;
+  findings_.report(Severity::Error, DiagnosticKind::Modifies, site,
+                   fmt::format("{} {} `{}`, which the contract of `{}` does not list",
+                               site.subject(), verb, name, function.name.name.view()),
+                   {{*function.contract.modifiesClause,
+                     frees ? fmt::format("add `frees {}` after this clause", name)
+                           : fmt::format("this clause leaves out `{}`", name)}},
+                   inCallee);
+}
+
+void Permissions::blameLater(const Value &pointer, LocalId parameter, const Site &site) {
+  if (pointer.vague || pointer.sources.size() != 1 || !walk_.flow.reachable)
+    return;
+  std::vector<Diagnostic> &diagnostics = findings_.diagnostics;
+  const size_t count = diagnostics.size();
+  for (const Source *source : pointer.sources)
+    for (const bool frees : {false, true}) {
+      check(*source, frees, site);
+      for (; diagnostics.size() > count; diagnostics.pop_back())
+        suspicions.push_back({site.callee, parameter, frees, std::move(diagnostics.back())});
+    }
+}
+
+void Permissions::blame(const Value &pointer, bool frees, const Site &site, Certainty certainty) {
+  const Iterations *range = pointer.identity ? pointer.identity->takesAllIn : nullptr;
+  const bool takesEach = range && walk_.flow.runsInAll(*range);
+  if ((pointer.vague && !takesEach) || !walk_.flow.reachable)
+    return;
+  // Which source a pointer has may depend on the same condition as whether it is written.
+  const bool isChoice = !takesEach && (pointer.sources.size() > 1 || (frees && pointer.mayBeNull));
+  const Certainty here = !walk_.isUnconditional() ? Certainty::Sometimes
+                         : walk_.openLoops != 0   ? Certainty::UnlessEmpty
+                                                  : Certainty::Always;
+  const auto isForbidden = [&](const Source *source) { return forbids(*source); };
+  const bool isSeen = certainty != Certainty::Unseen &&
+                      (!isChoice || std::min(here, certainty) == Certainty::Always ||
+                       (!pointer.mayBeNull && llvm::all_of(pointer.sources, isForbidden)));
+  for (Source *source : pointer.sources) {
+    Range &first = frees ? source->freedAt : source->writtenAt;
+    if (!first.known())
+      first = site.inCallee.known() ? site.inCallee : site.range;
+    if (!isSeen)
+      continue;
+    Certainty &known = frees ? source->freed : source->written;
+    known = std::max(known, isChoice ? Certainty::Sometimes : std::min(here, certainty));
+    check(*source, frees, site);
+  }
+}
+
+/// Whether the call passes on parameters that nothing restricts, so that the callee may take any of
+/// its branches.
+bool Permissions::forwardsAnyArguments(const Expr &call) {
+  const auto isOfMemory = [](const Clause &clause) {
+    return !anyNode(clause.expr, [](const Expr &node) {
+      return node.type->is(Scalar::Bool) && !node.isBinary(Operator::And) &&
+             !isExtentPredicate(node) && !isSeparationPredicate(node);
+    });
+  };
+  llvm::SmallDenseSet<uint32_t, 8> passed;
+  const auto isOwnParameter = [&](const Expr *operand) {
+    return operand->kind == ExprKind::Local && walk_.function->isParameter(operand->local) &&
+           passed.insert(indexOf(operand->local)).second;
+  };
+  return walk_.isUnconditional() && llvm::all_of(call.operands(), isOwnParameter) &&
+         llvm::all_of(walk_.function->contract.preconditions, isOfMemory);
+}
+
+Certainty Permissions::certaintyAt(const Expr &call, const Source &way, const Reach &reach,
+                                   llvm::ArrayRef<Value> arguments) {
+  const auto [certainty, frees] = way.visibleChange(*call.function);
+  if (certainty == Certainty::Sometimes)
+    return forwardsAnyArguments(call) ? certainty : Certainty::Unseen;
+  if (!frees &&
+      llvm::all_of(reach.ends, [&](Term end) { return walk_.flow.atMost(end, reach.start); }))
+    return Certainty::Unseen;
+  // A footprint that does not grow with the count of a loop does not show that the count is 0.
+  const auto grows = [](const Footprint::End &end) { return !end.term.isConstant(); };
+  const auto isZero = [](const Value &value) {
+    return value.sources.empty() && value.number.is(0);
+  };
+  const bool mayBeSkipped = certainty == Certainty::UnlessEmpty &&
+                            llvm::any_of(arguments, isZero) &&
+                            !(way.footprint && llvm::any_of(way.footprint->ends(), grows));
+  return mayBeSkipped ? Certainty::Unseen : certainty;
+}
+
+} // namespace kc::facts
