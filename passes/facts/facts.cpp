@@ -1,6 +1,7 @@
 // Answers the queries of other passes from the tables of the analysis.
 #include "passes/facts/facts.h"
 
+#include "ast/core/printer.h"
 #include "ast/core/walk.h"
 #include "passes/facts/apartness.h"
 #include "passes/facts/model/naming.h"
@@ -19,12 +20,11 @@ namespace {
 std::string describeSize(const Function &function, const Extent &extent) {
   if (extent.kind == Extent::Kind::Single)
     return "one element";
-  std::string size = facts::textOf(function, extent.size);
+  std::string size = toString(function, extent.size);
   if (extent.size->kind != ExprKind::Integer)
     size = "`" + size + "`";
   if (extent.kind == Extent::Kind::Bounds)
-    return fmt::format("within the {} elements at `{}`", size,
-                       facts::textOf(function, extent.base));
+    return fmt::format("within the {} elements at `{}`", size, toString(function, extent.base));
   return fmt::format("{} {}{}", size, extent.kind == Extent::Kind::Count ? "element" : "byte",
                      size == "1" ? "" : "s");
 }
@@ -71,11 +71,6 @@ bool Facts::apart(const Function &function, const Expr *a, const Expr *b) const 
 
 std::string Facts::nameOf(const Function &function, const Origin *origin) const {
   return facts::nameOf(*tables, function, sourceOf(origin)).text;
-}
-
-std::string Facts::textOf(const Function &function, const Expr *formula,
-                          llvm::ArrayRef<llvm::StringRef> localNames) {
-  return facts::textOf(function, formula, localNames);
 }
 
 Use Facts::useOf(const Function &function, LocalId parameter) const {

@@ -32,10 +32,6 @@ public:
   bool apart(const core::Function &function, const core::Expr *a, const core::Expr *b) const;
   /// As a contract would name it, or empty if it has no name.
   std::string nameOf(const core::Function &function, const Origin *origin) const;
-  /// An extent's formula, or a contract's, as `.ir` text. `localNames`, by index, replace the names
-  /// that locals have in the source.
-  static std::string textOf(const core::Function &function, const core::Expr *formula,
-                            llvm::ArrayRef<llvm::StringRef> localNames = {});
 
   /// What a call does to the memory that this argument points to.
   Use useOf(const core::Function &function, core::LocalId parameter) const;

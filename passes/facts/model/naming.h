@@ -1,15 +1,10 @@
-// Turns sources back into core expressions, and expressions into `.ir` text.
+// Turns sources back into core expressions, and gives them names.
 #pragma once
 
 #include "ast/core/builder.h"
 #include "passes/facts/model/tables.h"
 
 namespace kc::facts {
-
-/// For the expressions that extents and locations are made of.
-/// `localNames`, by index, replace the names that locals have in the source.
-std::string textOf(const core::Function &function, const core::Expr *expr,
-                   llvm::ArrayRef<llvm::StringRef> localNames = {});
 
 /// The expression that gives a way's pointer at the function's entry. Null if there is none.
 core::Expr *pointerExpr(core::Builder &builder, const Layouts &layouts,

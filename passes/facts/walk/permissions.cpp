@@ -83,7 +83,7 @@ void Permissions::blameLater(const Value &pointer, LocalId parameter, const Site
 void Permissions::blame(const Value &pointer, bool frees, const Site &site, Certainty certainty) {
   const Iterations *range = pointer.identity ? pointer.identity->takesAllIn : nullptr;
   const bool takesEach = range && walk_.flow.runsInAll(*range);
-  if ((pointer.vague && !takesEach) || !walk_.flow.reachable)
+  if (!walk_.flow.reachable)
     return;
   // Which source a pointer has may depend on the same condition as whether it is written.
   const bool isChoice = !takesEach && (pointer.sources.size() > 1 || (frees && pointer.mayBeNull));
@@ -91,7 +91,7 @@ void Permissions::blame(const Value &pointer, bool frees, const Site &site, Cert
                          : walk_.openLoops != 0   ? Certainty::UnlessEmpty
                                                   : Certainty::Always;
   const auto isForbidden = [&](const Source *source) { return forbids(*source); };
-  const bool isSeen = certainty != Certainty::Unseen &&
+  const bool isSeen = certainty != Certainty::Unseen && (!pointer.vague || takesEach) &&
                       (!isChoice || std::min(here, certainty) == Certainty::Always ||
                        (!pointer.mayBeNull && llvm::all_of(pointer.sources, isForbidden)));
   for (Source *source : pointer.sources) {

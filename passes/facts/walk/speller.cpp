@@ -1,5 +1,6 @@
 #include "passes/facts/walk/speller.h"
 
+#include "ast/core/printer.h"
 #include "passes/facts/model/naming.h"
 
 #include <llvm/Support/SaveAndRestore.h>
@@ -137,7 +138,7 @@ Expr *Speller::machineCount(Term count) {
 
 std::string Speller::text(Term term) {
   const Expr *spelled = expr(term);
-  return spelled ? textOf(*walk_.function, spelled) : std::string();
+  return spelled ? toString(*walk_.function, spelled) : std::string();
 }
 
 std::optional<Extent> Speller::extent(Term bytes, const Type &element) {
