@@ -1,6 +1,8 @@
 // Work that the first thread to ask does for all.
 #pragma once
 
+#include <llvm/ADT/ScopeExit.h>
+
 #include <atomic>
 #include <cstdint>
 #include <thread>
@@ -10,17 +12,21 @@ namespace kc {
 /// Unlike std::call_once, it makes no system call, which matters with one for each declaration.
 class Once {
 public:
+  /// If `work` throws, the next thread to ask does it again.
   template <typename Work>
   void run(Work &&work) {
-    if (state_.load(std::memory_order_acquire) == Done)
-      return;
-    State expected = Waiting;
-    if (state_.compare_exchange_strong(expected, Running, std::memory_order_acquire)) {
+    while (state_.load(std::memory_order_acquire) != Done) {
+      State expected = Waiting;
+      if (!state_.compare_exchange_strong(expected, Running, std::memory_order_acquire)) {
+        std::this_thread::yield();
+        continue;
+      }
+      State outcome = Waiting;
+      const auto publish =
+          llvm::make_scope_exit([&] { state_.store(outcome, std::memory_order_release); });
       work();
-      state_.store(Done, std::memory_order_release);
+      outcome = Done;
     }
-    while (state_.load(std::memory_order_acquire) != Done)
-      std::this_thread::yield();
   }
 
 private:
