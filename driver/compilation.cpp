@@ -93,8 +93,10 @@ bool Compilation::canProve() const {
 }
 
 std::string Compilation::prove() {
-  return timed("verify",
-               [&] { return verify::verifyProgram(core, facts, *options.verify, context); });
+  verify::Result result =
+      timed("verify", [&] { return verify::verifyProgram(core, facts, *options.verify, context); });
+  options.codegen.assumes64Bits = result.assumes64Bits || !result.measuredTypes.empty();
+  return std::move(result.summary);
 }
 
 void Compilation::transform() {

@@ -45,7 +45,7 @@ public:
   /// Whether the core is whole: any errors so far are broken contracts, which leave the other
   /// functions to be proved.
   bool canProve() const;
-  /// Returns the verdicts.
+  /// Returns the verdicts. The C will then refuse a target that the proofs do not cover.
   std::string prove();
   /// Rewrites `core` for C, and gives it its qualifiers.
   void transform();
