@@ -6,6 +6,10 @@
 #include <string>
 #include <vector>
 
+namespace kc::core {
+struct Type;
+} // namespace kc::core
+
 namespace kc::codegen {
 
 enum class Dialect : uint8_t { C, CheckedC };
@@ -41,6 +45,8 @@ struct Options {
   /// Proofs have taken sizes and layouts to be those of a 64-bit target, so the C refuses any
   /// other.
   bool assumes64Bits = false;
+  /// Proofs have used the sizes of these, which flags and the form of u128 may still change.
+  std::vector<const core::Type *> measuredTypes;
 
   // Files.
   /// -header: the text that opens each file. A `%s` in it receives the default banner's words.

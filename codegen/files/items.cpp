@@ -23,6 +23,21 @@ std::string defineSynonyms(const TypeNames &names) {
   return text;
 }
 
+/// By data type: a declaration that stops the C compiler unless it has the size that proofs used.
+std::vector<std::string> requireSizes(const Target &target) {
+  std::vector<std::string> checks(target.program.dataTypes.size());
+  Layout layout;
+  for (const Type *type : target.options.measuredTypes) {
+    while (type->isArray())
+      type = type->element;
+    if (type->data && layout.isKnown(*type))
+      checks[type->data->id] = fmt::format(
+          "typedef char kc_the_proofs_need_the_size_of_{0}[sizeof({0}) == {1} ? 1 : -1];\n",
+          target.names.of(*type->data).name.str(), layout.sizeOf(*type));
+  }
+  return checks;
+}
+
 } // namespace
 
 Items::Items(const Target &target, const Facts &facts)
@@ -62,6 +77,7 @@ void Items::addTypes() {
       item.declaration = translate();
     return item;
   };
+  const std::vector<std::string> sizeChecks = requireSizes(target_);
   for (const auto &data : program.dataTypes) {
     const TypeForm &layout = target_.layouts[*data];
     const TypeNames &names = target_.names.of(*data);
@@ -78,14 +94,14 @@ void Items::addTypes() {
         name.completedBy = target_.items.of(*data);
     }
     const bool hasFields = layout.shape != Representation::Unknown;
-    addType(target_.items.of(*data), *data,
-            hidesFields && hasFields ? std::min(shown, Visibility::Internal) : shown, names.tag,
-            [&] {
-              Fragment definition = translator.define(*data);
-              if (const std::string synonyms = defineSynonyms(names); !synonyms.empty())
-                definition.text = llvm::StringRef(definition.text.str() + synonyms).copy(texts_);
-              return definition;
-            });
+    addType(
+        target_.items.of(*data), *data,
+        hidesFields && hasFields ? std::min(shown, Visibility::Internal) : shown, names.tag, [&] {
+          Fragment definition = translator.define(*data);
+          if (const std::string more = defineSynonyms(names) + sizeChecks[data->id]; !more.empty())
+            definition.text = llvm::StringRef(definition.text.str() + more).copy(texts_);
+          return definition;
+        });
   }
   for (size_t i = 0; i < program.aliases.size(); ++i) {
     const Alias &alias = *program.aliases[i];

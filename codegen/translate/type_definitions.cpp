@@ -18,15 +18,6 @@ const Declaration &ownerOf(const DataType &data, const TypeNames &names) {
   return names.alias ? static_cast<const Declaration &>(*names.alias) : data;
 }
 
-/// A type with more parts than one makes its own check.
-bool holdsU128(const Type &type) {
-  if (type.isArray())
-    return holdsU128(*type.element);
-  if (type.data && type.data->fields.size() == 1)
-    return holdsU128(*type.data->fields[0].type);
-  return type.is(Scalar::U128);
-}
-
 } // namespace
 
 Fragment Declarations::declareName(const DataType &data) {
@@ -90,12 +81,6 @@ void Declarations::writeAggregate(const DataType &data) {
     writeFields(data, data.caseOfField(0));
   }
   out_.close(layout.declaredFirst ? "};" : work_.tree.join({"} ", names.name, ";"}));
-  // As a pair of words, a u128 is less aligned. That shows only in a type that has one as a field.
-  if (target_.options.assumes64Bits && data.fields.size() + (layout.hasTag() ? 1 : 0) > 1 &&
-      llvm::any_of(data.fields, [](const Variable &field) { return holdsU128(*field.type); })) {
-    work_.needs.add(Helper::Wide);
-    out_.verbatim(work_.tree.join({"KC_REQUIRE_LAYOUT(u128_in_", names.name, ", kc_u128, 16);"}));
-  }
 }
 
 void Declarations::writeUnionMembers(const DataType &data) {
