@@ -272,6 +272,10 @@ void Monitor::checkConst(const Access &access, const Allocation &allocation) {
   const Variable *owner = allocation.global     ? &allocation.global->variable
                           : allocation.function ? &(*allocation.function)[allocation.local]
                                                 : nullptr;
+  // Where the array behind a `cbuf` is written, const placement takes its const away.
+  if (owner && !allocation.isVariable && isAsWritten &&
+      owner->type->pointer == PointerKind::ReadOnly)
+    return;
   if (owner && (allocation.isVariable ? owner->fixed : pointsToConst(*owner)))
     report("const", access.range,
            fmt::format("a write to `{}`, which is const", owner->name.view()));
