@@ -152,11 +152,17 @@ class Kernel:
 
 class RandomLoops(Scratch):
     def test_optimised_loops_agree_with_plain_ones(self):
-        rng = random.Random(SEED)
+        self.compare(random.Random(SEED), "")
+
+    def test_extracted_loops_agree_although_their_arithmetic_wraps(self):
+        self.compare(random.Random(SEED + 1), "@extracted ")
+        self.assertIn("KC_RARE_LOOP", self.read("fast/Fast.c"))
+
+    def compare(self, rng, attributes):
         kernels = [Kernel(number, rng) for number in range(KERNELS)]
         helpers = [HELPERS.replace("W", bits) for bits in ("8", "32")]
         source = "\n".join(helpers + [kernel.source() for kernel in kernels])
-        self.kc("--emit-c", self.write("fast.ir", f"module Fast\n{source}"), "--check-core", "-o", "fast")
+        self.kc("--emit-c", self.write("fast.ir", f"{attributes}module Fast\n{source}"), "--check-core", "-o", "fast")
         self.kc("--emit-c", self.write("plain.ir", f"module Plain\n{source}"), "-O0", "--no-restrict", "-o", "plain")
         for rewrite in REWRITES:
             self.assertIn(rewrite, self.read("fast/Fast.c"))
