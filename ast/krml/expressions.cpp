@@ -154,12 +154,12 @@ const surface::Expr *Translator::variable(unsigned index) {
 }
 
 const surface::Expr *Translator::globalName(Value name, const Types *typeArguments) {
-  const QualifiedName qualified = qualifiedName(name);
+  QualifiedName qualified = qualifiedName(name);
   if (qualified.name == zeroForDeref_)
     return integer("0", Scalar::U32);
-  // A local could capture it.
+  // F* gives `failwith` no module, and a local must not capture such a name.
   if (qualified.module.empty())
-    refuseDamaged(fmt::format("`{}` is in no module", qualified.str()));
+    qualified.module = name_.module;
   return make<surface::Name>(qualified, typeArguments);
 }
 

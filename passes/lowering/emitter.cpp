@@ -1,6 +1,7 @@
 #include "passes/lowering/emitter.h"
 
 #include "ast/core/walk.h"
+#include "ast/support/analysis_limit.h"
 #include "passes/link/ifdef.h"
 
 namespace kc::lowering {
@@ -17,7 +18,8 @@ static bool holdsArray(const Type *type, unsigned &budget) {
 }
 
 bool holdsArray(const Type *type) {
-  unsigned budget = 256;
+  constexpr AnalysisLimit mostParts{256};
+  unsigned budget = mostParts;
   return holdsArray(type, budget);
 }
 

@@ -1,5 +1,6 @@
 // Expressions that become statements: blocks, branches, loops and jumps.
 #include "ast/core/walk.h"
+#include "ast/support/analysis_limit.h"
 #include "ast/support/limits.h"
 #include "passes/lowering/body_lowerer.h"
 
@@ -177,7 +178,7 @@ Stmt *BodyLowerer::makeIf(llvm::ArrayRef<Alternative> alternatives, Block otherw
   const auto soleValue = [&](Block block) {
     return block.size() == 1 ? assignedTo(destination.local, block.front()) : nullptr;
   };
-  constexpr size_t mostInOneExpression = 4;
+  constexpr AnalysisLimit mostInOneExpression{4};
   if (destination.kind == Destination::Kind::Assign && alternatives.size() <= mostInOneExpression &&
       soleValue(otherwise) && llvm::all_of(alternatives, [&](const Alternative &a) {
         return soleValue(a.body.block) && !mentionsIfDef(a.guard.condition);

@@ -1,5 +1,6 @@
 // Values of tuples, records, variants and arrays, and their fields.
 #include "ast/core/walk.h"
+#include "ast/support/analysis_limit.h"
 #include "passes/lowering/body_lowerer.h"
 
 namespace kc::lowering {
@@ -18,7 +19,7 @@ uint32_t caseNamed(const DataType &data, Symbol name) {
 
 /// Longer arrays are copied by a loop, and not named element by element.
 bool isLongArrayPlace(const Expr *value) {
-  constexpr uint64_t longestListed = 8;
+  constexpr AnalysisLimit longestListed{8};
   return value->type->isArray() && !isArrayLiteral(value) &&
          (value->type->length > longestListed || value->type->element->isArray());
 }

@@ -244,6 +244,10 @@ class Constructs(Krml):
         self.holds([external("M.leave", arrow(U32, U32)), function("M.f", [], U32, match(call("M.leave", number(0))))],
                    "M_f() == 1", prelude="#include <stdlib.h>\nuint32_t M_leave(uint32_t x) { exit((int)x); }")
 
+    def test_a_name_with_no_module_matters_only_where_it_is_needed(self):
+        self.holds([function("M.hd", [], U32, call("failwith", UNIT), ["Private"]), constant("M.k", U32, number(1))],
+                   "M_k == 1")
+
     def test_chains_are_not_nesting(self):
         body = var(0)
         for _ in range(20_000):
@@ -284,7 +288,7 @@ class Damage(Krml):
         self.refuses(self.with_body(Con("EGFor", UNIT)), 'unknown expression tag "EGFor"')
         self.refuses(self.with_body(9, to_marshal), "unknown expression tag 9")
         self.refuses(self.with_body(top("M.a\nb")), "a name has a line end")
-        self.refuses(self.with_body(top("x")), "`x` is in no module")
+        self.refuses(self.with_body(top("x")), "unknown name `M.x`")
         self.refuses(self.with_body(var(1)), "variable 1 is not bound")
         self.refuses(self.with_body(Con("ESizeof", Con("TBound", 0))), "type variable 0 is not bound")
         self.refuses(self.with_body(number("1); exit(1")), "integer is malformed")
