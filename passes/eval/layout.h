@@ -8,8 +8,6 @@
 
 namespace kc::eval {
 
-using core::sameRepresentation;
-
 class Layout {
 public:
   /// Sizes stop growing here, which is past any limit on memory.
@@ -23,7 +21,6 @@ public:
   uint32_t offsetOf(const core::DataType &data, uint32_t field) {
     return capped(exact.offsetOf(data, field));
   }
-  static uint32_t tagSizeOf(const core::DataType &data) { return core::tagSizeOf(data); }
 
   Value construct(const core::Type &type, uint32_t caseIndex, llvm::ArrayRef<Value> fields);
   /// Of a value that lies at `offset`. Nothing if it is unset, or has several cases and no tag.
