@@ -96,6 +96,7 @@ std::string Compilation::prove() {
   verify::Result result =
       timed("verify", [&] { return verify::verifyProgram(core, facts, *options.verify, context); });
   options.codegen.assumes64Bits = result.assumes64Bits || !result.measuredTypes.empty();
+  options.codegen.measuredTypes = std::move(result.measuredTypes);
   return std::move(result.summary);
 }
 
