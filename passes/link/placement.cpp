@@ -93,11 +93,11 @@ private:
     return firstUser;
   }
 
+  /// Code that is not needed counts too, since it is still analysed and proved.
   void markAddressTaken() {
     for (const Node &node : nodes_)
-      if (placementOf(node).needed)
-        for (const NodeId id : node.addressed)
-          nodes_[id].function->addressTaken = true;
+      for (const NodeId id : node.addressed)
+        nodes_[id].function->addressTaken = true;
   }
 
   void giveFiles(const std::vector<Symbol> &firstUser) {
