@@ -82,7 +82,7 @@ bool isProcedural(const Stmt &stmt) {
   }
 }
 
-/// An undefined record may hold one.
+/// An undefined record is cleared in C, so it may hold a null too.
 bool mayBeNull(const Expr &expr, TypeKind kind) {
   return (expr.kind == ExprKind::Null && expr.type->kind == kind) ||
          (expr.kind == ExprKind::Undefined && expr.type->kind != TypeKind::Scalar);
@@ -154,6 +154,8 @@ void Plan::scan(const Function &function, std::vector<uint32_t> &callees) {
                           !function.attributes.has(AttributeKind::NoReturn);
     plan.overwritesRecords = plan.reachesOutside || !contract.modifies.empty();
     plan.isProcedural = true;
+    // The prelude allocates with `malloc`. What the user's C gives is trusted to be set.
+    plan.allocatesUnset = isBuiltIn(function.range) && !contract.normal->onExit.fresh.empty();
     return;
   }
   plan.isProcedural =

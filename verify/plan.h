@@ -32,10 +32,11 @@ struct FunctionPlan : Behaviour {
   bool isInlined = false;
   /// Functions that can call each other have the same.
   uint32_t component = 0;
-  /// Of specs that call each other, only one is, if it lies on all their cycles.
+  /// Among specs that call each other, only one counts as recursive if it lies on all their
+  /// cycles. The others are expanded inside it.
   bool isRecursive = false;
   bool isUsedInFormulas = false;
-  /// By the program itself, rather than only by C code.
+  /// The program itself calls it, and not only C code.
   bool isCalled = false;
   /// Nothing runs before it: it is the start-up function, or `main` where there is none.
   bool runsFirst = false;
@@ -56,6 +57,7 @@ public:
   bool isOpen(const core::Type &type) const;
   /// Whether a cast may make pointers to this type that overlap by part of an element.
   bool mayBeMisaligned(const core::Type &element) const { return misaligned_.count(&element) != 0; }
+  bool reinterpretsMemory() const { return !misaligned_.empty(); }
   /// Whether a cast may make a writable pointer of another type to it.
   bool mayBeWrittenAsOther(const core::Type &type) const { return castAway_.count(&type) != 0; }
   /// The least alignment of what the program casts to `any`. C code must give what its callee

@@ -35,8 +35,8 @@ Result verifyProgram(const Program &program, const Facts &facts, const Options &
 
   Result result{summarise(job, reports, context.diagnostics)};
   for (const Report &report : reports) {
-    result.assumes64Bits |= report.assumes64Bits;
-    for (const Type *type : report.measuredTypes)
+    result.assumes64Bits |= report.target.assumes64Bits;
+    for (const Type *type : report.target.measuredTypes)
       if (!llvm::is_contained(result.measuredTypes, type))
         result.measuredTypes.push_back(type);
   }

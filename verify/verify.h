@@ -9,9 +9,9 @@
 namespace kc::verify {
 
 struct Options {
-  /// Turns to check of a loop with no invariant; 0 asks for a full proof.
+  /// Iterations to check of a loop with no invariant; 0 asks for a full proof.
   unsigned unroll = 0;
-  /// Otherwise a loop that may run for more turns than that is an error.
+  /// Otherwise a loop that may run for more iterations than that is an error.
   bool acceptsBounded = true;
   /// The solver's work on one question, in Z3's units, which are the same on every run.
   unsigned resourceLimit = 10'000'000;
@@ -32,8 +32,6 @@ struct Result {
   bool assumes64Bits = false;
   /// Some proof may hold only where these have the sizes that core::Layout gives them.
   std::vector<const core::Type *> measuredTypes;
-
-  operator std::string() const { return summary; }
 };
 
 /// Failures go to the diagnostics.

@@ -60,6 +60,12 @@ Unknown &Terms::declareBoolean() {
   return unknown;
 }
 
+Unknown &Terms::declareTimeless(Interval range) {
+  Unknown &unknown = declare(Unknown::Role::Hidden, std::move(range));
+  unknown.birth = 0;
+  return unknown;
+}
+
 Term Terms::apply(const Unknown &unknown, llvm::ArrayRef<Term> arguments) {
   return intern({.op = Op::Apply,
                  .isBoolean = unknown.isBoolean,

@@ -155,6 +155,8 @@ public:
 
   Unknown &declare(Unknown::Role role, Interval range);
   Unknown &declareBoolean();
+  /// A hidden unknown that has always been what it is, such as the size of a type.
+  Unknown &declareTimeless(Interval range);
   /// A time that is later than every birth so far, and earlier than all to come.
   uint32_t tick() { return ++clock_; }
   size_t size() const { return nodes_.size(); }

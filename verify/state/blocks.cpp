@@ -113,11 +113,11 @@ Term Blocks::isAllocated(Term block) {
 Term Blocks::isPrivateTable(Term block) { return terms_.within(block, {1, lastPrivateTable}); }
 
 Term Blocks::isOnHeap(Term block) {
-  TermList ways{terms_.apply(isOnHeap_, block)};
+  TermList reasons{terms_.apply(isOnHeap_, block)};
   for (const Number &own : heap_)
-    ways.push_back(terms_.equal(block, terms_.number(own)));
+    reasons.push_back(terms_.equal(block, terms_.number(own)));
   return terms_.all(
-      {contains({{lastGlobal + 1, firstHidden - 1}, notHeap_}, block), terms_.any(ways)});
+      {contains({{lastGlobal + 1, firstHidden - 1}, notHeap_}, block), terms_.any(reasons)});
 }
 
 Term Blocks::isNewer(Term block, const Mark &than) {

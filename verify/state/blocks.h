@@ -40,7 +40,7 @@ public:
   /// Later constants are below it.
   const Number &lowestConstant() const { return lowestConstant_; }
   Term allocate(core::Storage storage);
-  /// Numbers for the allocations of a callee, or of a loop's earlier turns.
+  /// Numbers for the allocations of a callee, or of a loop's earlier iterations.
   BlockSet reserve();
   Mark mark() const { return {newest_, endings_.size()}; }
   /// Forgets later allocations and endings, but not what has escaped.

@@ -67,11 +67,11 @@ Term Memories::snapshot(const View &view) {
   return block;
 }
 
-Unknown &Memories::declare(const Cell &cell, const BlockSet &targets) {
+Unknown &Memories::declare(const LeafKind &kind, const BlockSet &targets) {
   constexpr auto hidden = Unknown::Role::Hidden;
-  const Type &type = *cell.type;
-  switch (cell.part) {
-  case Cell::Part::Block: {
+  const Type &type = *kind.type;
+  switch (kind.part) {
+  case LeafKind::Part::Block: {
     Unknown &block = terms_.declare(hidden, targets.range);
     block.excluded = targets.excluded;
     if (plan_.isImmutable(type))
@@ -80,10 +80,10 @@ Unknown &Memories::declare(const Cell &cell, const BlockSet &targets) {
       block.range.low = 0;
     return block;
   }
-  case Cell::Part::Begin: return terms_.declare(hidden, Interval::of(Scalar::U64));
-  case Cell::Part::End: return terms_.declare(hidden, {0, endOfAddresses()});
-  case Cell::Part::Whole:
-  case Cell::Part::IsValue: break;
+  case LeafKind::Part::Begin: return terms_.declare(hidden, Interval::of(Scalar::U64));
+  case LeafKind::Part::End: return terms_.declare(hidden, {0, endOfAddresses()});
+  case LeafKind::Part::Whole:
+  case LeafKind::Part::IsValue: break;
   }
   if (type.is(Scalar::Bool))
     return terms_.declareBoolean();
@@ -93,21 +93,21 @@ Unknown &Memories::declare(const Cell &cell, const BlockSet &targets) {
                                                : Interval::of(Scalar::U32));
 }
 
-Term Memories::leafFrom(const Cell &cell, Term unknown) {
-  if (cell.part != Cell::Part::Begin || plan_.mayBeMisaligned(*cell.type->element))
+Term Memories::leafFrom(const LeafKind &kind, Term unknown) {
+  if (kind.part != LeafKind::Part::Begin || plan_.mayBeMisaligned(*kind.type->element))
     return unknown;
-  return terms_.scale(unknown, shapes_.of(*cell.type->element).alignment);
+  return terms_.scale(unknown, shapes_.of(*kind.type->element).alignment);
 }
 
 Value Memories::anyValue(const Type &type, const BlockSet &targets) {
   TermList leaves;
   for (const Leaf &leaf : shapes_.of(type).leaves)
-    if (leaf.cell.type->isArray()) {
+    if (leaf.kind.type->isArray()) {
       const Memory *unknown =
           &history_.emplace_back(Memory{.birth = terms_.tick(), .targets = targets});
       leaves.push_back(snapshot({unknown, terms_.number(0), terms_.number(0)}));
     } else {
-      leaves.push_back(leafFrom(leaf.cell, terms_.apply(declare(leaf.cell, targets))));
+      leaves.push_back(leafFrom(leaf.kind, terms_.apply(declare(leaf.kind, targets))));
     }
   return shapes_.keep(leaves);
 }
@@ -165,15 +165,15 @@ Value Memories::read(const Memory *memory, Term block, Term offset, const Type &
   for (const Leaf &leaf : shapes_.of(type).leaves) {
     const Term at = terms_.add(offset, leaf.offset);
     leaves.push_back(
-        leaf.cell.type->isArray()
+        leaf.kind.type->isArray()
             ? snapshot({memory, block, at})
-            : path_.resolve(readLeaf(memory, leaf.cell, block, at, terms_.number(leaf.size))));
+            : path_.resolve(readLeaf(memory, leaf.kind, block, at, terms_.number(leaf.size))));
   }
   return shapes_.keep(leaves);
 }
 
 Term Memories::holdsValue(const Memory *memory, Term block, Term offset, const Leaf &leaf) {
-  return readLeaf(memory, {leaf.cell.type, Cell::Part::IsValue}, block,
+  return readLeaf(memory, {leaf.kind.type, LeafKind::Part::IsValue}, block,
                   terms_.add(offset, leaf.offset), terms_.number(leaf.size));
 }
 
@@ -183,18 +183,18 @@ bool Memories::mayBeFixed(Term block) const {
           (!block->range.atLeast(0) || isFixed((*block)[1]) || isFixed((*block)[2])));
 }
 
-Term Memories::readLeaf(const Memory *memory, const Cell &cell, Term block, Term offset,
+Term Memories::readLeaf(const Memory *memory, const LeafKind &kind, Term block, Term offset,
                         Term size) {
   if (isFixed(block)) {
     const View view = fixed_.lookup(block);
     if (view.block != block)
-      return readLeaf(view.memory, cell, view.block, terms_.add(view.offset, offset), size);
+      return readLeaf(view.memory, kind, view.block, terms_.add(view.offset, offset), size);
     memory = view.memory;
   } else if (mayBeFixed(block)) {
-    return terms_.choice((*block)[0], readLeaf(memory, cell, (*block)[1], offset, size),
-                         readLeaf(memory, cell, (*block)[2], offset, size));
+    return terms_.choice((*block)[0], readLeaf(memory, kind, (*block)[1], offset, size),
+                         readLeaf(memory, kind, (*block)[2], offset, size));
   }
-  Access access{cell, {block, offset, terms_.add(offset, size)}};
+  Access access{kind, {block, offset, terms_.add(offset, size)}};
   return search(memory, access);
 }
 
@@ -242,11 +242,11 @@ Memories::Writer &Memories::writerOf(const Region &extent, Access &access) {
 Term Memories::contents(const Memory &change, Access &access) {
   if (change.kind == Memory::Kind::Write)
     return written(change, access);
-  const bool asksIsValue = access.cell.part == Cell::Part::IsValue;
+  const bool asksIsValue = access.kind.part == LeafKind::Part::IsValue;
   if (asksIsValue && change.kind != Memory::Kind::Copy)
-    return terms_.boolean(true);
+    return change.kind == Memory::Kind::Zero ? terms_.boolean(true) : survivesCasts(change, access);
   const Term unknown =
-      asksIsValue ? terms_.boolean(takesAnyBytes(*access.cell.type)) : unknownIn(change, access);
+      asksIsValue ? terms_.boolean(takesAnyBytes(*access.kind.type)) : unknownIn(change, access);
   if (change.kind != Memory::Kind::Zero && change.kind != Memory::Kind::Copy)
     return unknown;
   const Region &wanted = access.region;
@@ -258,14 +258,14 @@ Term Memories::contents(const Memory &change, Access &access) {
   const Term from =
       terms_.add(change.source.begin, terms_.subtract(wanted.begin, change.region.begin));
   return terms_.choice(isWhole,
-                       readLeaf(change.other, access.cell, change.source.block, from,
+                       readLeaf(change.other, access.kind, change.source.block, from,
                                 terms_.subtract(wanted.end, wanted.begin)),
                        unknown);
 }
 
 Term Memories::written(const Memory &change, Access &access, bool reasons) {
-  if (access.cell.part == Cell::Part::IsValue)
-    return writesValue(change, access);
+  if (access.kind.part == LeafKind::Part::IsValue)
+    return providesValue(change.region, *change.element, &change, access);
   const Shape &shape = shapes_.of(*change.element);
   const Term stride = terms_.number(shape.size);
   const Term size = terms_.subtract(access.region.end, access.region.begin);
@@ -281,8 +281,8 @@ Term Memories::written(const Memory &change, Access &access, bool reasons) {
   };
   for (size_t i = 0; i < shape.leaves.size(); ++i) {
     const Leaf &leaf = shape.leaves[i];
-    const bool isArray = leaf.cell.type->isArray();
-    if (isArray ? !holdsCell(*leaf.cell.type, access.cell) : leaf.cell != access.cell)
+    const bool isArray = leaf.kind.type->isArray();
+    if (isArray ? !holdsKind(*leaf.kind.type, access.kind) : leaf.kind != access.kind)
       continue;
     const Term inLeaf = terms_.add(position, -Number(leaf.offset));
     TermList conditions{isArray ? terms_.within(inLeaf, {0, leaf.size - size->number})
@@ -292,39 +292,62 @@ Term Memories::written(const Memory &change, Access &access, bool reasons) {
     const Term matches = reasons ? path_.decide(terms_.all(conditions)) : terms_.all(conditions);
     if (!matches->isFalse())
       result = terms_.choice(
-          matches, isArray ? readLeaf(initial(), access.cell, leafAt(i), inLeaf, size) : leafAt(i),
+          matches, isArray ? readLeaf(initial(), access.kind, leafAt(i), inLeaf, size) : leafAt(i),
           result);
   }
   return result;
 }
 
-Term Memories::writesValue(const Memory &change, const Access &access) {
-  const Shape &shape = shapes_.of(*change.element);
+/// Whether those bytes of the access that lie in a region of elements belong to a value of its
+/// type. With no `write` to tell the cases of variants, their fields do not count.
+Term Memories::providesValue(const Region &region, const Type &element, const Memory *write,
+                             const Access &access) {
+  const Shape &shape = shapes_.of(element);
   const Term stride = terms_.number(shape.size);
-  const Cell wanted{access.cell.type};
+  const LeafKind wanted{access.kind.type};
   const Term size = terms_.subtract(access.region.end, access.region.begin);
   TermList bytes;
   for (Number i = 0; i < size->number; i = i + 1) {
     const Term byte = terms_.add(access.region.begin, i);
-    const Term distance = terms_.subtract(byte, change.region.begin);
+    const Term distance = terms_.subtract(byte, region.begin);
     const Term position = terms_.modulo(distance, stride);
-    TermList reasons{terms_.negation(terms_.between(change.region.begin, byte, change.region.end))};
+    TermList reasons{terms_.negation(terms_.between(region.begin, byte, region.end))};
     for (const Leaf &leaf : shape.leaves) {
-      const bool isArray = leaf.cell.type->isArray();
-      if (!takesAnyBytes(*wanted.type) &&
-          !(isArray ? holdsCell(*leaf.cell.type, wanted) : leaf.cell == wanted))
+      const Type &type = *leaf.kind.type;
+      const bool isSame = type.isArray() ? holdsKind(type, wanted) : &type == wanted.type;
+      if (!isSame && (!takesAnyBytes(*wanted.type) || (!write && !leaf.cases.empty())))
         continue;
       TermList conditions{
           terms_.within(position, {Number(leaf.offset), Number(leaf.offset + leaf.size - 1)})};
       for (const auto &[tag, itsCase] : leaf.cases)
-        conditions.push_back(terms_.equal(elementLeaf(change, terms_.quotient(distance, stride),
-                                                      tag, 0, change.values.size() - 1),
-                                          terms_.number(itsCase)));
+        if (write)
+          conditions.push_back(terms_.equal(elementLeaf(*write, terms_.quotient(distance, stride),
+                                                        tag, 0, write->values.size() - 1),
+                                            terms_.number(itsCase)));
       reasons.push_back(terms_.all(conditions));
     }
     bytes.push_back(terms_.any(reasons));
   }
   return terms_.all(bytes);
+}
+
+void Memories::noteCast(const Region &region, const Type &element, const Type &to) {
+  casts_.push_back({path_.branchesSince({}), region, &element, &to});
+}
+
+/// Unknown contents are of the type that was cast, or were written through the cast since.
+Term Memories::survivesCasts(const Memory &change, const Access &access) {
+  const LeafKind wanted{access.kind.type};
+  TermList claims;
+  for (const Cast &cast : casts_) {
+    const bool isSpoilt = change.previous && isWritable(cast.pointer->pointer) &&
+                          !takesAnyBytes(*wanted.type) && !holdsKind(*cast.pointer, wanted);
+    claims.push_back(
+        terms_.implies(terms_.all({cast.condition, overlap(cast.region, access.region)}),
+                       isSpoilt ? terms_.boolean(false)
+                                : providesValue(cast.region, *cast.element, nullptr, access)));
+  }
+  return terms_.all(claims);
 }
 
 Term Memories::elementLeaf(const Memory &change, Term index, size_t leaf, size_t first,
@@ -338,22 +361,22 @@ Term Memories::elementLeaf(const Memory &change, Term index, size_t leaf, size_t
       isEarly->isTrue() ? nullptr : elementLeaf(change, index, leaf, middle + 1, last));
 }
 
-bool Memories::holdsCell(const Type &type, const Cell &cell) {
+bool Memories::holdsKind(const Type &type, const LeafKind &kind) {
   return llvm::any_of(shapes_.of(*type.element).leaves, [&](const Leaf &leaf) {
-    return leaf.cell.type->isArray() ? holdsCell(*leaf.cell.type, cell) : leaf.cell == cell;
+    return leaf.kind.type->isArray() ? holdsKind(*leaf.kind.type, kind) : leaf.kind == kind;
   });
 }
 
 Term Memories::unknownIn(const Memory &change, const Access &access) {
-  const Unknown *&function = unknowns_[{&change, access.cell}];
+  const Unknown *&function = unknowns_[{&change, access.kind}];
   if (!function) {
-    Unknown &made = declare(access.cell, change.targets);
+    Unknown &made = declare(access.kind, change.targets);
     made.birth = change.birth;
     function = &made;
   }
   const Term value = terms_.apply(*function, {access.region.block, access.region.begin});
   const Term stated = narrowed_.lookup(value);
-  return stated ? stated : leafFrom(access.cell, value);
+  return stated ? stated : leafFrom(access.kind, value);
 }
 
 } // namespace kc::verify

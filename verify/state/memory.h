@@ -51,9 +51,11 @@ public:
   const Memory *merge(Term condition, const Memory *then, const Memory *otherwise);
 
   Value read(const Memory *memory, Term block, Term offset, const core::Type &type);
-  /// False where the last write that is known of was of another type, and left padding under the
-  /// leaf or bytes that it cannot take.
+  /// False where the last write was of another type, and left padding under the leaf or bytes that
+  /// it cannot take. Where the last write is not known, the casts so far decide.
   Term holdsValue(const Memory *memory, Term block, Term offset, const Leaf &leaf);
+  /// On the current path, the elements of `region` are cast to another type.
+  void noteCast(const Region &region, const core::Type &element, const core::Type &to);
   /// The oldest memory that is known to agree with this one on the region.
   const Memory *oldestAgreeing(const Memory *memory, const Region &region);
 
@@ -66,9 +68,9 @@ public:
   /// Any value of the type, whose pointers point into `targets`.
   Value anyValue(const core::Type &type, const BlockSet &targets);
   /// An unknown for one leaf that is not an array.
-  Unknown &declare(const Cell &cell, const BlockSet &targets);
+  Unknown &declare(const LeafKind &kind, const BlockSet &targets);
   /// The leaf that an unknown from `declare` stands for.
-  Term leafFrom(const Cell &cell, Term unknown);
+  Term leafFrom(const LeafKind &kind, Term unknown);
   /// Whether the regions share a byte.
   Term overlap(const Region &a, const Region &b);
 
@@ -81,8 +83,8 @@ private:
     unsigned undecided = 0;
   };
   struct Access {
-    Access(Cell cell, Region region) : cell(cell), region(region) {}
-    Cell cell;
+    Access(LeafKind kind, Region region) : kind(kind), region(region) {}
+    LeafKind kind;
     Region region;
     llvm::DenseMap<const Memory *, Term> merges;
     llvm::SmallVector<Writer, 4> writers;
@@ -92,17 +94,25 @@ private:
     Term block, offset;
   };
 
+  struct Cast {
+    Term condition;
+    Region region;
+    const core::Type *element, *pointer;
+  };
+
   const Memory *add(Memory change);
   Term touches(const Memory &change, const Region &region);
-  Term readLeaf(const Memory *memory, const Cell &cell, Term block, Term offset, Term size);
+  Term readLeaf(const Memory *memory, const LeafKind &kind, Term block, Term offset, Term size);
   Term search(const Memory *memory, Access &access);
   Writer &writerOf(const Region &extent, Access &access);
   Term contents(const Memory &change, Access &access);
   Term written(const Memory &change, Access &access, bool reasons = true);
-  Term writesValue(const Memory &change, const Access &access);
+  Term providesValue(const Region &region, const core::Type &element, const Memory *write,
+                     const Access &access);
+  Term survivesCasts(const Memory &change, const Access &access);
   Term elementLeaf(const Memory &change, Term index, size_t leaf, size_t first, size_t last);
   Term unknownIn(const Memory &change, const Access &access);
-  bool holdsCell(const core::Type &type, const Cell &cell);
+  bool holdsKind(const core::Type &type, const LeafKind &kind);
   bool mayBeFixed(Term block) const;
   Term snapshot(const View &view);
 
@@ -112,9 +122,10 @@ private:
   Blocks &blocks_;
   const Plan &plan_;
   std::deque<Memory> history_;
-  std::map<std::pair<const Memory *, Cell>, const Unknown *> unknowns_;
+  std::map<std::pair<const Memory *, LeafKind>, const Unknown *> unknowns_;
   llvm::DenseMap<Term, View> fixed_;
   llvm::DenseMap<Term, Term> narrowed_;
+  std::vector<Cast> casts_;
 };
 
 } // namespace kc::verify

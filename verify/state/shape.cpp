@@ -19,7 +19,8 @@ const Shape &Shapes::of(const Type &type) {
   if (type.data && !type.data->cases.empty()) {
     addFields(shape, type);
   } else if (type.isPointer()) {
-    for (const Cell::Part part : {Cell::Part::Block, Cell::Part::Begin, Cell::Part::End})
+    for (const LeafKind::Part part :
+         {LeafKind::Part::Block, LeafKind::Part::Begin, LeafKind::Part::End})
       shape.leaves.push_back({{&type, part}, 0, shape.size});
     shape.hasPointers = true;
   } else if (!type.isUnit()) {

@@ -31,20 +31,21 @@ struct Region {
 inline Number endOfAddresses() { return Number::powerOfTwo(80); }
 
 /// A kind of leaf. Memory that was written as one kind has an unknown value as any other.
-struct Cell {
+struct LeafKind {
   /// IsValue is in no shape. It asks whether the bytes hold a value of the type.
   enum class Part : uint8_t { Whole, Block, Begin, End, IsValue };
-  /// For a variant's case, the variant.
+  /// The leaf that tells a variant's case has the variant's type.
   const core::Type *type;
   Part part = Part::Whole;
 
   bool isBlock() const { return part == Part::Block || type->isArray(); }
 
-  auto operator<=>(const Cell &) const = default; // NOLINT(modernize-use-nullptr): a false alarm
+  auto
+  operator<=>(const LeafKind &) const = default; // NOLINT(modernize-use-nullptr): a false alarm
 };
 
 struct Leaf {
-  Cell cell;
+  LeafKind kind;
   uint32_t offset = 0;
   uint32_t size = 0;
   /// The leaves that hold the cases of the variants around it, each with the case that it is in.

@@ -20,9 +20,9 @@ Region Executor::allocate(Storage storage, const Type &element, Term count,
     escape(value, element);
   const Region whole{blocks_.allocate(storage), terms_.number(0),
                      terms_.scale(count, shapes_.sizeOf(element))};
-  sizes_[whole.block] = whole.end;
-  alignments_[whole.block] =
-      std::max(shapes_.of(element).alignment, storage == Storage::Heap ? heapAlignment : 1);
+  addresses_.describe(
+      whole.block, whole.end,
+      std::max(shapes_.of(element).alignment, storage == Storage::Heap ? heapAlignment : 1));
   validRegions_.push_back(whole);
   if (values.empty() && storage != Storage::Static)
     initialisation_.addUnset(whole, terms_.boolean(true));
@@ -49,10 +49,9 @@ void Executor::allocate(const Allocate &stmt) {
     Term &block = staticBlocks_[&stmt];
     if (!block)
       memories_.fix(block = blocks_.addConstant(), *type.element, count, std::move(values));
-    alignments_[block] = shapes_.of(*type.element).alignment;
-    return declare(stmt.local,
-                   shapes_.keep(Region{block, terms_.number(0),
-                                       terms_.scale(count, shapes_.sizeOf(*type.element))}));
+    const Term size = terms_.scale(count, shapes_.sizeOf(*type.element));
+    addresses_.describe(block, size, shapes_.of(*type.element).alignment);
+    return declare(stmt.local, shapes_.keep(Region{block, terms_.number(0), size}));
   }
   const Value made = shapes_.keep(allocate(stmt.storage, *type.element, count, std::move(values)));
   declare(stmt.local, stmt.storage == Storage::Heap
@@ -80,7 +79,7 @@ void Executor::reallocate(const Reallocate &stmt) {
   const Memory *before = memory_;
   const Region made = allocate(Storage::Heap, *type.element, count, {filler});
   // The allocation may be longer than the pointer's extent, and all of it is kept.
-  Term oldSize = sizes_.lookup(old.block);
+  Term oldSize = addresses_.sizeOf(old.block);
   if (!oldSize)
     oldSize = terms_.maximum(
         old.end, terms_.apply(terms_.declare(Unknown::Role::Hidden, {0, endOfAddresses()})));
@@ -126,6 +125,7 @@ void Executor::blit(const Blit &stmt) {
 /// With no value, it wipes.
 void Executor::fill(const Expr &target, const Expr *value, const Expr &count, Range site) {
   const Type &element = *target.type->element;
+  wiped_ = value ? nullptr : &target;
   const Region buffer = pointer(target);
   const Value filler = value ? evaluate(*value) : Value();
   const Term length = scalar(count);

@@ -73,7 +73,7 @@ std::optional<Value> Executor::pureResult(const Function &callee, llvm::ArrayRef
                        ? callee.locals[i].type->isPointer()
                        : shape.hasPointers;
     for (size_t j = 0; j < shape.leaves.size(); ++j)
-      if (shape.leaves[j].cell.part != Cell::Part::End)
+      if (shape.leaves[j].kind.part != LeafKind::Part::End)
         leaves.push_back(asInteger(arguments[i][j]));
   }
   const Memory *memory = readsMemory ? memory_ : memories_.initial();
@@ -107,6 +107,7 @@ Value Executor::callByContract(const Function &callee, llvm::ArrayRef<Value> arg
   if (path_.isImpossible())
     return zeroOf(type);
   checkRecursion(callee, interface, site);
+  checkReinterpretedInputs(callee, interface, site);
   const UnsetInputs unsetInputs = handOver(callee, interface, site);
   const CallSummary summary = summaryOf(callee, unsetInputs);
   for (const uint32_t input : summary.readsUnset ? unsetInputs : UnsetInputs()) {

@@ -1,10 +1,13 @@
 // Runs one function on unknown inputs that meet its precondition, and proves each obligation as it
-// comes to it. Branches are joined again, a loop is one arbitrary turn, and a call is its contract.
-// An obligation is assumed once it has been tried, so a fault is reported only where it starts.
+// comes to it. Branches are joined again, a loop is one arbitrary iteration, and a call is its
+// contract. An obligation is assumed once it has been tried, so a fault is reported only where it
+// starts.
 #pragma once
 
 #include "verify/solver/prover.h"
+#include "verify/state/addresses.h"
 #include "verify/state/initialisation.h"
+#include "verify/state/unions.h"
 #include "verify/symbolic/counterexample.h"
 #include "verify/symbolic/report.h"
 #include "verify/symbolic/run_state.h"
@@ -35,7 +38,7 @@ private:
     std::vector<size_t> arguments;
     /// Of `parameters`: falls at each recursive call, for as long as it is not negative.
     Term measure = nullptr;
-    /// A Boolean that never denies itself, and so has a least solution.
+    /// A Boolean that calls itself under no negation, and so has a least solution.
     bool isMonotone = false;
     /// For Definition::step.
     const Unknown *anyFunction = nullptr;
@@ -90,28 +93,14 @@ private:
   Term logical(const Expr &expr);
   Term comparison(const Expr &expr);
 
-  // unions.cpp
-  Value overlay(const Type &type, llvm::ArrayRef<Term> leaves, size_t first, size_t count,
-                bool isNew);
-  Term isSpecified(Term leaf);
-
   // pointers.cpp
   Value cast(const Expr &expr);
-  Term addressOf(const Region &pointer);
-  Term baseOf(Term block);
-  Term isAligned(const Region &pointer, uint32_t alignment);
   Region reinterpret(const Expr &cast, Region pointer);
   Term comparePointers(const Expr &expr, const Region &a, const Region &b);
   Term samePointer(const Region &a, const Region &b);
-  Term coincide(const Region &a, const Region &b);
   Term keepsExtent(const Expr &side, const Region &value, const Region &other);
   bool isAsOnEntry(const Expr &pointer, const Region &value);
   Term reachesAsFar(const Expr &side, Term end, Term otherEnd);
-
-  // target.cpp
-  void noteWidthOf(const Expr &expr);
-  void noteLayoutOf(const Type &type);
-  Term sizeOf(const Type &type);
 
   // operators.cpp
   Term unary(const Expr &expr);
@@ -165,7 +154,10 @@ private:
   bool proveSet(Range site, Term claim, const std::string &subject);
   void checkSet(Range site, const Region &region, const std::string &subject);
   void checkReachableSet(Range site, llvm::ArrayRef<Term> blocks, const std::string &subject);
-  void checkReinterpretedBytes(const Place &place, Value value);
+  void checkReinterpretedBytes(Range site, const Region &region, const Type &element,
+                               const std::string &subject);
+  void checkReinterpretedInputs(const core::Function &callee, const Interface &interface,
+                                Range site);
   Term areNewBlocksSet(const Blocks::Mark &since);
   void setPaddingAfter(const Region &record, const Type &type, uint32_t field);
   TermList inductionVariables(const Loop &loop);
@@ -201,15 +193,15 @@ private:
 
   // loops.cpp
   void executeLoop(const core::Stmt &stmt);
-  void unroll(Loop &loop, unsigned turns);
+  void unroll(Loop &loop, unsigned iterations);
   void cutOff(const Loop &loop);
   void setIndex(Loop &loop, Term index);
   void permitListedWrites(Loop &loop);
   void checkInvariants(const Loop &loop, std::string_view when);
   void proveByInvariants(Loop &loop);
-  void enterArbitraryTurn(Loop &loop);
+  void enterArbitraryIteration(Loop &loop);
   void testCondition(Loop &loop, Junction &done);
-  void runTurn(Loop &loop, Junction &done);
+  void runIteration(Loop &loop, Junction &done);
 
   // loop_effects.cpp
   bool isInvariant(const Loop &loop, Term term) const;
@@ -298,6 +290,9 @@ private:
   Blocks blocks_{terms_};
   Memories memories_{terms_, path_, shapes_, blocks_, plan_};
   Initialisation initialisation_{terms_, path_};
+  Addresses addresses_{terms_, path_, blocks_};
+  Unions unions_{terms_, shapes_, blocks_, memories_};
+  Target target_{terms_, shapes_, report_.target};
   Prover prover_;
 
   // The state of the run.
@@ -309,7 +304,7 @@ private:
   /// The calls whose bodies are being run, outermost first.
   std::vector<std::pair<const core::Function *, Range>> calls_;
   std::vector<Step> steps_;
-  /// The loop whose changes are being found by a trial turn, in which nothing is proved.
+  /// The loop whose changes are being found by a trial iteration, in which nothing is proved.
   Loop *trial_ = nullptr;
   /// The statement that is being run, in the function that is being proved.
   Range statement_;
@@ -327,21 +322,15 @@ private:
 
   /// Blocks that some formula compares with null.
   llvm::DenseSet<Term> nullable_;
+  /// The pointer of the latest `wipe`. A cast there reads nothing, and zero is a value of any type.
+  const Expr *wiped_ = nullptr;
   /// The sides of assumed equations that `reachesAsFar` has given an extent.
   llvm::DenseSet<const Expr *> sidesGivenExtents_;
   /// Regions that the function has allocated, or that some assumed formula says are valid.
   std::vector<Region> validRegions_;
-  /// In bytes, for each block that the function allocates.
-  llvm::DenseMap<Term, Term> sizes_;
   llvm::DenseMap<const void *, Term> staticBlocks_;
   llvm::DenseMap<Symbol, Term> strings_;
-  /// Of the blocks whose alignment is known.
-  llvm::DenseMap<Term, uint32_t> alignments_;
-  const Unknown *bases_ = nullptr;
-  llvm::DenseMap<const Type *, Term> unknownSizes_;
   std::map<std::pair<Operator, Scalar>, const Unknown *> unspecifiedResults_;
-  /// Leaves of a union that the case which was written does not give a value.
-  llvm::DenseSet<Term> unspecifiedLeaves_;
 
   // Specs and pure functions.
   using FunctionKey =

@@ -10,7 +10,7 @@ namespace kc::verify {
 using namespace core;
 
 Value Executor::evaluate(const Expr &expr) {
-  // Only connectives pass their polarity on; the operands of anything else count both ways.
+  // Only connectives pass their polarity on; the operands of anything else count both reasons.
   const int polarity = reading_.polarity;
   const bool isConnective = (expr.kind == ExprKind::Binary && isShortCircuit(expr.op)) ||
                             (expr.kind == ExprKind::Unary && expr.op == Operator::Not);
@@ -22,7 +22,7 @@ Value Executor::evaluate(const Expr &expr) {
     return single(comparison(expr));
   if (expr.kind == ExprKind::Call && expr.function->kind == FunctionKind::Spec)
     return callSpec(expr);
-  noteWidthOf(expr);
+  target_.noteWidthOf(expr);
   const llvm::SaveAndRestore bothWays(reading_.polarity, 0);
   switch (expr.kind) {
   case ExprKind::Local:
@@ -77,7 +77,7 @@ Value Executor::literal(const Expr &expr) {
     return single(
         strings_.try_emplace(expr.text, terms_.number(strings_.size() + 1)).first->second);
   case ExprKind::Null: return zeroOf(type);
-  case ExprKind::SizeOf: return single(sizeOf(*expr.measured));
+  case ExprKind::SizeOf: return single(target_.sizeOf(*expr.measured));
   case ExprKind::FunctionAddress: return single(terms_.number(expr.function->id + 1));
   default: return memories_.anyValue(type, blocks_.existing());
   }
@@ -86,7 +86,7 @@ Value Executor::literal(const Expr &expr) {
 Value Executor::zeroOf(const Type &type) {
   TermList leaves;
   for (const Leaf &leaf : shapes_.of(type).leaves)
-    leaves.push_back(leaf.cell.type->is(Scalar::Bool) ? terms_.boolean(false) : terms_.number(0));
+    leaves.push_back(leaf.kind.type->is(Scalar::Bool) ? terms_.boolean(false) : terms_.number(0));
   return shapes_.keep(leaves);
 }
 
@@ -104,7 +104,12 @@ Value Executor::construct(const Expr &expr) {
     llvm::copy(value, leaves.begin() + shapes_.of(type).firstLeaves[field++]);
     count += value.size();
   }
-  return type.isUnion() ? overlay(type, leaves, first, count, true) : shapes_.keep(leaves);
+  if (!type.isUnion())
+    return shapes_.keep(leaves);
+  // Its unknowns would wrongly be the same for every instance.
+  if (reading_.quantifiers > 0 || reading_.isDefinition)
+    throw GiveUp{"a quantifier or recursive spec makes a union"};
+  return unions_.overlay(type, leaves, first, count, true);
 }
 
 Value Executor::array(const Expr &expr) {

@@ -1,4 +1,4 @@
-// Says why an obligation failed: on what inputs, by what way, and whether a run agrees.
+// Says why an obligation failed: on what inputs, by what path, and whether a run agrees.
 #include "verify/symbolic/executor.h"
 
 #include <fmt/format.h>
@@ -12,7 +12,7 @@ namespace {
 constexpr size_t longestQuotation = 60;
 constexpr size_t shownSteps = 8;
 constexpr size_t mostBuffersKeptApart = 8;
-/// Inputs this large make a loop turn, where the smallest counterexample only forgets what it did.
+/// Inputs this large make a loop run, where the smallest counterexample only forgets what it did.
 constexpr std::array<int, 2> longerRuns = {2, 9};
 
 std::string_view adviceFor(Verdict::Kind kind) {

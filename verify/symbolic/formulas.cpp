@@ -97,7 +97,7 @@ bool Executor::holdsVaryingArray(Value value, const Type &type) {
   };
   if (reading_.outerConstants)
     for (const auto &[leaf, term] : llvm::zip(shapes_.of(type).leaves, value))
-      if (leaf.cell.isBlock() && varies(varies, term))
+      if (leaf.kind.isBlock() && varies(varies, term))
         return true;
   return false;
 }
@@ -105,7 +105,7 @@ bool Executor::holdsVaryingArray(Value value, const Type &type) {
 Term Executor::bytesOf(const Expr &valid) {
   const Term count = evaluateAt(0, *valid.operand(1))[0];
   if (valid.kind == ExprKind::ValidBytes)
-    noteLayoutOf(*valid.operand(0)->type->element);
+    target_.noteLayoutOf(*valid.operand(0)->type->element);
   return valid.kind == ExprKind::Valid
              ? terms_.scale(count, shapes_.sizeOf(*valid.operand(0)->type->element))
              : count;
@@ -120,7 +120,7 @@ Term Executor::unreliable(Term predicate, llvm::ArrayRef<Term> subjects) {
   return reading_.describesAfter ? terms_.apply(terms_.declareBoolean(), subjects) : predicate;
 }
 
-/// Inside `old`, those on entry.
+/// Which blocks are live for the formula. Inside `old`, those that were on entry.
 Blocks::Mark Executor::lifetimes() const {
   return reading_.present ? reading_.before->blocks : blocks_.mark();
 }

@@ -1,15 +1,16 @@
-// A loop that is being proved, with what its turns have been found to change.
+// A loop that is being proved, with what its iterations have been found to change.
 #pragma once
 
 #include "verify/symbolic/executor.h"
 
 namespace kc::verify {
 
-/// An integer that turns change by a bounded amount: a leaf of a local, or a cell of memory.
+/// An integer that iterations change by a bounded amount: a leaf of a local, or an integer in
+/// memory.
 struct Executor::Counter {
   std::optional<uint32_t> local;
   size_t leaf = 0;
-  Region cell = {};
+  Region place = {};
   const core::Type *type = nullptr;
   Term first = nullptr;
   Interval step = {};
@@ -20,7 +21,7 @@ struct Executor::Loop {
   const core::Contract &contract;
   /// For a `for` loop.
   Term from = nullptr, to = nullptr, index = nullptr;
-  /// A term with nothing younger is the same in every turn.
+  /// A term with nothing younger is the same in every iteration.
   uint32_t start = 0;
   Blocks::Mark blocks = {};
   /// With a `modifies` clause, the variables in memory, which it need not list.
@@ -45,7 +46,7 @@ struct Executor::Loop {
   /// What it allocates may outlive an iteration unset.
   bool leavesUnset = false;
 
-  /// The trial turn found something new.
+  /// The trial iteration found something new.
   bool grew = false;
   unsigned trials = 0;
 };

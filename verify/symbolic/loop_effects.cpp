@@ -1,6 +1,6 @@
-// Finds what a loop changes, by trial turns. Each starts with the changes found so far forgotten,
-// and adds what it writes beyond them. A turn that adds nothing shows, by induction, that no turn
-// does.
+// Finds what a loop changes, by trial iterations. Each starts with the changes found so far
+// forgotten, and adds what it writes beyond them. An iteration that adds nothing shows, by
+// induction, that no iteration does.
 #include "ast/core/walk.h"
 #include "verify/symbolic/loop.h"
 
@@ -58,10 +58,10 @@ void Executor::findChanges(Loop &loop) {
     const llvm::SaveAndRestore index(loop.index);
     const TermList onEntry = mayFill ? inductionVariables(loop) : TermList();
     {
-      // The loop's own forgetting is no news to it, or to a loop around it.
+      // Forgetting what the loop changes is no change of its own, here or for a loop around it.
       Loop unobserved = loop;
       const llvm::SaveAndRestore trial(trial_, &unobserved);
-      enterArbitraryTurn(loop);
+      enterArbitraryIteration(loop);
     }
     const llvm::SaveAndRestore trial(trial_, &loop);
     const std::vector<Slot> atHead = frame_->locals;
@@ -72,7 +72,7 @@ void Executor::findChanges(Loop &loop) {
     TermList counted;
     for (const Counter &counter : loop.counters)
       counted.push_back(valueOf(counter));
-    runTurn(loop, discarded);
+    runIteration(loop, discarded);
     loop.grew |= blocks_.unescapedCount(loop.blocks) != unescaped;
     if (!path_.isImpossible()) {
       findChangedLocals(loop, atHead);
@@ -101,7 +101,7 @@ void Executor::findChangedLocals(Loop &loop, const std::vector<Slot> &atHead) {
         continue;
       loop.grew = changed[i] = true;
       // An extent says nothing of another block, which may not even be live.
-      if (leaves[i].cell.part == Cell::Part::Block)
+      if (leaves[i].kind.part == LeafKind::Part::Block)
         changed[i + 1] = changed[i + 2] = true;
       if (loop.trials >= carefulTrials)
         changed.assign(changed.size(), true);
@@ -157,7 +157,7 @@ void Executor::forgetChanges(Loop &loop) {
   }
 }
 
-/// Regions that may hold the write in every turn, the smallest first.
+/// Regions that may hold the write in every iteration, the smallest first.
 std::vector<Region> Executor::generalisations(const Loop &loop, const Footprint::Part &part) {
   const Region &written = part.region;
   std::vector<Region> regions;

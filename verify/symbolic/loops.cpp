@@ -1,5 +1,6 @@
-// A loop is proved by one arbitrary turn: what turns change is forgotten, and the invariants say
-// what is still known. Under `--unroll`, a loop with no invariant is run turn by turn instead.
+// A loop is proved by one arbitrary iteration: what iterations change is forgotten, and the
+// invariants say what is still known. Under `--unroll`, a loop with no invariant is run one
+// iteration at a time instead.
 #include "ast/core/walk.h"
 #include "verify/symbolic/loop.h"
 
@@ -79,15 +80,15 @@ void Executor::proveByInvariants(Loop &loop) {
     const Hypothesis scope(path_);
     checkInvariants(loop, "on entry to the loop");
   }
-  enterArbitraryTurn(loop);
+  enterArbitraryIteration(loop);
   Junction done{path_.mark(), true};
-  runTurn(loop, done);
+  runIteration(loop, done);
   if (!path_.isImpossible())
     checkInvariants(loop, "after a turn of the loop");
   join(done);
 }
 
-void Executor::enterArbitraryTurn(Loop &loop) {
+void Executor::enterArbitraryIteration(Loop &loop) {
   const uint32_t before = terms_.tick();
   hasForgotten_ = true;
   forgetChanges(loop);
@@ -131,7 +132,7 @@ void Executor::testCondition(Loop &loop, Junction &done) {
       terms_.negation(condition), [&] { arrive(done); }, false);
 }
 
-void Executor::runTurn(Loop &loop, Junction &done) {
+void Executor::runIteration(Loop &loop, Junction &done) {
   const auto measure = [&] {
     const llvm::SaveAndRestore inFormula(reading_, asFormula());
     return evaluateAt(0, *loop.contract.decreases.front().expr)[0];
@@ -170,11 +171,11 @@ void Executor::cutOff(const Loop &loop) {
            "give the loop an invariant, raise --unroll above its turns, or leave --unroll out"}}});
 }
 
-void Executor::unroll(Loop &loop, unsigned turns) {
+void Executor::unroll(Loop &loop, unsigned iterations) {
   Junction done{path_.mark(), true};
-  for (unsigned turn = 0; turn < turns && !path_.isImpossible(); ++turn) {
+  for (unsigned iteration = 0; iteration < iterations && !path_.isImpossible(); ++iteration) {
     spend();
-    runTurn(loop, done);
+    runIteration(loop, done);
   }
   if (!path_.isImpossible()) {
     Junction next{path_.mark(), true};

@@ -114,13 +114,13 @@ void Executor::claimFreeable(Claims &claims, const Region &pointer, const std::s
 Term Executor::covers(const Footprint &allowed, const Blocks::Mark &since, const Region &region) {
   if (allowed.beyond == Footprint::Beyond::Everything)
     return terms_.boolean(true);
-  TermList ways{blocks_.isNewer(region.block, since), terms_.atMost(region.end, region.begin),
-                terms_.isZero(region.block)};
+  TermList reasons{blocks_.isNewer(region.block, since), terms_.atMost(region.end, region.begin),
+                   terms_.isZero(region.block)};
   if (allowed.beyond == Footprint::Beyond::Escaped)
     for (const BlockSet &set : blocks_.changeable(true))
-      ways.push_back(blocks_.contains(set, region.block));
+      reasons.push_back(blocks_.contains(set, region.block));
   const auto inSomePart = [&](Term begin, Term end) {
-    TermList all = ways;
+    TermList all = reasons;
     for (const Footprint::Part &part : allowed.parts)
       all.push_back(terms_.all({terms_.equal(region.block, part.region.block),
                                 terms_.atMost(part.region.begin, begin),

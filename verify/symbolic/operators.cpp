@@ -98,11 +98,8 @@ Term Executor::divide(const Expr &expr, Term a, Term b) {
 /// What an operator gives in a formula where the code would be at fault: some value of its type.
 Term Executor::unspecified(const Expr &expr, Term a, Term b) {
   const Unknown *&results = unspecifiedResults_[{expr.op, expr.type->scalar}];
-  if (!results) {
-    Unknown &made = terms_.declare(Unknown::Role::Hidden, Interval::of(expr.type->scalar));
-    made.birth = 0;
-    results = &made;
-  }
+  if (!results)
+    results = &terms_.declareTimeless(Interval::of(expr.type->scalar));
   return terms_.apply(*results, {a, b});
 }
 

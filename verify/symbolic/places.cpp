@@ -80,8 +80,8 @@ Term Executor::blockOf(const Global &global) {
                           (isPlainConstant || (global.isArray && job_.facts.isReadOnly(global)));
   const Term block = staticBlocks_[&global] =
       blocks_.ofGlobal(global, plan_.privateTables().count(&global) != 0);
-  alignments_[block] =
-      shapes_.of(global.isArray ? *global.value->type : *global.variable.type).alignment;
+  const Shape &shape = shapes_.of(global.isArray ? *global.value->type : *global.variable.type);
+  addresses_.describe(block, terms_.number(shape.size), shape.alignment);
   if (!isConstant) {
     inputs_.globals.push_back({&global, block});
     return block;
@@ -116,7 +116,10 @@ Value Executor::load(const Place &place) {
     if (youngestRead_)
       noteRead(memories_.oldestAgreeing(memory_, place.region));
     value = memories_.read(memory_, place.region.block, place.region.begin, *place.type);
-    checkReinterpretedBytes(place, value);
+    if (plan_.reinterpretsMemory() && !place.unionField) {
+      const Range site = place.access ? place.access->range : statement_;
+      checkReinterpretedBytes(site, place.region, *place.type, quote(site, "this access"));
+    }
   } else if (shapes_.of(*place.type).hasPointers) {
     TermList leaves;
     for (const Term leaf : value)
@@ -125,7 +128,7 @@ Value Executor::load(const Place &place) {
   }
   if (place.unionField && !shapes_.of(*place.type).hasUnions)
     for (const Term leaf : value)
-      proveSet(place.unionField->range, isSpecified(leaf),
+      proveSet(place.unionField->range, unions_.isSpecified(leaf),
                quote(place.unionField->range, "this case of a union"));
   return value;
 }
@@ -148,8 +151,8 @@ void Executor::store(const Place &place, Value value, Range site) {
     Value &whole = frame_->locals[indexOf(*place.local)].value;
     TermList leaves(whole.begin(), whole.end());
     llvm::copy(value, leaves.begin() + place.firstLeaf);
-    whole = place.unionField ? overlay(*(*frame_->function)[*place.local].type, leaves,
-                                       place.firstLeaf, value.size(), false)
+    whole = place.unionField ? unions_.overlay(*(*frame_->function)[*place.local].type, leaves,
+                                               place.firstLeaf, value.size(), false)
                              : shapes_.keep(leaves);
     return;
   }
@@ -168,12 +171,12 @@ std::optional<Footprint> Executor::changedFields(const Place &place, Value value
   const Value before = memories_.read(memory_, place.region.block, place.region.begin, *place.type);
   Footprint changed;
   for (const auto &[leaf, was, is] : llvm::zip(shapes_.of(*place.type).leaves, before, value)) {
-    if (leaf.cell.type->data)
+    if (leaf.kind.type->data)
       return std::nullopt;
     const Term begin = terms_.add(place.region.begin, leaf.offset);
     if (was != path_.resolve(is))
       changed.parts.push_back({{place.region.block, begin, terms_.add(begin, leaf.size)},
-                               leaf.cell.type,
+                               leaf.kind.type,
                                place.pointer});
   }
   return changed;
@@ -183,7 +186,7 @@ TermList Executor::blocksIn(Value value, const Type &type) {
   const Shape &shape = shapes_.of(type);
   TermList blocks;
   for (size_t i = 0; i < value.size() && shape.hasPointers; ++i)
-    if (shape.leaves[i].cell.part == Cell::Part::Block)
+    if (shape.leaves[i].kind.part == LeafKind::Part::Block)
       blocks.push_back(value[i]);
   return blocks;
 }

@@ -1,5 +1,4 @@
-// Casts and comparisons of pointers, which see their addresses. An address is the unknown base of a
-// block plus an offset.
+// Casts and comparisons of pointers, and the extents that equations pass on.
 #include "ast/core/walk.h"
 #include "verify/symbolic/executor.h"
 
@@ -22,7 +21,7 @@ Value Executor::cast(const Expr &expr) {
     return value;
   escape(value, from);
   if (from.isPointer() && to.isInteger())
-    return single(wrapped(addressOf(Region::of(value)), to.scalar));
+    return single(wrapped(addresses_.addressOf(Region::of(value)), to.scalar));
   if (reading_.quantifiers > 0 || reading_.isDefinition)
     throw GiveUp{"a quantifier or recursive spec casts between kinds of address"};
   // A string must end, never change and live for ever.
@@ -34,30 +33,6 @@ Value Executor::cast(const Expr &expr) {
   return choose(terms_.isZero(value[0]), zeroOf(to), memories_.anyValue(to, blocks_.escaped()));
 }
 
-Term Executor::addressOf(const Region &pointer) {
-  return terms_.choice(terms_.isZero(pointer.block), terms_.number(0),
-                       terms_.add(baseOf(pointer.block), pointer.begin));
-}
-
-Term Executor::baseOf(Term block) {
-  if (block->op == Op::Choice)
-    return terms_.choice((*block)[0], baseOf((*block)[1]), baseOf((*block)[2]));
-  if (!bases_) {
-    Unknown &made = terms_.declare(Unknown::Role::Hidden, Interval::of(Scalar::USize));
-    made.birth = 0;
-    bases_ = &made;
-  }
-  // The second argument keeps the two ways of naming one base from contradicting each other.
-  const uint32_t alignment = std::max(alignments_.lookup(block), 1U);
-  return terms_.scale(terms_.apply(*bases_, {block, terms_.number(alignment)}), alignment);
-}
-
-Term Executor::isAligned(const Region &pointer, uint32_t alignment) {
-  const Term address = terms_.add(baseOf(pointer.block), pointer.begin);
-  return terms_.any({terms_.isZero(pointer.block),
-                     terms_.isZero(terms_.modulo(address, terms_.number(alignment)))});
-}
-
 /// A pointer that is not aligned for its element reaches nothing. So one that reaches anything is
 /// aligned, and only a cast has to ask.
 Region Executor::reinterpret(const Expr &cast, Region pointer) {
@@ -67,17 +42,19 @@ Region Executor::reinterpret(const Expr &cast, Region pointer) {
   // A pointer that goes to `any` and back needs no layout.
   for (const Type *side : {&from, &to})
     if (!isOpaque || shapes_.layout().isKnown(*side))
-      noteLayoutOf(*side);
+      target_.noteLayoutOf(*side);
+  if (!isOpaque && !trial_ && !reading_.isFormula && &cast != wiped_)
+    memories_.noteCast(pointer, from, *cast.type);
   const uint32_t given =
       from.kind == TypeKind::Any ? plan_.alignmentOfAny() : shapes_.of(from).alignment;
   const uint32_t needed = shapes_.of(to).alignment;
   if (to.kind == TypeKind::Any && given > plan_.alignmentOfAny() && !reading_.isFormula)
-    path_.assume(
-        terms_.implies(terms_.less(pointer.begin, pointer.end), isAligned(pointer, given)));
+    path_.assume(terms_.implies(terms_.less(pointer.begin, pointer.end),
+                                addresses_.isAligned(pointer, given)));
   if (needed <= given)
     return pointer;
-  const Term fits =
-      path_.decide(terms_.implies(isAligned(pointer, given), isAligned(pointer, needed)));
+  const Term fits = path_.decide(
+      terms_.implies(addresses_.isAligned(pointer, given), addresses_.isAligned(pointer, needed)));
   pointer.end = terms_.choice(fits, pointer.end, pointer.begin);
   const Hypothesis scope(path_);
   path_.branch(terms_.negation(fits));
@@ -104,7 +81,7 @@ Term Executor::comparePointers(const Expr &expr, const Region &a, const Region &
   const Expr &right = *expr.operand(1);
   const bool passesExtents = reading_.polarity == 1 && !a.block->is(0) && !b.block->is(0);
   if (!reading_.isFormula || reading_.isCalledCode)
-    isEqual = terms_.any({isEqual, coincide(a, b)});
+    isEqual = terms_.any({isEqual, addresses_.coincide(a, b)});
   else if (passesExtents && reading_.provesExtents)
     isEqual = terms_.all({isEqual, keepsExtent(left, a, b), keepsExtent(right, b, a)});
   else if (passesExtents && reading_.transfersExtents && reading_.describesAfter &&
@@ -126,24 +103,6 @@ Term Executor::samePointer(const Region &a, const Region &b) {
   return terms_.all(
       {terms_.equal(a.block, b.block),
        terms_.any({path_.decide(terms_.isZero(a.block)), terms_.equal(a.begin, b.begin)})});
-}
-
-/// Whether C finds pointers into different blocks equal, as it may where one dangles or is past the
-/// end of its block.
-Term Executor::coincide(const Region &a, const Region &b) {
-  const auto isInside = [&](const Region &pointer) {
-    const Term size = sizes_.lookup(pointer.block);
-    return terms_.all({blocks_.isLive(pointer.block, blocks_.mark()),
-                       terms_.less(pointer.begin, size ? size : pointer.end)});
-  };
-  const Term isPossible = path_.decide(terms_.negation(
-      terms_.any({terms_.isZero(a.block), terms_.isZero(b.block), terms_.equal(a.block, b.block),
-                  terms_.all({isInside(a), isInside(b)})})));
-  if (isPossible->isFalse())
-    return isPossible;
-  // Each comparison has its own answer, since C compilers fold some and leave others to the run.
-  return terms_.all(
-      {isPossible, terms_.apply(terms_.declareBoolean(), {a.block, a.begin, b.block, b.begin})});
 }
 
 /// What must be proved of an equation for `reachesAsFar` to be right: a side that is given the

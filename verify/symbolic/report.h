@@ -3,6 +3,7 @@
 
 #include "verify/plan.h"
 #include "verify/solver/watchdog.h"
+#include "verify/state/target.h"
 #include "verify/symbolic/summaries.h"
 #include "verify/verify.h"
 
@@ -33,9 +34,7 @@ struct Report {
   std::vector<Range> callbacks;
   /// Loops and recursive calls with no `decreases`.
   std::vector<Range> unmeasured;
-  /// As in Result.
-  bool assumes64Bits = false;
-  std::vector<const core::Type *> measuredTypes;
+  Target::Needs target;
 
   bool hasErrors() const {
     return llvm::any_of(diagnostics,

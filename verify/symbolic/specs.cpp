@@ -1,6 +1,7 @@
 // Specs. One that does not recurse is expanded. One that does is a function of its arguments for
 // each state of memory, with a definition that the prover unfolds, but only where that cannot be
-// contradictory: where some measure falls, or where a Boolean never denies itself.
+// contradictory: where some measure falls, or where it is a Boolean that calls itself only
+// positively, under no negation.
 #include "verify/symbolic/executor.h"
 
 #include <fmt/format.h>
@@ -38,7 +39,7 @@ Term Executor::evaluateSpec(const Function &spec, llvm::ArrayRef<Term> leaves,
   for (const Variable &parameter : spec.parameters()) {
     TermList argument;
     for (const Leaf &leaf : shapes_.of(*parameter.type).leaves) {
-      argument.push_back(leaf.cell.type->is(Scalar::Bool) ? terms_.isPositive(leaves.front())
+      argument.push_back(leaf.kind.type->is(Scalar::Bool) ? terms_.isPositive(leaves.front())
                                                           : leaves.front());
       leaves = leaves.drop_front();
     }
@@ -100,12 +101,12 @@ const Executor::SpecShape &Executor::shapeOf(const Function &spec) {
   TermList counters;
   for (const Variable &parameter : spec.parameters())
     for (const Leaf &leaf : shapes_.of(*parameter.type).leaves) {
-      const Type &type = *leaf.cell.type;
+      const Type &type = *leaf.kind.type;
       const Interval range = type.kind == TypeKind::Scalar ? Interval::of(type.scalar) : Interval{};
-      if (leaf.cell.part != Cell::Part::End || plan_[spec].describesPointers)
+      if (leaf.kind.part != LeafKind::Part::End || plan_[spec].describesPointers)
         shape.arguments.push_back(shape.parameters.size());
       shape.parameters.push_back(terms_.apply(terms_.declare(Unknown::Role::Hidden, range)));
-      shape.isBlock.push_back(leaf.cell.isBlock());
+      shape.isBlock.push_back(leaf.kind.isBlock());
       if (type.isInteger())
         counters.push_back(shape.parameters.back());
     }

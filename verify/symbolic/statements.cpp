@@ -105,8 +105,8 @@ void Executor::executeReturn(const Return &stmt) {
     finish(result);
 }
 
-/// Every path that leaves the body, by whatever way, goes on only after this returns. So its stack
-/// buffers can end with no condition.
+/// Every path that leaves the body, at its end or by a jump, goes on only after this returns. So
+/// its stack buffers can end with no condition.
 void Executor::inScope(llvm::function_ref<void()> body) {
   const size_t outer = stackBlocks_.size();
   body();

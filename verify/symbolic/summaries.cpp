@@ -81,8 +81,6 @@ UnsetInputs Executor::handOver(const Function &callee, const Interface &interfac
   const std::string subject = fmt::format("this call of `{}`", callee.name.name.view());
   for (uint32_t i = 0; i < interface.pointers.size(); ++i) {
     const NamedPointer &named = interface.pointers[i];
-    if (isProved && !named.bytes && !named.isFreed)
-      continue;
     // The externals of the prelude write all that they list, and read none of it.
     if (!isProved && !(isBuiltIn && named.isWritten && named.bytes))
       checkSet(site, reachOf(named), fmt::format("{}, through `{}`,", subject, named.name));
@@ -182,9 +180,8 @@ void Executor::unsetInputs() {
     initialisation_.addUnset(region, blocks_.isAllocated(region.block));
   }
   for (uint32_t i = 0; i < interface_.pointers.size(); ++i)
-    if (const NamedPointer &named = interface_.pointers[i];
-        (named.bytes || named.isFreed) && !llvm::is_contained(summary_->unsetInputs, i))
-      initialisation_.set(reachOf(named));
+    if (!llvm::is_contained(summary_->unsetInputs, i))
+      initialisation_.set(reachOf(interface_.pointers[i]));
 }
 
 /// At a return of a run for a summary, in the frame of the contract.

@@ -44,22 +44,42 @@ void Executor::checkReachableSet(Range site, llvm::ArrayRef<Term> blocks,
 }
 
 /// Through a cast, a load may meet padding, or a number where it needs a Boolean or a tag.
-void Executor::checkReinterpretedBytes(const Place &place, Value value) {
-  if (reading_.isFormula || trial_ || place.unionField)
+void Executor::checkReinterpretedBytes(Range site, const Region &region, const Type &element,
+                                       const std::string &subject) {
+  if (reading_.isFormula || trial_)
     return;
-  const Range site = place.access ? place.access->range : statement_;
-  for (const Leaf &leaf : shapes_.of(*place.type).leaves) {
-    const Type &type = *leaf.cell.type;
-    if (type.isArray() ||
+  for (const Leaf &leaf : shapes_.of(element).leaves) {
+    const Type &type = *leaf.kind.type;
+    if (type.isArray() || type.kind == TypeKind::Any ||
         !(plan_.mayBeMisaligned(type) || (!takesAnyBytes(type) && plan_.mayBeWrittenAsOther(type))))
       continue;
-    TermList isActive;
+    TermList isRead{terms_.less(region.begin, region.end)};
     for (const auto &[tag, itsCase] : leaf.cases)
-      isActive.push_back(terms_.equal(value[tag], terms_.number(itsCase)));
+      isRead.push_back(
+          terms_.equal(memories_.read(memory_, region.block, region.begin, element)[tag],
+                       terms_.number(itsCase)));
     proveSet(site,
-             terms_.implies(terms_.all(isActive), memories_.holdsValue(memory_, place.region.block,
-                                                                       place.region.begin, leaf)),
-             fmt::format("{}, as a `{}`,", quote(site, "this access"), toString(type)));
+             terms_.implies(terms_.all(isRead),
+                            memories_.holdsValue(memory_, region.block, region.begin, leaf)),
+             fmt::format("{}, as a `{}`,", subject, toString(type)));
+  }
+}
+
+/// The callee's proof takes each element that it is given for a value of its type.
+void Executor::checkReinterpretedInputs(const Function &callee, const Interface &interface,
+                                        Range site) {
+  if (!plan_.reinterpretsMemory() || !plan_[callee].isProved)
+    return;
+  for (const NamedPointer &named : interface.pointers) {
+    if (!named.bytes || (!named.path && !job_.facts.useOf(callee, *named.root).reads))
+      continue;
+    const Type &element = *named.type->element;
+    const Term index = terms_.apply(terms_.declare(Unknown::Role::Hidden, {0, endOfAddresses()}));
+    const Region one = elements(named.value, element, index, terms_.number(1));
+    const Hypothesis scope(path_, terms_.atMost(one.end, reachOf(named).end));
+    checkReinterpretedBytes(
+        site, one, element,
+        fmt::format("this call of `{}`, through `{}`", callee.name.name.view(), named.name));
   }
 }
 
@@ -93,10 +113,10 @@ TermList Executor::inductionVariables(const Loop &loop) {
   for (const Footprint::Part &part : loop.footprint.parts)
     if (part.element && shapes_.of(*part.element).leaves.size() <= mostInductionLeaves)
       for (const Leaf &leaf : shapes_.of(*part.element).leaves)
-        if (leaf.cell.type->isInteger())
+        if (leaf.kind.type->isInteger())
           values.push_back(memories_.read(memory_, part.region.block,
                                           terms_.add(part.region.begin, leaf.offset),
-                                          *leaf.cell.type)[0]);
+                                          *leaf.kind.type)[0]);
   return values;
 }
 
@@ -125,19 +145,24 @@ void Executor::findFilledRanges(Loop &loop, llvm::ArrayRef<Term> onEntry,
                                 const Initialisation::Mark &atHead) {
   const Term always = terms_.boolean(true);
   const TermList next = inductionVariables(loop);
+  // A bound of a range may vary only with the induction variables, which these stand in for.
+  TermList constants;
+  for (size_t i = 0; i < next.size(); ++i)
+    constants.push_back(terms_.apply(terms_.declareTimeless({})));
   std::vector<Initialisation::Write> candidates;
   for (const Initialisation::Write &write : initialisation_.writesSince(atHead)) {
     const auto &[block, begin, end] = write.region;
     const Region first = filledAt(loop, {always, write.region}, onEntry).region;
+    const Region general = filledAt(loop, {always, write.region}, constants).region;
     const auto suggest = [&](const Initialisation::Write &candidate) {
       if (candidates.size() < mostFillCandidates && !llvm::is_contained(candidates, candidate))
         candidates.push_back(candidate);
     };
     if (!isInvariant(loop, block))
       continue;
-    if (first.begin != begin && isInvariant(loop, first.begin))
+    if (first.begin != begin && isInvariant(loop, general.begin))
       suggest({always, {block, first.begin, begin}});
-    if (first.end != end && isInvariant(loop, first.end))
+    if (first.end != end && isInvariant(loop, general.end))
       suggest({always, {block, end, first.end}});
     if (loop.from && isInvariant(loop, begin) && isInvariant(loop, end))
       suggest({terms_.less(loop.from, loop.trialVariables.front()), write.region});

@@ -1,21 +1,15 @@
-// Unions have no tag. A value holds what each case would read: the term that was written where a
-// leaf of the same kind lies at the same offset, and otherwise an unknown.
-#include "verify/symbolic/executor.h"
+#include "verify/state/unions.h"
 
 namespace kc::verify {
 
 using namespace core;
 
-/// Updates the leaves that share bytes with the `count` from `first` on, which were just written.
-/// In a new value, those that share none are unspecified too.
-Value Executor::overlay(const Type &type, llvm::ArrayRef<Term> leaves, size_t first, size_t count,
-                        bool isNew) {
+Value Unions::overlay(const Type &type, llvm::ArrayRef<Term> leaves, size_t first, size_t count,
+                      bool isNew) {
   const llvm::ArrayRef<Leaf> all = shapes_.of(type).leaves;
-  if (count < all.size() && (reading_.quantifiers > 0 || reading_.isDefinition))
-    throw GiveUp{"a quantifier or recursive spec makes a union"};
   // A pointer may now be read as a number, or as a pointer of another type.
   for (size_t i = first; i < first + count; ++i)
-    if (all[i].cell.part == Cell::Part::Block)
+    if (all[i].kind.part == LeafKind::Part::Block)
       blocks_.escape(leaves[i]);
   const Value unknown = memories_.anyValue(type, blocks_.escaped());
   TermList updated(leaves.begin(), leaves.end());
@@ -32,7 +26,7 @@ Value Executor::overlay(const Type &type, llvm::ArrayRef<Term> leaves, size_t fi
       isTouched |= written.offset < leaf.offset + leaf.size && leaf.offset < end;
       if (!written.cases.empty())
         continue;
-      if (written.cell == leaf.cell && written.offset == leaf.offset)
+      if (written.kind == leaf.kind && written.offset == leaf.offset)
         same = leaves[j];
       if (written.offset <= setUpTo)
         setUpTo = std::max(setUpTo, end);
@@ -42,13 +36,13 @@ Value Executor::overlay(const Type &type, llvm::ArrayRef<Term> leaves, size_t fi
     const bool wasSet = !isNew && isSpecified(leaves[i])->isTrue();
     updated[i] = same ? same : unknown[i];
     if (!same &&
-        (!takesAnyBytes(*leaf.cell.type) || (!wasSet && setUpTo < leaf.offset + leaf.size)))
+        (!takesAnyBytes(*leaf.kind.type) || (!wasSet && setUpTo < leaf.offset + leaf.size)))
       unspecifiedLeaves_.insert(unknown[i]);
   }
   return shapes_.keep(updated);
 }
 
-Term Executor::isSpecified(Term leaf) {
+Term Unions::isSpecified(Term leaf) {
   llvm::DenseMap<Term, Term> known;
   const auto visit = [&](const auto &self, Term term) -> Term {
     if (unspecifiedLeaves_.count(term) != 0)

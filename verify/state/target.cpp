@@ -1,6 +1,4 @@
-// Proofs are made for the reference target of core::Layout. This notes where one may depend on
-// that, so that the C can refuse other targets.
-#include "verify/symbolic/executor.h"
+#include "verify/state/target.h"
 
 #include <fmt/format.h>
 
@@ -10,31 +8,29 @@ using namespace core;
 
 /// A run with a 32-bit `usize` is also a run with a 64-bit one, as long as no operation makes a
 /// value that needs more bits. Comparing, indexing and copying make none.
-void Executor::noteWidthOf(const Expr &expr) {
+void Target::noteWidthOf(const Expr &expr) {
   if (!expr.type->is(Scalar::USize) && !expr.type->is(Scalar::ISize))
     return;
   switch (expr.kind) {
-  case ExprKind::Integer: report_.assumes64Bits |= expr.bits() > largestOf(Scalar::I32); return;
+  case ExprKind::Integer: needs_.assumes64Bits |= expr.bits() > largestOf(Scalar::I32); return;
   case ExprKind::Cast: {
     const Type &from = *expr.operand(0)->type;
-    report_.assumes64Bits |= !from.isInteger() || !fitsIn(from.scalar, expr.type->scalar);
+    needs_.assumes64Bits |= !from.isInteger() || !fitsIn(from.scalar, expr.type->scalar);
     return;
   }
   case ExprKind::Unary:
   case ExprKind::Binary:
-  case ExprKind::Difference: report_.assumes64Bits = true; return;
+  case ExprKind::Difference: needs_.assumes64Bits = true; return;
   default: return;
   }
 }
 
-/// The proof sees the type as bytes.
-void Executor::noteLayoutOf(const Type &type) {
+void Target::noteLayoutOf(const Type &type) {
   if (type.kind == TypeKind::Any || shapes_.layout().isPortable(type))
     return;
   if (!shapes_.layout().isKnown(type))
     throw GiveUp{
-        fmt::format("it depends on the bytes of `{}`, which only C code defines", toString(type)),
-        statement_};
+        fmt::format("it depends on the bytes of `{}`, which only C code defines", toString(type))};
   // Some 32-bit targets also align 64-bit numbers to 4 bytes.
   const auto variesWithWidth = [&](const auto &self, const Type &part) -> bool {
     if (part.isArray())
@@ -45,22 +41,19 @@ void Executor::noteLayoutOf(const Type &type) {
     return part.kind != TypeKind::Scalar || part.is(Scalar::USize) || part.is(Scalar::ISize) ||
            widthOf(part.scalar) > 32;
   };
-  report_.assumes64Bits |= variesWithWidth(variesWithWidth, type);
-  if (!llvm::is_contained(report_.measuredTypes, &type))
-    report_.measuredTypes.push_back(&type);
+  needs_.assumes64Bits |= variesWithWidth(variesWithWidth, type);
+  if (!llvm::is_contained(needs_.measuredTypes, &type))
+    needs_.measuredTypes.push_back(&type);
 }
 
-Term Executor::sizeOf(const Type &type) {
+Term Target::sizeOf(const Type &type) {
   if (shapes_.layout().isKnown(type)) {
     noteLayoutOf(type);
     return terms_.number(shapes_.sizeOf(type));
   }
   Term &size = unknownSizes_[&type];
-  if (!size) {
-    Unknown &made = terms_.declare(Unknown::Role::Hidden, Interval::of(Scalar::USize));
-    made.birth = 0;
-    size = terms_.apply(made);
-  }
+  if (!size)
+    size = terms_.apply(terms_.declareTimeless(Interval::of(Scalar::USize)));
   return size;
 }
 
