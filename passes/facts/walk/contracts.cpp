@@ -94,6 +94,10 @@ void ContractReader::assumePrecondition(const Expr *formula) {
     assumePrecondition(formula->operand(1));
   } else if (isIntegerComparison(*formula)) {
     walk_.flow.assume(evaluate_(formula), true);
+  } else if (formula->kind == ExprKind::Local) {
+    walk_.flow[formula->local] = Term(1);
+  } else if (formula->kind == ExprKind::Unary && formula->operand(0)->kind == ExprKind::Local) {
+    walk_.flow[formula->operand(0)->local] = Term(0);
   }
 }
 

@@ -46,8 +46,12 @@ bool Flow::isNotNull(const Value &pointer) {
   if (pointer.identity && status(*pointer.identity).isNotNull)
     return true;
   const Source *source = pointer.mayBeNull ? nullptr : pointer.definite();
-  if (!source || !source->isArgument())
-    return source != nullptr;
+  if (!source)
+    return false;
+  // An external may give null for a fresh buffer of no elements.
+  if (const Window *window = pointer.window; !source->isArgument())
+    return status(*source).isNotNull ||
+           (window && (window->isExact() || atMost(1, window->span.end)));
   return status(*source).isNotNull || atMost(1, status(*source).reached) ||
          (source->certainlyValid && atMost(1, source->window->span.end));
 }

@@ -121,12 +121,15 @@ Expr *Speller::expr(Term term) {
   return sum;
 }
 
-/// In a sum of variables that are not negative, with positive factors, no part exceeds the whole.
+/// In a sum of products that are not negative, no part exceeds the whole.
 Expr *Speller::machineCount(Term count) {
+  const auto isVariable = [&](const Atom &atom) {
+    return (!atom.isDerived() || isNamed(atom)) && walk_.flow.atMost(0, atom.term());
+  };
+  // Of three factors, the first two could overflow where the last is 0.
   const auto isPlain = [&](const Monomial &monomial) {
-    const Atom &atom = *monomial.newer;
-    return monomial.coefficient > 0 && monomial.coefficient <= INT32_MAX && !monomial.older &&
-           (!atom.isDerived() || isNamed(atom)) && walk_.flow.atMost(0, atom.term());
+    return monomial.coefficient > 0 && monomial.coefficient <= (monomial.older ? 1 : INT32_MAX) &&
+           isVariable(*monomial.newer) && (!monomial.older || isVariable(*monomial.older));
   };
   if (!count.known() || count.constant() < 0 || count.constant() > INT32_MAX ||
       !llvm::all_of(count.monomials(), isPlain))
