@@ -19,19 +19,27 @@ bool isOptional(llvm::StringRef line) {
          startsWith(line, "decreases ") || (endsWith(line, ";") && !startsWith(line, "let "));
 }
 
-/// Empties the optional lines that have errors.
+/// For each error, empties its line if that is optional, or else that of a call that leads there.
 std::string withoutRefused(llvm::StringRef program, const Context &context) {
   llvm::SmallVector<llvm::StringRef> lines;
   program.split(lines, '\n');
-  for (const Diagnostic &diagnostic : context.diagnostics.sorted()) {
-    const std::string place = context.sources.describe(diagnostic.range);
+  llvm::SmallVector<llvm::StringRef> kept = lines;
+  const auto drop = [&](Range range) {
+    const std::string place = context.sources.describe(range);
     llvm::StringRef rest = place;
     size_t number = 0;
-    if (diagnostic.severity == Severity::Error && rest.consume_front("program.ir:") &&
-        !rest.consumeInteger(10, number) && isOptional(lines[number - 1]))
-      lines[number - 1] = "";
-  }
-  return llvm::join(lines, "\n");
+    if (!rest.consume_front("program.ir:") || rest.consumeInteger(10, number) ||
+        !isOptional(lines[number - 1]))
+      return false;
+    kept[number - 1] = "";
+    return true;
+  };
+  for (const Diagnostic &diagnostic : context.diagnostics.sorted())
+    if (diagnostic.severity == Severity::Error && !drop(diagnostic.range))
+      for (const Note &note : diagnostic.notes)
+        if (drop(note.range))
+          break;
+  return llvm::join(kept, "\n");
 }
 
 /// The first exported function that the verdicts pass over in silence.
