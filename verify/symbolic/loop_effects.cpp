@@ -24,7 +24,7 @@ void walkLoop(const Stmt &loop, Visit &&visit) {
 } // namespace
 
 void Executor::findChanges(Loop &loop) {
-  bool needsTrial = loop.hasCounters;
+  bool needsTrial = loop.hasCounters || loop.contract.modifiesClause;
   llvm::DenseSet<uint32_t> inner;
   walkLoop(loop.stmt, [&](const Stmt &stmt) {
     forEachOperand(stmt, [&](const Expr *operand) { needsTrial |= containsCall(operand); });
