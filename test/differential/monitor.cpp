@@ -286,7 +286,7 @@ void Monitor::checkEffects(const Activation &call, const Access &access,
   const Effects &effects = call.function->effects;
   const Global *global = allocation.global;
   const bool neverChanges =
-      global ? (allocation.isVariable ? !global->variable.isMutable
+      global ? (allocation.isVariable ? !global->variable.isMutable || global->isIfDef()
                                       : global->variable.type->pointer == PointerKind::Immutable)
              : allocation.storage == Storage::Static;
   const bool isRead = access.kind == Access::Kind::Read;
