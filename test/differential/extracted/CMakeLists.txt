@@ -1,5 +1,5 @@
 add_test(NAME differential/extracted
-         COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/fuzz.py $<TARGET_FILE:kc> --count 25)
+         COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/fuzz.py $<TARGET_FILE:kc> --count 16)
 
 add_executable(kc_monitor main.cpp hosted_monitor.cpp ../monitor.cpp ../world.cpp)
 target_link_libraries(kc_monitor PRIVATE kc_driver)

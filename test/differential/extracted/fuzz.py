@@ -27,7 +27,8 @@ from values import IFDEFS  # noqa: E402
 
 SANITIZERS = ("-fsanitize=address,undefined", "-fno-sanitize-recover=all")
 # Only without optimisation does a needless reference to an absent external reach the linker.
-BUILDS = [("gcc", "-O0"), ("gcc", "-O0"), ("gcc", "-O2"), ("clang", "-O2"), ("gcc", "-O0", *SANITIZERS)]
+BUILDS = [("gcc", "-O0"), ("gcc", "-O0"), ("gcc", "-O2"), ("clang", "-O2"), ("gcc", "-O0", *SANITIZERS),
+          ("clang", "-O0", *SANITIZERS)]
 ERRORS = [f"-Werror={name}" for name in ("implicit-function-declaration", "incompatible-pointer-types",
                                          "int-conversion", "return-type")]
 SWITCHES = ["-O0", "--runtime-checks", "-fc89", "-falloca", "-fnostruct-passing", "-fnoanonymous-unions",
@@ -43,7 +44,7 @@ class Failure(Exception):
 
 
 class Settings:
-    def __init__(self, seed, names, limits):
+    def __init__(self, seed, names, is_old):
         self.seed = seed
         choices = random.Random(f"settings {seed}")
         self.defined = [name for name in IFDEFS if choices.random() < 0.4]
@@ -53,8 +54,10 @@ class Settings:
             self.flags.append(["-bundle", "Main=" + ",".join(name for name in names if name != "Main")])
         elif choices.random() < 0.1:
             self.flags.append(["-static-header", choices.choice(names[1:-1] or ["Unused"])])
-        if limits and choices.random() < 0.4:
-            self.flags.append(["--analysis-limit", str(choices.randint(1, 3))])
+        if not is_old:
+            self.flags.append(["--check-core"])
+            if choices.random() < 0.4:
+                self.flags.append(["--analysis-limit", str(choices.randint(1, 3))])
 
     def files(self, modules):
         """Pairs of a name and contents: the modules in any order, in either encoding, and some together."""
@@ -153,7 +156,7 @@ def main():
     parser.add_argument("kc", type=Path)
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--count", type=int, default=100)
-    parser.add_argument("--no-limits", action="store_true", help="never pass --analysis-limit")
+    parser.add_argument("--old", action="store_true", help="for a kc without --analysis-limit and --check-core")
     parser.add_argument("--shrink", action="store_true", help="make each failing program smaller")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="save each failing program under its seed")
     options = parser.parse_args()
@@ -164,7 +167,7 @@ def main():
         runner = Runner(options.kc, Path(folder))
         for seed in range(options.first, options.first + options.count):
             modules = Program(seed).modules
-            settings = Settings(seed, [name for name, _ in modules], not options.no_limits)
+            settings = Settings(seed, [name for name, _ in modules], options.old)
             try:
                 failure = runner.failure(modules, settings)
             except Invalid:

@@ -23,6 +23,7 @@ class Session {
 public:
   explicit Session(const driver::Invocation &invocation) : compilation_(invocation.compile) {
     compilation_.options.facts.localExtents = true;
+    compilation_.options.checkCore = true;
     for (const std::string &input : invocation.inputs)
       compilation_.addFile(input);
   }

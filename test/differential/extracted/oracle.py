@@ -11,6 +11,7 @@ from tree import declared_name, flags_of, name_of
 
 STEPS = 150_000
 LONGEST_BUFFER = 10_000
+UNSET = object()
 OPERATORS = {
     "Add": operator.add, "Sub": operator.sub, "Mult": operator.mul,
     "Div": lambda a, b: abs(a) // b * (-1 if a < 0 else 1), "Mod": lambda a, b: abs(a) % b * (-1 if a < 0 else 1),
@@ -61,6 +62,7 @@ def span(pointer, index, count):
 
 def load(pointer, index=0):
     elements, place = span(pointer, index, 1)
+    require(elements[place.start] is not UNSET, "an element is not set")
     return elements[place.start]
 
 
@@ -158,7 +160,19 @@ LIBRARY = {
     "C.Loops.interruptible_for": interruptible_for, "C.Loops.do_while": do_while, "C._zero_for_deref": 0,
     "LowStar.BufferOps.op_Bang_Star": load, "LowStar.BufferOps.op_Star_Equals": lambda p, x: store(p, 0, [x]),
     "LowStar.Monotonic.Buffer.is_null": lambda p: p is None, "FStar.Dyn.mkdyn": lambda p: p,
+    "Lib.Memzero0.memzero": lambda p, count: store(p, 0, [0] * count),
 }
+
+
+def add_word_functions(size, suffix, order):
+    LIBRARY[f"LowStar.Endianness.load{8 * size}_{suffix}"] = \
+        lambda p: int.from_bytes(bytes(load(p, i) for i in range(size)), order)
+    LIBRARY[f"LowStar.Endianness.store{8 * size}_{suffix}"] = lambda p, x: store(p, 0, list(x.to_bytes(size, order)))
+
+
+for word_size in (2, 4, 8):
+    add_word_functions(word_size, "le", "little")
+    add_word_functions(word_size, "be", "big")
 
 
 def matches(pattern, value, locals_):
@@ -316,6 +330,14 @@ class Interpreter:
     def EBufCreateL(self, locals_, lifetime, elements):
         return self.allocate(lifetime, self.each(elements, locals_))
 
+    def EBufCreateNoInit(self, locals_, lifetime, count):
+        return self.allocate(lifetime, [UNSET] * self.evaluate(count, locals_))
+
+    def EAbort(self, *_):
+        raise Invalid("a branch that should be dead runs")
+
+    EAbortS = EAbortT = EAny = EAbort
+
     def EBufFree(self, locals_, operand):
         self.evaluate(operand, locals_).allocation.elements = None
 
@@ -328,7 +350,7 @@ class Interpreter:
 
     def EBufSub(self, locals_, *operands):
         pointer, index = self.each(operands, locals_)
-        return Pointer(pointer.allocation, span(pointer, index, 0)[1].start)
+        return pointer if index == 0 else Pointer(pointer.allocation, span(pointer, index, 0)[1].start)
 
     def EBufFill(self, locals_, *operands):
         pointer, value, count = self.each(operands, locals_)

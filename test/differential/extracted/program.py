@@ -8,7 +8,7 @@ from low_types import (BOOL, I32, OPAQUE, U32, UNIT, UNSIGNED, WORD, Arrow, Buff
                        TypeVariable, list_of, option)
 from scope import Scope, Variable
 from statements import MOST_REPEATS, Statements, show
-from tree import Binder, walk
+from tree import Binder, name_of, walk
 from values import IFDEFS, Values
 
 MOST_COST = 6000
@@ -37,6 +37,8 @@ class Function:
     needs: frozenset = frozenset()
     # It is recursive, and also takes this keeper's `put`, and a depth.
     keeper: Keeper = None
+    # It also takes a `fun` of this type, which may capture variables.
+    closure: Arrow = None
     cost: int = 0
 
 
@@ -122,7 +124,8 @@ class Program:
         if self.chance(self.taste["opaque"]):
             return self.random.choice(OPAQUE)
         if self.chance(self.taste["callbacks"]):
-            return self.random.choice([Arrow((U32,), U32), Arrow((WORD,), UNIT), Arrow((WORD, WORD, U32), U32)])
+            return self.random.choice([Arrow((U32,), U32), Arrow((WORD,), UNIT), Arrow((WORD, WORD, U32), U32),
+                                       Arrow((WORD,), WORD)])
         if self.types and self.chance(self.taste["data"]):
             return self.random.choice(self.types)
         if size > 0 and self.chance(self.taste["data"] / 2):
@@ -188,9 +191,9 @@ class Program:
         elif isinstance(typ, Buffer) and not typ.const:
             self.declare_global(typ, scope.finish(self.values.allocation(scope, typ, "Eternal")), flags, fresh=True)
         else:
-            self.declare_global(typ, scope.finish(self.value_without_calls(scope, typ)), flags)
+            self.declare_global(typ, scope.finish(self.pure_value(scope, typ)), flags)
 
-    def value_without_calls(self, scope, typ):
+    def pure_value(self, scope, typ):
         scope.is_pure = True
         return self.values.value(scope, typ, 3)
 
@@ -256,7 +259,7 @@ class Program:
         # A rough measure of its steps, which takes any loop to be long.
         costs = {each.name: each.cost for each in self.functions}
         nodes = [node for node in walk(body) if isinstance(node, k.Con)]
-        names = [".".join([*node.parts[0][0], node.parts[0][1]]) for node in nodes if node.name == "EQualified"]
+        names = [name_of(node.parts[0]) for node in nodes if node.name == "EQualified"]
         function.cost = (len(nodes) + sum(costs.get(name, 0) for name in names)) * \
             (3 if function.keeper or any(name.startswith("C.Loops") for name in names) else 1)
         self.declare_function(function.name, parameters, function.result, body, flags, int(function.is_generic))
@@ -269,6 +272,8 @@ class Program:
             types += [TypeVariable(), Buffer(TypeVariable(), 2)]
             result = self.random.choice([result, TypeVariable()])
         function, parameters = self.start_function(scope, types)
+        if {"Substitute", "Private"} <= set(flags) and self.chance(0.7):
+            self.add_closure_parameter(scope, function, parameters)
         function.result, function.is_generic, scope.leaks = result, is_generic, result.holds_pointer
         if self.chance(self.taste["flags"] / 2):
             flags, function.needs_frame, scope.has_frame, scope.leaks = ["MustDisappear"], True, True, True
@@ -284,11 +289,17 @@ class Program:
         self.finish_function(function, parameters, self.statements.block(scope, result, self.random.randint(2, 6)),
                              flags)
 
+    def add_closure_parameter(self, scope, function, parameters):
+        """A `fun` that captures variables can only be called, and only by a function that is substituted."""
+        function.closure = self.random.choice([Arrow((U32,), U32), Arrow((WORD,), UNIT)])
+        scope.closure = scope.inner().parameter(function.closure)
+        parameters.append(scope.closure)
+
     def add_pure_function(self):
         scope = self.scope()
         parameters = [scope.parameter(self.pointerless_type()) for _ in range(self.random.randint(1, 3))]
         function = Function(self.fresh_name("p"), [each.typ for each in parameters], self.scalar_type(), is_pure=True)
-        self.finish_function(function, parameters, scope.finish(self.value_without_calls(scope, function.result)),
+        self.finish_function(function, parameters, scope.finish(self.pure_value(scope, function.result)),
                              self.function_flags())
 
     def add_recursive_function(self):
@@ -321,12 +332,13 @@ class Program:
         scope.variables = [each for each in scope.variables if self.callback_depth == 0 and
                            not isinstance(each.typ, Arrow)]
         scope.depth, scope.repeats = 2, MOST_REPEATS // 8 if self.callback_depth == 0 else MOST_REPEATS
+        scope.leaks = typ.result.holds_pointer
         parameters = [scope.parameter(each) for each in typ.parameters]
         self.callback_depth += 1
         body = self.statements.block(scope, typ.result, 2) if self.callback_depth == 1 else \
-            self.values.literal(U32) if typ.result == U32 else k.Con("EUnit")
+            scope.finish(self.values.value(scope, typ.result, 0))
         self.callback_depth -= 1
-        if self.chance(0.25):
+        if self.chance(0.35):
             return k.Con("EFun", [each.origin for each in parameters], body, typ.result.spelling())
         name = self.fresh_name("callback")
         self.declare_function(name, parameters, typ.result, body, self.function_flags())

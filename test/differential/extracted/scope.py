@@ -49,6 +49,8 @@ class Scope:
         self.is_pulse = False
         # The type that `return` takes, where it is allowed.
         self.returns = None
+        # A parameter that may be called, and not passed on.
+        self.closure = None
         # The IfDef externals that are known to be true.
         self.defined = frozenset()
 

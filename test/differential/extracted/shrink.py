@@ -26,7 +26,7 @@ def simplest(typ):
     return {"TUnit": [k.Con("EUnit")], "TBool": [k.Con("EBool", True)]}.get(typ.name, [])
 
 
-def is_marker(node):
+def has_unpaired_frame(node):
     """A frame's push and pop may be in different branches, and must stay paired."""
     names = [each.name for each in walk(node) if isinstance(each, k.Con)]
     return names.count("EPushFrame") != names.count("EPopFrame")
@@ -37,11 +37,11 @@ def replacements(node):
     parts = node.parts
     if node.name == "ELet":
         if not uses(parts[2], [parts[0]]):
-            return [] if is_marker(parts[1]) else [parts[2]]
+            return [] if has_unpaired_frame(parts[1]) else [parts[2]]
         return [k.Con("ELet", parts[0], value, parts[2]) for value in simplest(parts[0].typ)
                 if parts[1].name not in ("EConstant", "EBool", "EUnit")]
     if node.name == "ESequence":
-        return [] if is_marker(parts[0][0]) else [parts[0][-1]]
+        return [] if has_unpaired_frame(parts[0][0]) else [parts[0][-1]]
     # What an IfDef guards may be absent without it.
     if node.name in ("EIfThenElse", "EMatch") and not TESTS & set(references(parts[0])):
         return parts[1:] if node.name != "EMatch" else \
@@ -121,7 +121,7 @@ class Shrinker:
                     self.drop_unused()
         for each in self.declarations():
             for flag in list(flags_of(each)):
-                # These two make a program valid, and so does Substitute where an absent external is called.
+                # These make a program valid, and so does substitution where an absent external is called.
                 if flag.name not in ("IfDef", "MustDisappear", "GcType") and not (
                         flag.name in ("Substitute", "Private") and
                         any(name.startswith(tuple(TESTS)) for name in references(each))):

@@ -19,7 +19,7 @@ def lambda_of(parameter, result, body):
 class Statements:
     # Each is a method that adds to a scope, with its usual weight. Those of NESTING make inner blocks.
     FLAT = {"define": 4, "use": 14, "call": 7, "input": 1, "notify": 1, "copy": 2, "variable_buffer": 1,
-            "optional_external": 3, "leave": 2}
+            "optional_external": 3, "leave": 2, "words_in_bytes": 1, "unset_buffer": 0.5, "dead_end": 0.5}
     NESTING = {"choose": 4, "switch": 1, "loop": 4, "while_loop": 1, "frame": 1, "heap": 1, "lend": 1, "visit_kept": 1,
                "buffer_by_size": 0.5, "guarded_access": 2}
 
@@ -65,7 +65,7 @@ class Statements:
                 self.observe(scope, self.values.pick(scope.variables))
 
     def observe(self, scope, variable):
-        """Shows the value, or some of it. No pointer goes to an external, which would blunt the analyses."""
+        """Shows the value, or some of it. It passes no pointer to an external, since that would stop inference."""
         typ = variable.typ
         if isinstance(typ, Integer):
             scope.do(show(variable.use()))
@@ -191,8 +191,8 @@ class Statements:
             scope.do(k.Con("EBufFill", buffer.use(), self.stored_value(scope, buffer), self.length(buffer)))
         elif roll < 0.88:
             # ConstBuffer.to_buffer gives back the right to write.
-            scope.bind(typ, cast(scope.bind(Buffer(typ.element, typ.length, True), cast(buffer.use(), Buffer(
-                typ.element, typ.length, True))).use(), typ))
+            const = Buffer(typ.element, typ.length, const=True)
+            scope.bind(typ, cast(scope.bind(const, cast(buffer.use(), const)).use(), typ))
         elif typ.element == U8 and self.chance(0.5):
             scope.bind(U32, k.call("Ext.sum", buffer.use(), self.length(buffer)))
         elif typ.element == U8:
@@ -219,7 +219,6 @@ class Statements:
         target = self.values.pick([each for each in buffers if not each.typ.const])
         if not target:
             return
-        # What a parameter points to is older than any fresh buffer, but another local may be an alias.
         source = self.values.pick([each for each in buffers if each.typ.element == target.typ.element and
                                    each is not target and each.fresh and target.fresh])
         if source:
@@ -245,12 +244,19 @@ class Statements:
         return values
 
     def call(self, scope, callee=None):
+        if scope.closure and not callee and self.chance(0.6):
+            self.use(scope, scope.closure)
+            return
         callee = callee or self.values.pick(self.program.callable(scope))
         if not callee:
             return
         argument = self.program.pointerless_type() if callee.is_generic else None
         head = k.top(callee.name, argument.spelling()) if argument else k.top(callee.name)
         values = self.arguments(scope, callee, argument)
+        if callee.closure:
+            body = scope.loop_body(4)
+            parameter, result = body.parameter(callee.closure.parameters[0]), callee.closure.result
+            values.append(lambda_of(parameter, result, self.block(body, result, 1)))
         if callee.keeper:
             # The recursion leaves a pointer with the keeper, and the last caller takes it back.
             before = self.kept(scope, callee.keeper)
@@ -281,6 +287,32 @@ class Statements:
         count = scope.bind(U32, self.values.small_count(scope))
         scope.level += 1
         return self.values.allocate(scope, Buffer(element or self.program.element_type(), 1), "Stack", count)
+
+    def words_in_bytes(self, scope):
+        typ, order = self.random.choice(UNSIGNED[1:]), self.random.choice(["le", "be"])
+        place = self.value(scope, Buffer(U8, typ.bits // 8))
+        if self.chance(0.5):
+            scope.bind(typ, k.call(f"LowStar.Endianness.load{typ.bits}_{order}", place))
+        else:
+            scope.do(k.call(f"LowStar.Endianness.store{typ.bits}_{order}", place, self.value(scope, typ)))
+
+    def unset_buffer(self, scope):
+        """It is set straight away, by a fill or a wipe."""
+        if not scope.has_frame:
+            return
+        typ = Buffer(self.random.choice(UNSIGNED), self.random.choice([1, 4, 35]))
+        value, length = self.value(scope, typ.element), k.number(typ.length)
+        buffer = scope.bind(typ, k.Con("EBufCreateNoInit", k.Con("Stack"), length), fresh=True)
+        scope.do(k.Con("EBufFill", buffer.use(), value, length) if self.chance(0.7) else
+                 k.call(k.top("Lib.Memzero0.memzero", typ.element.spelling()), buffer.use(), length))
+
+    def dead_end(self, scope):
+        """A branch that F* has proved unreachable aborts, or gives any value."""
+        typ = self.program.any_type()
+        value = self.value(scope, typ)
+        dead = self.random.choice([k.Con("EAbort"), k.Con("EAbortS", "unreachable"), k.Con("EAny"),
+                                   k.Con("EAbortT", "unreachable", typ.spelling())])
+        scope.bind(typ, self.values.branch(k.op("Lt", self.values.below(scope, 4), k.number(4)), value, dead))
 
     def leave(self, scope):
         if scope.returns:
@@ -435,7 +467,13 @@ class Statements:
         if keeper.get == "Ext.kept" and self.chance(0.5):
             scope.do(show(scope.bind(U32, k.call("Ext.poke", k.Con("EUnit"))).use()))
             return
-        pointer, arm = self.kept(scope, keeper), scope.inner()
+        pointer = self.kept(scope, keeper)
+        if self.chance(0.15):
+            # F* allows an offset of 0 from null, and C does not.
+            zero = k.op("BAnd", self.value(scope, U32), k.number(0)) if self.chance(0.5) else k.number(0)
+            pointer = scope.bind(WORD, k.Con("EBufSub", pointer.use(), zero))
+            scope.variables.remove(pointer)
+        arm = scope.inner()
         is_null = k.call(k.top("LowStar.Monotonic.Buffer.is_null", k.U32, k.UNIT_TYPE, k.UNIT_TYPE), pointer.use()) \
             if self.chance(0.5) else \
             k.call(k.Con("ETApp", k.op("Eq", width="Bool"), [WORD.spelling()]), pointer.use(), k.Con("EBufNull", k.U32))

@@ -160,7 +160,7 @@ class Values:
             slack = self.random.randint(0, limit - known.below)
             return k.op("Add", known.use(), k.number(slack)) if slack and self.chance(0.5) else known.use()
         if limit >= 256 and self.chance(0.7):
-            return cast(self.value(scope, U8), U32)
+            return cast(self.integer(scope, U8, 1), U32)
         if limit == 1 or self.chance(0.6):
             return k.number(self.random.randrange(limit))
         if limit & (limit - 1) == 0:
