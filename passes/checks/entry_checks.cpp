@@ -5,6 +5,7 @@
 #include "ast/support/analysis_limit.h"
 #include "passes/checks/checks.h"
 #include "passes/checks/evidence.h"
+#include "passes/eval/fold_globals.h"
 
 #include <fmt/format.h>
 
@@ -136,7 +137,13 @@ void checkOnEntry(Function &function, Checks &checks) {
   std::vector<Stmt *> body = EntryChecker(function, checks).run();
   if (body.empty())
     return;
-  llvm::append_range(body, function.body);
+  // `main` may start by giving the globals their values, which its contract speaks of.
+  const auto *first = function.body.empty() ? nullptr : function.body[0]->dynCast<Evaluate>();
+  const bool startsUp =
+      first && first->expr->kind == ExprKind::Call && isStartUp(*first->expr->function);
+  if (startsUp)
+    body.insert(body.begin(), function.body[0]);
+  llvm::append_range(body, function.body.drop_front(startsUp ? 1 : 0));
   function.body = checks.builder.block(body);
   // Either promise would let the C compiler delete a check.
   for (Variable &parameter : function.parameters()) {

@@ -29,6 +29,10 @@ void addConjuncts(Expr *condition, llvm::SmallVectorImpl<Expr *> &conjuncts) {
   }
 }
 
+bool isArrayGlobal(const Expr &pointer) {
+  return pointer.kind == ExprKind::Global && pointer.global->isArray;
+}
+
 } // namespace
 
 Expr *Evidence::that(const Expr *formula, bool holds) {
@@ -67,8 +71,7 @@ Expr *Evidence::ofBreach(const Expr &predicate) {
 
 Expr *Evidence::ofOverlap(const Expr *a, const Expr *b, bool mayBeEqual) {
   Conditions conditions;
-  const std::array parts{startOf(a, conditions), bytesOf(a, conditions), startOf(b, conditions),
-                         bytesOf(b, conditions)};
+  const std::array parts{startOf(a, conditions), bytesOf(a), startOf(b, conditions), bytesOf(b)};
   if (llvm::is_contained(parts, nullptr))
     return nullptr;
   if (mayBeEqual)
@@ -123,6 +126,8 @@ void Evidence::addDefinedness(const Expr *value, Conditions &conditions) {
         add(text->kind == ExprKind::String || pointerComparedWithNull(*value, value->op)
                 ? builder_.boolean(true, {})
                 : comparedWithNull(Operator::NotEqual, text));
+    if (first->type->isPointer() && !pointerComparedWithNull(*value, value->op))
+      add(ofComparison(first, value->operand(1)));
     if (!value->type->isInteger())
       return;
     if (value->op == Operator::Divide || value->op == Operator::Remainder)
@@ -139,6 +144,21 @@ void Evidence::addDefinedness(const Expr *value, Conditions &conditions) {
   }
 }
 
+/// In a formula, pointers into two allocations differ. In C they may be equal, unless each points
+/// at an element.
+Expr *Evidence::ofComparison(const Expr *a, const Expr *b) {
+  Expr *left = machine_.value(a);
+  Expr *right = machine_.value(b);
+  if (!left || !right)
+    return nullptr;
+  Expr *atElements =
+      all({ofBound(a, number(0), Operator::Less), ofBound(b, number(0), Operator::Less)});
+  if (atElements && atElements->isInteger(1))
+    return atElements;
+  return either(builder_.binary(Operator::NotEqual, left, right, {}),
+                either(comparedWithNull(Operator::Equal, a), atElements));
+}
+
 /// That the pointer is not null, and that `0 <= index` and `index relation count` for its extent.
 Expr *Evidence::ofBound(const Expr *pointer, const Expr *index, Operator relation) {
   if (depth_ >= deepestCount)
@@ -152,15 +172,15 @@ Expr *Evidence::ofBound(const Expr *pointer, const Expr *index, Operator relatio
           either(isWithin, all({room.guard ? that(room.guard, true) : builder_.boolean(true, {}),
                                 ofValues(room.count), compared(relation, index, room.count)}));
   const bool isGiven =
-      pointer->kind == ExprKind::Decay ||
-      (pointer->kind == ExprKind::Global && pointer->global->isArray) ||
+      pointer->kind == ExprKind::Decay || isArrayGlobal(*pointer) ||
       (pointer->kind == ExprKind::Local && pointer->type->pointer == PointerKind::Reference &&
        !llvm::is_contained(function_.contract.normal->nullable, pointer->local));
   return all({isGiven ? builder_.boolean(true, {}) : comparedWithNull(Operator::NotEqual, pointer),
               compared(Operator::GreaterEqual, index, number(0)), isWithin});
 }
 
-/// The stated extents, or else what the type says, or what every call is certain to reach.
+/// The length of an array, the stated extents, or else what every call is certain to reach. A `ref`
+/// that is no parameter, and a global that points to the heap, may dangle, so they have none.
 llvm::SmallVector<Evidence::Room, 2> Evidence::roomsOf(const Expr *pointer) {
   llvm::SmallVector<Room, 2> rooms;
   if (pointer->kind == ExprKind::Decay)
@@ -170,13 +190,25 @@ llvm::SmallVector<Evidence::Room, 2> Evidence::roomsOf(const Expr *pointer) {
       rooms.push_back(
           {stated.count(), stated.inBytes(),
            stated.guard.kind == Guard::Kind::Sometimes ? stated.guard.condition : nullptr});
-  if (!rooms.empty())
+  if (!rooms.empty() || (pointer->kind == ExprKind::Global && !pointer->global->isArray))
     return rooms;
-  if (pointer->type->pointer == PointerKind::Reference)
-    return {{number(1)}};
   if (const Extent *extent = checks_.facts.leastExtent(function_, pointer); extent && !extent->base)
     rooms.push_back({extent->size, extent->kind == Extent::Kind::ByteCount});
   return rooms;
+}
+
+/// A range may run past its buffer, and is then still apart from the next one in memory. So only
+/// the part within an extent counts, unless the range is all that the contract says of the pointer.
+bool Evidence::isTakenToExist(const Expr &span) const {
+  const Expr *base = span.operand(0);
+  const PointerClaims &claims = function_.contract.normal->onEntry;
+  if (base->type->pointer == PointerKind::Reference && span.operand(1)->isInteger(0) &&
+      span.operand(2)->isInteger(1))
+    return true;
+  return isPath(function_, base) && !isArrayGlobal(*base) && claims.unstatedExtents.empty() &&
+         llvm::none_of(claims.extents, [&](const StatedExtent &stated) {
+           return samePath(stated.pointer(), base);
+         });
 }
 
 Expr *Evidence::startOf(const Expr *location, Conditions &conditions) {
@@ -185,51 +217,68 @@ Expr *Evidence::startOf(const Expr *location, Conditions &conditions) {
     return machine_.value(location);
   }
   const Expr *base = location->operand(0);
-  addDefinedness(base, conditions);
-  addDefinedness(location->operand(1), conditions);
+  for (const Expr *operand : location->operands())
+    addDefinedness(operand, conditions);
   Expr *pointer = machine_.value(base);
   Expr *start = machine_.integer(location->operand(1));
   if (!pointer || !start || start->isInteger(0))
     return start ? pointer : nullptr;
-  // C may not even form a pointer that is out of bounds. With no extent to go by, a range that is
-  // not empty is taken to exist.
-  if (llvm::any_of(function_.contract.normal->onEntry.extents,
-                   [&](const StatedExtent &stated) { return samePath(stated.pointer(), base); })) {
-    conditions.push_back(ofBound(base, location->operand(1), Operator::LessEqual));
-  } else {
-    addDefinedness(location->operand(2), conditions);
+  // C may not even form a pointer that is out of bounds.
+  if (isTakenToExist(*location)) {
     conditions.push_back(comparedWithNull(Operator::NotEqual, base));
     conditions.push_back(compared(Operator::Greater, location->operand(2), number(0)));
+  } else {
+    conditions.push_back(ofBound(base, location->operand(1), Operator::LessEqual));
   }
   return builder_.expr(ExprKind::Offset, pointer->type, {}, {pointer, start});
 }
 
 /// As a u64. It may be less than the location holds, which only misses an overlap.
-Expr *Evidence::bytesOf(const Expr *location, Conditions &conditions) {
+Expr *Evidence::bytesOf(const Expr *location) {
   const Type &element = *location->type->element;
-  if (location->kind == ExprKind::Span) {
-    addDefinedness(location->operand(2), conditions);
-    return inBytes(machine_.count(location->operand(2)), element);
+  if (location->kind != ExprKind::Span) {
+    Expr *bytes = bytesFrom(location, number(0));
+    return !bytes && location->type->pointer == PointerKind::Reference
+               ? inBytes(machine_.count(number(1)), element)
+               : bytes;
   }
-  const auto choice = [&](Expr *condition, Expr *then, Expr *otherwise) {
-    return builder_.expr(ExprKind::Conditional, then->type, {}, {condition, then, otherwise});
-  };
+  Expr *bytes = inBytes(machine_.count(location->operand(2)), element);
+  if (!bytes || isTakenToExist(*location))
+    return bytes;
+  Expr *left = bytesFrom(location->operand(0), location->operand(1));
+  return left ? extreme(Operator::Less, bytes, left) : nullptr;
+}
+
+/// What is left of the pointer's largest room after `start` elements.
+Expr *Evidence::bytesFrom(const Expr *pointer, const Expr *start) {
+  const Type &element = *pointer->type->element;
   Expr *largest = nullptr;
-  for (const Room &room : roomsOf(location)) {
-    Expr *count = machine_.count(room.count);
+  for (const Room &room : roomsOf(pointer)) {
+    if (room.inBytes && !element.is(Scalar::U8) && !start->isInteger(0))
+      continue;
+    Expr *count = machine_.count(
+        start->isInteger(0)
+            ? room.count
+            : builder_.binary(Operator::Subtract, unbounded(room.count), unbounded(start), {}));
     Expr *bytes = room.inBytes ? count : inBytes(count, element);
     Expr *holds = all(
         {room.guard ? that(room.guard, true) : builder_.boolean(true, {}), ofValues(room.count)});
     if (!bytes || !holds)
       continue;
     if (!holds->isInteger(1))
-      bytes = choice(holds, bytes, builder_.integer(bytes->type, 0, {}));
-    largest = !largest ? bytes
-                       : choice(builder_.binary(Operator::Greater, builder_.clone(bytes),
-                                                builder_.clone(largest), {}),
-                                bytes, largest);
+      bytes = builder_.expr(ExprKind::Conditional, bytes->type, {},
+                            {holds, bytes, builder_.integer(bytes->type, 0, {})});
+    largest = largest ? extreme(Operator::Greater, bytes, largest) : bytes;
   }
   return largest;
+}
+
+/// The smaller of two sizes by Less, and the larger by Greater.
+Expr *Evidence::extreme(Operator op, Expr *a, Expr *b) {
+  if (sameExpr(a, b))
+    return a;
+  return builder_.expr(ExprKind::Conditional, a->type, {},
+                       {builder_.binary(op, builder_.clone(a), builder_.clone(b), {}), a, b});
 }
 
 Expr *Evidence::inBytes(Expr *count, const Type &element) {
@@ -247,11 +296,12 @@ Expr *Evidence::number(Bits value) {
   return builder_.integer(checks_.scalar(Scalar::Int), value, {});
 }
 
+Expr *Evidence::unbounded(const Expr *value) {
+  return builder_.cast(builder_.clone(value), checks_.scalar(Scalar::Int), {});
+}
+
 /// Of two integers of any types, which must be defined.
 Expr *Evidence::compared(Operator op, const Expr *a, const Expr *b) {
-  const auto unbounded = [&](const Expr *value) {
-    return builder_.cast(builder_.clone(value), checks_.scalar(Scalar::Int), {});
-  };
   return machine_.value(builder_.binary(op, unbounded(a), unbounded(b), {}));
 }
 

@@ -35,13 +35,18 @@ private:
 
   core::Expr *ofBreach(const core::Expr &predicate);
   void addDefinedness(const core::Expr *value, Conditions &conditions);
+  core::Expr *ofComparison(const core::Expr *a, const core::Expr *b);
   core::Expr *ofBound(const core::Expr *pointer, const core::Expr *index, Operator relation);
   llvm::SmallVector<Room, 2> roomsOf(const core::Expr *pointer);
+  bool isTakenToExist(const core::Expr &span) const;
   core::Expr *startOf(const core::Expr *location, Conditions &conditions);
-  core::Expr *bytesOf(const core::Expr *location, Conditions &conditions);
+  core::Expr *bytesOf(const core::Expr *location);
+  core::Expr *bytesFrom(const core::Expr *pointer, const core::Expr *start);
+  core::Expr *extreme(Operator op, core::Expr *a, core::Expr *b);
   core::Expr *inBytes(core::Expr *count, const core::Type &element);
 
   core::Expr *number(Bits value);
+  core::Expr *unbounded(const core::Expr *value);
   core::Expr *compared(Operator op, const core::Expr *a, const core::Expr *b);
   core::Expr *comparedWithNull(Operator op, const core::Expr *pointer);
   core::Expr *all(llvm::ArrayRef<core::Expr *> conditions);

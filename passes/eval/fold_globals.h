@@ -14,5 +14,6 @@ void foldGlobals(core::Program &program, Context &context);
 
 /// `krmlinit_globals`, which `main` calls first. Null where no global needs it.
 const core::Function *findStartUp(const core::Program &program);
+bool isStartUp(const core::Function &function);
 
 } // namespace kc

@@ -195,9 +195,13 @@ void addStartUp(llvm::ArrayRef<Global *> globals, Program &program, Context &con
 
 } // namespace kc::eval
 
+bool kc::isStartUp(const core::Function &function) {
+  return function.generated && function.name.name.str() == eval::startUpName;
+}
+
 const kc::core::Function *kc::findStartUp(const core::Program &program) {
   for (const auto &function : program.functions)
-    if (function->generated && function->name.name.str() == eval::startUpName)
+    if (isStartUp(*function))
       return function.get();
   return nullptr;
 }
