@@ -298,7 +298,10 @@ private:
     const Function &initializer = *owner.initializer;
     const Type *type = initializer[buffer.local].type;
     const Range range = buffer.range;
-    if (!foldCount(buffer, deferral.constants.find(buffer.count))) {
+    Expr *count = deferral.constants.find(buffer.count);
+    const bool isTooLong = owner.extracted && count && count->kind == ExprKind::Integer &&
+                           count->bits() > limits::arrayLength;
+    if (isTooLong || !foldCount(buffer, count)) {
       if (!owner.extracted)
         requireConstant(buffer.count->range, "the length of a global's buffer", deferral.why);
       return moveToHeap(buffer, initializer, out);
