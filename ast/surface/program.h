@@ -46,6 +46,8 @@ struct Decl : Declaration {
   bool isMutable = false;
   /// A syntax error took the body or the clauses. The signature stands, so that uses still check.
   bool incomplete = false;
+  /// It is private and `@on_demand` only because a bundle hides it.
+  bool isHidden = false;
   /// Allowed on types, functions, externals and globals.
   llvm::ArrayRef<Identifier> typeParameters;
   llvm::ArrayRef<Parameter> parameters;

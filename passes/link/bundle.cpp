@@ -243,8 +243,10 @@ private:
   }
 
   void hide(Decl &decl) {
-    if (std::exchange(decl.placement.visibility, Visibility::Private) != Visibility::Private)
-      makeOnDemand(decl);
+    if (std::exchange(decl.placement.visibility, Visibility::Private) == Visibility::Private)
+      return;
+    decl.isHidden = !decl.attributes.has(AttributeKind::OnDemand);
+    makeOnDemand(decl);
   }
 
   void makeOnDemand(Decl &decl) {

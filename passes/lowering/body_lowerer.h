@@ -6,6 +6,8 @@
 #include "passes/lowering/converter.h"
 #include "passes/lowering/equality.h"
 
+#include <llvm/ADT/SmallPtrSet.h>
+
 namespace kc::lowering {
 
 /// Whether each use of a global is replaced by its initialiser.
@@ -57,6 +59,7 @@ private:
     const Source *body = nullptr;
     typing::Term *result = nullptr;
     bool returnsEarly = false;
+    bool assertsPreconditions = false;
   };
 
   /// For a function that is lifted out of the one that `outer` lowers.
@@ -153,7 +156,9 @@ private:
 
   // lower_substitution.cpp
   std::optional<Binding> closureOf(const Source &source);
+  bool captures(const Source &argument);
   std::optional<Inlinee> inlineeOf(const surface::Call &call, bool inTailPosition);
+  void requireOwnFrame(const Instance &instance);
   void keepContract(const typing::Use &use, Range range);
   void expand(Inlinee &inlinee, surface::Exprs arguments, Range range,
               llvm::function_ref<void()> lowerBody);
@@ -199,6 +204,8 @@ private:
   unsigned frameDepth_ = 0;
   unsigned depth_ = 0;
   unsigned helpers_ = 0;
+  /// The `@substitute` functions that were met again inside their own bodies.
+  llvm::SmallPtrSet<const typing::Entity *, 2> recursive_;
   /// The index of a loop from the prelude, which the `fun` that it applies may name.
   std::optional<core::LocalId> unnamedIndex_;
 };

@@ -101,6 +101,25 @@ Expr *Converter::convert(Expr *value, const Type *type, Range range) {
   return convertOpaque(value, type, range);
 }
 
+// If it wrapped, `result == Some(a + b)` could be proved of code that overflows.
+Expr *Converter::convertPart(Expr *value, const Type *type, Range range) {
+  if (!frames_.inFormula || !value || value->type == type || !value->type->isInteger() ||
+      !type->isInteger())
+    return convert(value, type, range);
+  range = frames_.at(range);
+  const Type *unbounded = builder_.types.scalar(Scalar::Int);
+  const LocalId exact = emitter_.addTemporary(unbounded, range);
+  const auto wrapped = [&] { return builder_.cast(emitter_.read(exact, range), type, range); };
+  Expr *fits = builder_.binary(Operator::Equal, builder_.cast(wrapped(), unbounded, range),
+                               emitter_.read(exact, range), range);
+  Expr *part =
+      builder_.expr(ExprKind::Conditional, type, range, {fits, wrapped(), undefined(type, range)});
+  Expr *bound =
+      builder_.expr(ExprKind::Bind, type, range, {builder_.cast(value, unbounded, range), part});
+  bound->local = exact;
+  return bound;
+}
+
 // Typing lets `any` pass for every type; only some of them have a C conversion.
 Expr *Converter::convertOpaque(Expr *value, const Type *type, Range range) {
   const bool opaque = isOpaquePointer(value->type) || isOpaquePointer(type);

@@ -16,6 +16,8 @@ public:
       : frames_(frames), emitter_(emitter), worker_(worker), builder_(worker.builder) {}
 
   Expr *convert(Expr *value, const Type *type, Range range);
+  /// For a field or an element. In a formula, an integer that does not fit gives an unknown value.
+  Expr *convertPart(Expr *value, const Type *type, Range range);
   Expr *cast(Expr *operand, const Type *type, Range range);
   /// Evaluates it for its effects alone.
   void discard(Expr *value);

@@ -34,7 +34,7 @@ struct Frame {
   Types typeArguments;
   /// For a `fun`, where the variables that it captures are bound.
   Frame *enclosing = nullptr;
-  /// The frame that this body, or the one that its `fun` is written in, was substituted into.
+  /// The frame that named this body, or the one that its `fun` is written in.
   const Frame *caller = nullptr;
   uint32_t firstLocal = 0;
   llvm::MutableArrayRef<Binding> bindings;

@@ -45,7 +45,8 @@ bool isAlwaysChecked(const Entity &entity) {
     return true;
   if (entity.module->extracted && decl.placement.visibility == Visibility::Private)
     return false;
-  return !entity.has(AttributeKind::OnDemand);
+  // A bundle does not take away the effects of an initialiser.
+  return !entity.has(AttributeKind::OnDemand) || (decl.isHidden && entity.is(DeclKind::Global));
 }
 
 /// F* names generic types that no input declares, such as the sequences of specifications. No C

@@ -200,9 +200,9 @@ void BodyLowerer::lowerScope(const surface::Scope &scope, const Destination &des
   const unsigned before = emitter_.frameObjects;
   const Built body = emitter_.nested([&] { into(*scope.body, destination); });
   // A scope that ends with the function, or that holds no memory, adds nothing.
-  if (destination.kind == Destination::Kind::Return || emitter_.frameObjects == before)
+  if (std::exchange(emitter_.frameObjects, before) == before ||
+      destination.kind == Destination::Kind::Return)
     return emitter_.splice(body);
-  emitter_.frameObjects = before;
   emitter_.emit(Scope{frames_.at(scope.range), body.block}, body.jumps);
 }
 

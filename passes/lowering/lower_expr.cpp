@@ -130,6 +130,7 @@ Expr *BodyLowerer::lowerName(const surface::Name &name, Range range) {
       !frames_.current->isInside(entity)) {
     Inlinee inlinee{frames_.makeFrame(entity, typeArgumentsOf(*use, range)), entity.decl->body,
                     entity.signature.type};
+    inlinee.frame.caller = frames_.current;
     return expandToValue(inlinee, {}, range);
   }
   const Instance &instance = instanceOf(*use, range);

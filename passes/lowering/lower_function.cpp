@@ -43,6 +43,8 @@ void BodyLowerer::lowerDeclared(const Instance &instance) {
         Return{entity.decl->body->range, formula(*entity.decl->body, instance.result)})});
   else if (function_.kind == FunctionKind::Defined)
     lowerBody(*entity.decl->body);
+  if (entity.has(AttributeKind::Substitute))
+    requireOwnFrame(instance);
 }
 
 void BodyLowerer::lowerInitializer(const Instance &instance) {
@@ -162,6 +164,8 @@ Expr *BodyLowerer::lift(const surface::Lambda &lambda) {
   BodyLowerer inner(*this, *lifted);
   Frame frame = frames_.makeFrame(lambda, enclosing);
   const llvm::SaveAndRestore inside(frames_.current, &frame);
+  // The body is code, even where a formula is the first to name the `fun`.
+  const llvm::SaveAndRestore isCode(frames_.inFormula, false);
   inner.declareSignature(parameters, type->element, range);
   inner.lowerBody(*lambda.body);
   return addressOf({.parameters = parameters,

@@ -3,6 +3,7 @@
 #include "passes/lowering/body_lowerer.h"
 #include "passes/lowering/early_returns.h"
 
+#include <llvm/ADT/SmallPtrSet.h>
 #include <llvm/Support/SaveAndRestore.h>
 
 namespace kc::lowering {
@@ -62,18 +63,43 @@ std::optional<Binding> BodyLowerer::closureOf(const Source &source) {
   return Binding{.kind = Binding::Kind::Closure, .callee = &source, .frame = frames_.current};
 }
 
-// Outside tail position, a body with `return` reads better and is easier to prove as a call. So it
-// is substituted there only where that could be noticed: for what a `fun` captures, or for its
-// frame.
+/// Whether an assertion or invariant has `old` or `fresh`, itself or in a spec.
+static bool speaksOfEntry(llvm::ArrayRef<typing::Use> uses, typing::Checker &checker) {
+  llvm::SmallVector<llvm::ArrayRef<typing::Use>, 4> pending{uses};
+  llvm::SmallPtrSet<const typing::Entity *, 4> seen;
+  while (!pending.empty())
+    for (const typing::Use &use : pending.pop_back_val()) {
+      if (!use.isInAssertion)
+        continue;
+      if (use.builtin == surface::Builtin::Old || use.builtin == surface::Builtin::Fresh)
+        return true;
+      if (use.entity && use.entity->is(surface::DeclKind::Spec) && seen.insert(use.entity).second)
+        pending.push_back(checker.bodyOf(*use.entity).uses);
+    }
+  return false;
+}
+
+bool BodyLowerer::captures(const Source &argument) {
+  const std::optional<Binding> closure = closureOf(argument);
+  return closure && closure->lambda() && closure->lambda()->captures;
+}
+
+// Two kinds of body are substituted only where a call would not do: for what a `fun` captures, or
+// for the frame. One with `return` reads better and is easier to prove as a call, outside tail
+// position. One that speaks of its entry has none once it is substituted.
 std::optional<BodyLowerer::Inlinee> BodyLowerer::inlineeOf(const surface::Call &call,
                                                            bool inTailPosition) {
   if (frames_.inFormula)
     return std::nullopt;
   const Binding callee =
       closureOf(*call.callee).value_or(Binding{.callee = call.callee, .frame = frames_.current});
+  const auto capturing = [&](const Source *argument) { return captures(*argument); };
   if (const typing::LambdaInfo *info = callee.lambda()) {
     const auto &lambda = callee.callee->as<surface::Lambda>();
-    if ((info->returnsEarly && !inTailPosition && !info->captures) ||
+    const auto uses =
+        callee.frame->body().uses.slice(info->firstUse, info->endUse - info->firstUse);
+    if ((!info->captures && llvm::none_of(call.arguments, capturing) &&
+         ((info->returnsEarly && !inTailPosition) || speaksOfEntry(uses, worker_.checker))) ||
         lambda.parameters.size() != call.arguments.size())
       return std::nullopt;
     return Inlinee{frames_.makeFrame(lambda, *callee.frame), lambda.body, info->type->result(),
@@ -86,26 +112,64 @@ std::optional<BodyLowerer::Inlinee> BodyLowerer::inlineeOf(const surface::Call &
     return std::nullopt;
   typing::Entity &entity = *use->entity;
   // C has no closures, so only substitution can give a function a `fun` that captures.
-  const auto captures = [&](const Source *argument) {
-    const std::optional<Binding> closure = closureOf(*argument);
-    return closure && closure->lambda() && closure->lambda()->captures;
-  };
   if (!entity.has(AttributeKind::Substitute) &&
       !(entity.has(AttributeKind::Inline) && entity.isDefinedHere() &&
-        llvm::any_of(call.arguments, captures)))
+        llvm::any_of(call.arguments, capturing)))
+    return std::nullopt;
+  // As in KaRaMeL, the body of a library's function is only a model.
+  if (entity.module->extracted && entity.decl->placement.library)
     return std::nullopt;
   const typing::TypedBody &body = worker_.checker.bodyOf(entity);
   if (body.failed)
     throw Failure();
-  const bool staysCall = body.returnsEarly && !inTailPosition && !body.addressesFrame &&
-                         llvm::none_of(call.arguments, captures);
-  if (staysCall || frames_.current->isInside(entity) ||
-      entity.decl->parameters.size() != call.arguments.size())
+  // Where the name was written decides: a function that is handed on does not recurse.
+  if (callee.frame->isInside(entity)) {
+    recursive_.insert(&entity);
     return std::nullopt;
+  }
+  const bool hasEntry = speaksOfEntry(body.uses, worker_.checker);
+  const bool staysCall = (hasEntry || (body.returnsEarly && !inTailPosition)) &&
+                         !body.addressesFrame && llvm::none_of(call.arguments, capturing);
+  if (staysCall || entity.decl->parameters.size() != call.arguments.size())
+    return std::nullopt;
+  if (hasEntry)
+    frames_.fail(DiagnosticKind::Contract, call.range,
+                 fmt::format("`{}` is substituted here, so it has no entry for `old` or `fresh` in "
+                             "its body to speak of; make it an ordinary function, or keep the old "
+                             "values in `let`s",
+                             entity.name.str()));
+
+  // No formula can name a `fun` that captures.
+  bool asserts = true;
+  for (size_t i = 0; i < call.arguments.size(); ++i)
+    asserts &= !body.locals[i].isInContract || !captures(*call.arguments[i]);
   const llvm::SaveAndRestore written(frames_.current, callee.frame);
-  keepContract(*use, call.range);
-  return Inlinee{frames_.makeFrame(entity, typeArgumentsOf(*use, call.range)), entity.decl->body,
-                 entity.signature.type->result(), body.returnsEarly};
+  if (asserts)
+    keepContract(*use, call.range);
+  Frame frame = frames_.makeFrame(entity, typeArgumentsOf(*use, call.range));
+  frame.caller = callee.frame;
+  return Inlinee{frame, entity.decl->body, entity.signature.type->result(), body.returnsEarly,
+                 asserts};
+}
+
+// A function that recurses must exist in C, as must one of F*'s whose address is taken. It then
+// cannot give its stack buffers to its caller.
+void BodyLowerer::requireOwnFrame(const Instance &instance) {
+  const typing::Entity &entity = *instance.entity;
+  const bool mustExist =
+      recursive_.contains(&entity) ||
+      (entity.module->extracted && entity.decl->placement.visibility == Visibility::Private);
+  const auto receivesPointers = [&](const Type *parameter) {
+    return parameter->isPointer() && holdsPointers(*parameter->element, worker_.pointerKinds);
+  };
+  if (mustExist && emitter_.frameObjects != 0 &&
+      (holdsPointers(*instance.result, worker_.pointerKinds) ||
+       llvm::any_of(instance.parameters, receivesPointers)))
+    frames_.fail(DiagnosticKind::Unsupported, entity.decl->nameRange,
+                 fmt::format("the stack buffers of `{}` belong to its caller, so it can neither "
+                             "recurse nor be called through a pointer; if they are only its own, "
+                             "put them in a `scope`",
+                             entity.name.str()));
 }
 
 // Each call asserts the preconditions. The other clauses are about the function's own entry and
@@ -133,15 +197,12 @@ void BodyLowerer::expand(Inlinee &inlinee, surface::Exprs arguments, Range range
                          llvm::function_ref<void()> lowerBody) {
   frames_.countSubstitutions(1, range, "calls are substituted into this function");
   Frame &frame = inlinee.frame;
-  if (!frame.enclosing) {
-    frame.caller = frames_.current;
-    if (frame.entity->module->builtIn)
-      frame.borrowedRange = range;
-  }
+  if (!frame.enclosing && frame.entity->module->builtIn)
+    frame.borrowedRange = range;
   for (uint32_t i = 0; i < arguments.size(); ++i)
     bindArgument(inlinee, i, *arguments[i]);
   const llvm::SaveAndRestore inside(frames_.current, &frame);
-  if (!frame.enclosing)
+  if (inlinee.assertsPreconditions)
     for (const surface::Clause *clause : frame.entity->clauses())
       if (clause->kind == surface::ClauseKind::Requires)
         emitter_.emit(Assert{range, formula(*clause->operands.front(), builder_.types.boolean())});
@@ -188,8 +249,12 @@ void BodyLowerer::bindArgument(Inlinee &inlinee, uint32_t position, const Source
   const size_t firstFresh = function_.locals.size();
   Expr *given = value(argument);
   const llvm::SaveAndRestore inside(frames_.current, &frame);
-  given =
-      converter_.convert(given, frames_.lowerType(parameter.type, argument.range), argument.range);
+  const Type *type = frames_.lowerType(parameter.type, argument.range);
+  // Extracted code passes an array as a pointer, as its calls do.
+  const bool decays = type->isArray() && frames_.inExtractedCode();
+  given = converter_.convert(
+      given, decays ? builder_.types.pointer(PointerKind::Buffer, type->element) : type,
+      argument.range);
   if (!given)
     return;
 
@@ -197,8 +262,8 @@ void BodyLowerer::bindArgument(Inlinee &inlinee, uint32_t position, const Source
   // A name is worth a variable only where the user wrote it, and uses it more than once.
   const bool named =
       parameter.name != catalogue_.environment.wildcardName && !frame.borrowedRange.known();
-  if (parameter.isMutable ||
-      (!stable && named && (parameter.uses > 1 || repeatableCondition(*given))))
+  if (!decays && (parameter.isMutable ||
+                  (!stable && named && (parameter.uses > 1 || repeatableCondition(*given)))))
     return bindVariable(local, given, given->range, firstFresh);
   if (!stable)
     given = emitter_.copyToTemporary(given);

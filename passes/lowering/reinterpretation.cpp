@@ -23,6 +23,10 @@ static unsigned pointerKindsIn(const Type &type, PointerKinds &known) {
   return known[type.data] = kinds;
 }
 
+bool holdsPointers(const Type &type, PointerKinds &known) {
+  return pointerKindsIn(type, known) != 0;
+}
+
 bool forgesPointers(const Type &from, const Type &to, bool isWritten, PointerKinds &known) {
   const auto forges = [&](PointerKind held, PointerKind seen) {
     return !typing::converts(held, seen) || (isWritten && !typing::converts(seen, held));

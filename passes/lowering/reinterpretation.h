@@ -14,6 +14,8 @@ namespace kc::lowering {
 /// For each data type, a bit for each kind of pointer that it holds in its own bytes.
 using PointerKinds = llvm::DenseMap<const core::DataType *, unsigned>;
 
+bool holdsPointers(const core::Type &type, PointerKinds &known);
+
 /// Whether reading one type as another gives an `ibuf`, or a writable pointer, that was not there.
 /// With `isWritten`, values go the other way too.
 bool forgesPointers(const core::Type &from, const core::Type &to, bool isWritten,

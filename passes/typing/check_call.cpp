@@ -108,6 +108,7 @@ Term *Checker::inferBuiltin(const Call &call, Builtin builtin, Term *hint) {
   Term *stated = given.empty() ? nullptr : resolve(*given.front());
   name.annotation = TypedBody::flag | static_cast<uint32_t>(uses_.size());
   uses_.push_back({.builtin = builtin,
+                   .isInAssertion = formula_ == Formula::Inside,
                    .typeArguments = stated ? Terms(terms_.arena.copy(Terms(stated))) : Terms()});
   refer(Reference::Kind::Builtin, name.range, {}, nullptr, nullptr);
 

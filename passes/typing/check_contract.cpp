@@ -162,13 +162,13 @@ Term *Checker::inferQuantifier(const Quantifier &quantifier) {
   if (!inFormula())
     return report(DiagnosticKind::Contract, quantifier.range,
                   "a quantifier has a meaning only in a formula");
-  Scalar machine = Scalar::U32;
+  Term *machine = terms_.scalar(Scalar::U32);
   for (const Expr *bound : {quantifier.from, quantifier.to}) {
     Term *type = infer(*bound);
     if (!constrain(type, Bound::Integer))
       fail(bound->range, "expected an integer, but this is `{}`", toString(type));
-    else if (type->isInteger() && (!type->is(Scalar::Int) || type->machine != Scalar::Int))
-      machine = type->is(Scalar::Int) ? type->machine : type->scalar;
+    else if (type->isSomeInteger() && machineTypeOf(type))
+      machine = machineTypeOf(type);
   }
   const size_t depth = hidden_.size();
   quantifier.annotation = declareLocal(quantifier.variable.name, quantifier.variable.range,

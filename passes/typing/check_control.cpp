@@ -164,6 +164,7 @@ Term *Checker::inferLambda(const Lambda &lambda, Term *hint) {
 
   const size_t depth = hidden_.size();
   const auto first = static_cast<uint32_t>(locals_.size());
+  const auto firstUse = static_cast<uint32_t>(uses_.size());
   const Callable outer = std::exchange(callable_, {.result = result});
   declareParameters(lambda.parameters, parameters);
   check(*lambda.body, result);
@@ -171,7 +172,8 @@ Term *Checker::inferLambda(const Lambda &lambda, Term *hint) {
   lambda.annotation = static_cast<uint32_t>(lambdas_.size());
   const Callable inner = std::exchange(callable_, outer);
   callable_.firstUsed = std::min(outer.firstUsed, inner.firstUsed);
-  lambdas_.push_back({first, static_cast<uint32_t>(locals_.size()), type, inner.returnsEarly,
+  lambdas_.push_back({first, static_cast<uint32_t>(locals_.size()), firstUse,
+                      static_cast<uint32_t>(uses_.size()), type, inner.returnsEarly,
                       inner.firstUsed < first});
   return type;
 }

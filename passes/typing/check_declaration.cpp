@@ -164,7 +164,11 @@ void Checker::leaveScope(size_t depth) {
     scope_[hidden_.back().first] = hidden_.back().second;
 }
 
-Term *Checker::unknown(Bound bound) { return unknowns_.emplace_back(terms_.unknown(bound)); }
+Term *Checker::unknown(Bound bound) {
+  Term *made = unknowns_.emplace_back(terms_.unknown(bound));
+  made->isOfCode = !inFormula();
+  return made;
+}
 
 Term *Checker::resolve(const surface::Type &type) {
   resolver_->allowsInt = inFormula();

@@ -152,10 +152,11 @@ Term *Checker::join(Term *joined, const Expr &expr, Term *hint) {
   if (!joined || joined == type)
     return type;
   joined = resolved(joined);
-  if (joined->isOpenInteger() && type->is(Scalar::Int))
+  if (joined->kind == TermKind::Unknown && type->is(Scalar::Int) &&
+      constrain(joined, Bound::Integer))
     return type;
   if (inFormula() && joined->isInteger() && type->isInteger() && joined->scalar != type->scalar)
-    return joined->is(Scalar::Int) ? joined : terms_.integerFrom(joined->scalar);
+    return terms_.integerFrom(joined);
   if (joined->kind == TermKind::Pointer && type->kind == TermKind::Pointer &&
       !converts(type->pointer, joined->pointer))
     joined = terms_.pointer(PointerKind::ReadOnly, joined->element());
@@ -207,6 +208,7 @@ Term *Checker::inferName(const Name &name) {
     name.annotation = *bound;
     callable_.firstUsed = std::min(callable_.firstUsed, *bound);
     ++local.uses;
+    local.isInContract |= formula_ == Formula::OnEntry;
     refer(local.isParameter ? Reference::Kind::Parameter : Reference::Kind::Local, name.range,
           local.range, nullptr, local.type);
     return name.typeArguments ? fail(name.range, "a variable takes no type arguments") : local.type;
@@ -233,7 +235,9 @@ Term *Checker::inferUse(const Name &name, Entity &entity) {
     arguments[i] = i < given.size() ? resolve(*given[i]) : unknown();
 
   name.annotation = TypedBody::flag | static_cast<uint32_t>(uses_.size());
-  uses_.push_back({.entity = &entity, .typeArguments = arguments});
+  uses_.push_back({.entity = &entity,
+                   .isInAssertion = formula_ == Formula::Inside,
+                   .typeArguments = arguments});
   addressesFrame_ |= entity.has(AttributeKind::Substitute);
   Term *type = terms_.substitute(signature.type, arguments);
   refer(Reference::Kind::Declaration, name.range, entity.decl->nameRange, entity.decl, type);

@@ -10,9 +10,10 @@ static bool takesTypeFromContext(const Expr &expr) {
          (expr.kind == ExprKind::Integer && !expr.as<Integer>().suffix);
 }
 
-/// The machine type behind an integer of a formula; `int` where there is none.
-static Scalar machineTypeOf(const Term &type) {
-  return type.is(Scalar::Int) ? type.machine : type.scalar;
+/// A formula's arithmetic is over `int` unless its operands are already known to be floats.
+static void assumeInteger(Term *type) {
+  if (type->kind == TermKind::Unknown && type->bound != Bound::Float)
+    constrain(type, Bound::Integer);
 }
 
 Term *Checker::requireOperand(Operator op, Term *type, Range range) {
@@ -32,12 +33,14 @@ Term *Checker::inferUnary(const Unary &unary, Term *hint) {
     return terms_.boolean();
   }
   Term *type = requireOperand(unary.op, infer(*unary.operand, hint), unary.range);
-  if (!inFormula() || !type->isInteger())
+  if (inFormula())
+    assumeInteger(type);
+  if (!inFormula() || !type->isSomeInteger())
     return annotate(unary, type);
-  const Scalar machine = machineTypeOf(*type);
   if (unary.op == Operator::Negate)
-    return annotate(unary, terms_.integerFrom(machine));
-  return annotate(unary, terms_.scalar(machine == Scalar::Int ? Scalar::U32 : machine));
+    return annotate(unary, terms_.integerFrom(type));
+  Term *machine = machineTypeOf(type);
+  return annotate(unary, machine ? machine : terms_.scalar(Scalar::U32));
 }
 
 Term *Checker::inferBinary(const Binary &binary, Term *hint) {
@@ -90,7 +93,7 @@ Term *Checker::inferComparedParts(const Expr &a, const Expr &b) {
   }
   const bool swapped = left || takesTypeFromContext(a);
   Term *first = infer(swapped ? b : a);
-  if (!first->isInteger() && !first->isOpenInteger())
+  if (!first->isSomeInteger())
     return join(first, swapped ? a : b, nullptr);
   checkCount(swapped ? a : b);
   return terms_.scalar(Scalar::Int);
@@ -106,11 +109,19 @@ Term *Checker::inferFormulaOperands(const Binary &binary, Term *hint) {
   Term *first = infer(firstExpr, hint);
   if (first->isOpenInteger() && mathematical) {
     checkCount(secondExpr);
-    return terms_.integerFrom(Scalar::U32);
+    return terms_.integerFrom(first);
+  }
+  // The code has not yet shown its type, as for the elements of a `create_uninit`.
+  if (first->kind == TermKind::Unknown && !isShift(binary.op)) {
+    check(secondExpr, first);
+    first = resolved(first);
+    if (!isComparison(binary.op))
+      assumeInteger(first);
+    return mathematical && first->isSomeInteger() ? terms_.integerFrom(first) : first;
   }
   if (!first->isInteger()) {
     if (!isShift(binary.op))
-      return join(first, secondExpr, first->isOpenInteger() ? first : nullptr);
+      return join(first, secondExpr, nullptr);
     checkCount(secondExpr);
     return first;
   }
@@ -118,21 +129,21 @@ Term *Checker::inferFormulaOperands(const Binary &binary, Term *hint) {
   Term *second = infer(secondExpr, isShift(binary.op) ? terms_.scalar(Scalar::U32) : first);
   if (!constrain(second, Bound::Integer))
     return mismatch(secondExpr.range, second, first);
-  Scalar machine = machineTypeOf(*first);
-  if (second->isInteger() && !isShift(binary.op) &&
-      (machine == Scalar::Int || (first->is(Scalar::Int) && !second->is(Scalar::Int))))
-    machine = machineTypeOf(*second);
+  Term *machine = machineTypeOf(first);
+  if (second->isSomeInteger() && !isShift(binary.op) &&
+      (!machine || (first->is(Scalar::Int) && !second->is(Scalar::Int))))
+    machine = machineTypeOf(second);
   if (isComparison(binary.op) && second->is(first->scalar))
     return first;
   if (mathematical)
-    return terms_.integerFrom(machine);
+    return terms_.integerFrom(machine ? machine : first);
 
   const bool bothMachine =
       !first->is(Scalar::Int) && second->isInteger() && !second->is(Scalar::Int);
   if (bothMachine && !isShift(binary.op) && first->scalar != second->scalar)
     return mismatch(secondExpr.range, second, first);
-  if (machine != Scalar::Int)
-    return terms_.scalar(machine);
+  if (machine)
+    return machine;
   if (firstExpr.kind == ExprKind::Integer) {
     checkFits(firstExpr.as<Integer>(), *terms_.scalar(Scalar::U32));
     return terms_.scalar(Scalar::U32);

@@ -13,7 +13,7 @@ CommonTerms::CommonTerms()
   for (unsigned i = 0; i < scalarCount; ++i) {
     const auto s = static_cast<Scalar>(i);
     scalars[i] = {.kind = TermKind::Scalar, .scalar = s};
-    integersFrom[i] = {.kind = TermKind::Scalar, .scalar = Scalar::Int, .machine = s};
+    integersFrom[i] = {.kind = TermKind::Scalar, .scalar = Scalar::Int, .machine = &scalars[i]};
     scalarAddresses[i] = &scalars[i];
     for (size_t kind = 0; kind < scalarPointers.size(); ++kind)
       scalarPointers[kind][i] = {.kind = TermKind::Pointer,
@@ -26,6 +26,15 @@ Term *TermFactory::compound(Term shape, Terms arguments) {
   shape.arguments = arena.copy(arguments);
   shape.ground = llvm::all_of(arguments, [](const Term *argument) { return argument->ground; });
   return arena.make<Term>(shape);
+}
+
+Term *TermFactory::integerFrom(Term *integer) {
+  if (integer->is(Scalar::Int))
+    return integer;
+  if (integer->kind == TermKind::Scalar)
+    return &common_.integersFrom[static_cast<size_t>(integer->scalar)];
+  return arena.make<Term>(
+      Term{.kind = TermKind::Scalar, .scalar = Scalar::Int, .machine = integer});
 }
 
 Term *TermFactory::pointer(PointerKind kind, Term *element) {

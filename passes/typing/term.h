@@ -46,12 +46,12 @@ enum class Bound : uint8_t {
 struct Term {
   TermKind kind = TermKind::Error;
   Scalar scalar = Scalar::U32;
-  /// For `int`: the machine type that the value came from, which a bit operator returns it to.
-  Scalar machine = Scalar::Int;
   PointerKind pointer = PointerKind::Buffer;
   Bound bound = Bound::Anything;
   /// Has no Parameter and no Unknown inside.
   bool ground = true;
+  /// For an Unknown: running code has values of this type, so it must not become `int`.
+  bool isOfCode = false;
   /// An array's length, or a Parameter's position.
   uint64_t number = 0;
   /// A Parameter's name.
@@ -60,11 +60,14 @@ struct Term {
   Terms arguments;
   /// What an Unknown turned out to be.
   Term *solution = nullptr;
+  /// For `int`: the machine type that the value came from, which a bit operator returns it to.
+  Term *machine = nullptr;
 
   bool is(Scalar s) const { return kind == TermKind::Scalar && scalar == s; }
   bool isInteger() const { return kind == TermKind::Scalar && kc::isInteger(scalar); }
-  /// An integer of the code whose type is still open. A formula must not make it an `int`.
+  /// An integer whose type is still open.
   bool isOpenInteger() const { return kind == TermKind::Unknown && bound == Bound::Integer; }
+  bool isSomeInteger() const { return isInteger() || isOpenInteger(); }
   /// An unknown that nothing has narrowed.
   bool isOpen() const { return kind == TermKind::Unknown && bound <= Bound::Unstated; }
   Term *element() const { return arguments.front(); }
@@ -80,6 +83,12 @@ inline Term *resolved(Term *term) {
   while (term->solution && term->solution != root)
     term = std::exchange(term->solution, root);
   return root;
+}
+
+/// The machine type behind an integer of a formula, which may still be open. Null if there is none.
+inline Term *machineTypeOf(Term *integer) {
+  Term *machine = integer->is(Scalar::Int) ? integer->machine : integer;
+  return machine ? resolved(machine) : nullptr;
 }
 
 /// The terms that nearly every expression has, made once.
@@ -103,9 +112,8 @@ public:
 
   Term *scalar(Scalar s) { return &common_.scalars[static_cast<unsigned>(s)]; }
   Term *boolean() { return scalar(Scalar::Bool); }
-  Term *integerFrom(Scalar machine) {
-    return &common_.integersFrom[static_cast<unsigned>(machine)];
-  }
+  /// The `int` that remembers the machine type behind `integer`.
+  Term *integerFrom(Term *integer);
   Term *unit() { return &common_.unit; }
   Term *string() { return &common_.string; }
   Term *any() { return &common_.any; }

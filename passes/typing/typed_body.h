@@ -13,6 +13,8 @@ struct Local {
   Term *type;
   bool isMutable = false;
   bool isParameter = false;
+  /// A clause about the function's entry names it.
+  bool isInContract = false;
   uint32_t uses = 0;
 };
 
@@ -21,13 +23,17 @@ struct Use {
   /// Null for a built-in.
   Entity *entity = nullptr;
   surface::Builtin builtin = surface::Builtin::Create;
+  /// In a formula of the body: an `assert`, an `assume`, a loop's clause, or the body of a spec.
+  bool isInAssertion = false;
   Terms typeArguments;
 };
 
-/// The locals of a Lambda are a contiguous run, which starts with its parameters.
+/// The locals of a Lambda are a contiguous run, which starts with its parameters. So are its uses.
 struct LambdaInfo {
   uint32_t firstLocal = 0;
   uint32_t endLocal = 0;
+  uint32_t firstUse = 0;
+  uint32_t endUse = 0;
   Term *type = nullptr;
   bool returnsEarly = false;
   bool captures = false;

@@ -49,16 +49,24 @@ private:
       constrain(unknown, Bound::Unstated);
       return true;
     }
-    if (!constrain(value, unknown->bound) || occurs(unknown, value))
+    // A formula may show that a value of the code is an integer. The code decides which.
+    if (unknown->isOfCode && value->is(Scalar::Int))
+      return constrain(unknown, Bound::Integer);
+    if (!constrain(value, unknown->bound) || !canBePartOf(unknown, value))
       return false;
     unknown->solution = value;
     return true;
   }
 
-  bool occurs(const Term *unknown, Term *term) {
+  /// The occurs check. It also keeps `int` out of every part of a type of the code.
+  bool canBePartOf(const Term *unknown, Term *term) {
     term = resolved(term);
-    return term == unknown || ++steps_ > limits::typeSize ||
-           llvm::any_of(term->arguments, [&](Term *part) { return occurs(unknown, part); });
+    if (term == unknown || ++steps_ > limits::typeSize ||
+        (unknown->isOfCode && term->is(Scalar::Int)))
+      return false;
+    if (term->kind == TermKind::Unknown)
+      term->isOfCode |= unknown->isOfCode;
+    return llvm::all_of(term->arguments, [&](Term *part) { return canBePartOf(unknown, part); });
   }
 
   bool anyAgrees_;

@@ -44,6 +44,25 @@ class Addresses(Scratch):
         self.runs(self.write("all.ir", SHARED), "--static-header", "Shared")
         self.assertRegex(self.read("out/Shared.h"), r"static const uint16_t Shared_only_read\[2\]")
 
+    def test_a_bundle_keeps_the_effects_of_the_globals_that_it_hides(self):
+        source = self.write("all.ir", """module State
+            let mutable count: u32 = 0
+            module Plugin
+            let registered: unit = State.count <- 1
+            module Main
+            fn main(): i32 = if State.count == 1 then 0 else 1 end
+        """)
+        self.runs(source, "--bundle", "Main=State,Plugin")
+
+    def test_a_library_replaces_a_function_that_is_marked_for_substitution(self):
+        source = self.write("all.ir", """@extracted module Device
+            @substitute fn status(): i32 = 1
+            module Main
+            fn main(): i32 = Device.status()
+        """)
+        self.write("out/device.c", '#include "Device.h"\nint32_t Device_status(void) { return 0; }\n')
+        self.runs(source, "--library", "Device")
+
     def test_modules_are_initialised_by_dependency_in_any_file_order(self):
         modules = {
             "Base": [constant("Base.t", buf(U32), create(number(0), 1, "Eternal"), ["Substitute"])],
