@@ -17,6 +17,12 @@ struct Flavour {
   /// Those of kc-krml, if they start with `-f`.
   const char *kcFlags;
   const char *language = "-std=c11";
+
+  /// Some types then have other sizes than in the evaluator.
+  bool changesSizes() const {
+    return llvm::StringRef(kcFlags).contains("-fnoshort-enums") ||
+           llvm::StringRef(language).contains("KRML_VERIFIED_UINT128");
+  }
 };
 
 /// Their lengths, and that of fileLayouts(), have no common factor. So taking each in turn gives

@@ -195,13 +195,17 @@ private:
       compileBatch(std::exchange(batch_, {}));
   }
 
-  void compileBatch(const std::vector<Sample> &samples) {
+  void compileBatch(std::vector<Sample> samples) {
     if (samples.empty())
       return;
     const Build build{namedOrInTurn(toolchains(), flags_.toolchain, turn_),
                       namedOrInTurn(flavours(), flags_.flavour, turn_),
                       namedOrInTurn(fileLayouts(), flags_.layout, turn_), analysisLimitFor(turn_)};
     ++turn_;
+    if (build.flavour.changesSizes())
+      std::erase_if(samples, [](const Sample &sample) { return expects(sample.program, "sizes"); });
+    if (samples.empty())
+      return;
     const Verdict verdict = compile(samples, build);
     counts_[fmt::format("compiled with {}", build.toolchain.name)] += samples.size();
     counts_[fmt::format("written as {}", build.flavour.name)] += samples.size();
