@@ -193,10 +193,12 @@ private:
 
   /// C assigns the parameters in order, so an argument must not need one that comes before it.
   void visitRestart(Restart &stmt) {
-    const auto isReplaced = [&](uint32_t i) { return !stmt.arguments[i]->isLocal(LocalId{i}); };
+    // A parameter in memory is replaced even by itself, since a later argument may write to it.
+    const auto isReplaced = [&](uint32_t i) {
+      return !stmt.arguments[i]->isLocal(LocalId{i}) || body_[LocalId{i}].addressTaken;
+    };
     uint32_t firstInMemory = 0;
-    while (firstInMemory < stmt.arguments.size() &&
-           !(isReplaced(firstInMemory) && body_[LocalId{firstInMemory}].addressTaken))
+    while (firstInMemory < stmt.arguments.size() && !body_[LocalId{firstInMemory}].addressTaken)
       ++firstInMemory;
     Footprint later = 0;
     for (auto i = static_cast<uint32_t>(stmt.arguments.size()); i-- > 0;) {
