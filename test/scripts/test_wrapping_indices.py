@@ -8,7 +8,7 @@ import random
 
 from harness import WARNINGS, Scratch, main
 
-KERNELS = 60
+KERNELS = 80
 SEED = int(os.environ.get("KC_TEST_SEED", "1"))
 CLIENT = """
 #include "Fast.h"
@@ -72,16 +72,27 @@ def kernel(name, word, rng):
             f"= let mutable sum = 0 in let mutable at = k in {loop}; sum + (at as u32)\n")
 
 
+def nest(name, word, rng):
+    row = rng.choice(["j * k", "n * j", "row", "j", "4 * j", "j * j", "j * k + first", "j * k - first"])
+    source, outer = rng.choice(["i", "i + j", "row + i"]), rng.choice(["3"] + ["rows"] * 5)
+    return (f"fn {name}(out: buf<u8>, a: buf<u8>, first: {word}, n: {word}, k: {word}): u32\n"
+            f"  {rng.choice(['', 'separate'])}\n"
+            f"= let rows = first % 9 in let columns = n & 255 in for j in (0 : {word}) .. {outer} do\n"
+            f"  let row = j * columns in for i in 0 .. columns do\n"
+            f"  out[{row} + i] <- out[{row} + i] + a[{source}] + a[j] done done; 0\n")
+
+
 class WrappingIndices(Scratch):
     def test_optimised_loops_agree_with_plain_ones(self):
         rng = random.Random(SEED)
         widths = [rng.choice([8, 8, 16]) for _ in range(KERNELS)]
         source = "".join(f"fn peek_u{bits}(p: buf<u8>, i: u{bits}): u8 = p[i + 1]\n" for bits in (8, 16))
-        source += "".join(kernel(f"k{number}", f"u{bits}", rng) for number, bits in enumerate(widths))
+        source += "".join((kernel if number % 4 else nest)(f"k{number}", f"u{bits}", rng)
+                          for number, bits in enumerate(widths))
         # In extracted code, the plain operators wrap.
         self.kc("--emit-c", self.write("fast.ir", f"@extracted module Fast\n{source}"), "--check-core", "-o", "fast")
         self.kc("--emit-c", self.write("plain.ir", f"@extracted module Plain\n{source}"), "-O0", "-o", "plain")
-        for rewrite in ("indices do not wrap", "counter does not wrap", "kept in locals"):
+        for rewrite in ("indices do not wrap", "counter does not wrap", "kept in locals", "* (uint64_t)"):
             self.assertIn(rewrite, self.read("fast/Fast.c"))
 
         checks = "".join(f"  CHECK(k{number}, uint{bits}_t)\n" for number, bits in enumerate(widths))

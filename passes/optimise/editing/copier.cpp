@@ -54,6 +54,12 @@ Stmt *Copier::copy(const Stmt &stmt) {
     return builder_.stmt(Return{stmt.range, copy(exit->value)});
   if (const auto *remark = stmt.dynCast<Comment>())
     return builder_.stmt(*remark);
+  if (const auto *loop = stmt.dynCast<For>()) {
+    const LocalId index = redeclare_(loop->index, nullptr);
+    renaming[indexOf(loop->index)] = index;
+    return builder_.stmt(
+        For{stmt.range, index, copy(loop->from), copy(loop->to), copy(loop->body)});
+  }
   const auto &choice = stmt.as<If>();
   const llvm::MutableArrayRef<Branch> branches = builder_.arena.copy(choice.branches);
   for (Branch &branch : branches)

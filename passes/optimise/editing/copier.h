@@ -1,4 +1,4 @@
-// Deep copies of straight-line code: declarations, assignments, calls, branches and returns.
+// Deep copies of declarations, assignments, calls, branches, `for` loops and returns.
 #pragma once
 
 #include "ast/core/builder.h"
@@ -29,13 +29,12 @@ public:
   core::Expr *copy(const core::Expr *expr);
   /// Leaves out formulas, which name the original's locals.
   core::Block copy(core::Block block);
+  core::Stmt *copy(const core::Stmt &stmt);
 
   /// A local that is not here stays as it is.
   Renaming renaming;
 
 private:
-  core::Stmt *copy(const core::Stmt &stmt);
-
   core::Builder &builder_;
   Redeclare redeclare_;
 };

@@ -131,11 +131,7 @@ LocalId Editor::copyLocal(LocalId local) {
 
 For *Editor::copyLoop(const For &loop) {
   const auto redeclare = [&](LocalId local, const Expr *) { return copyLocal(local); };
-  Copier copier(builder, redeclare);
-  const LocalId index = copyLocal(loop.index);
-  copier.renaming[indexOf(loop.index)] = index;
-  return builder.stmt(For{loop.range, index, builder.clone(loop.from), builder.clone(loop.to),
-                          copier.copy(loop.body)});
+  return &Copier(builder, redeclare).copy(loop)->as<For>();
 }
 
 void Editor::moveInto(Function &target, Block block, Renaming &renaming) {

@@ -60,7 +60,7 @@ public:
   /// The iterations that such a loop makes, if it makes any.
   core::Expr *tripCountOf(const core::For &loop);
 
-  /// A copy with locals of its own, of a loop that has a LoopSummary.
+  /// A copy with locals of its own, of a loop that has no exit and declares no memory.
   core::For *copyLoop(const core::For &loop);
   /// Moves code that has been copied into another function: gives `target` a local for each that
   /// the block declares, and applies `renaming` to the others.

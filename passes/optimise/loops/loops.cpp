@@ -11,6 +11,7 @@
 #include "passes/optimise/loops/flattening.h"
 #include "passes/optimise/loops/hoisting.h"
 #include "passes/optimise/loops/indices.h"
+#include "passes/optimise/loops/nests.h"
 #include "passes/optimise/loops/no_wrap.h"
 #include "passes/optimise/loops/recursion.h"
 #include "passes/optimise/loops/reductions.h"
@@ -28,6 +29,7 @@ namespace {
 
 /// A promoted pointer can lead to more locations, as in `s->state[0]`.
 constexpr AnalysisLimit promotionRounds{2};
+constexpr llvm::StringLiteral noWrapRemark = "The test shows that the indices do not wrap.";
 
 class LoopOptimiser {
 public:
@@ -40,7 +42,8 @@ public:
 
 private:
   Replacement optimise(Stmt &stmt, Block before, bool &hasLoop);
-  Replacement optimiseNest(const For &loop);
+  Replacement optimiseNest(For &loop);
+  Replacement nestWithoutWrapping(For &nest);
   Replacement optimiseInnermost(For &loop);
   Replacement optimiseCounted(While &loop, Block before, bool needsCounter);
   Replacement restructureExpanded(const For &loop);
@@ -68,12 +71,12 @@ Replacement LoopOptimiser::withoutWrapping(const For &loop, bool isEntered,
     return std::nullopt;
   return withSimpleBounds(loop, editor_, [&](For &named) -> Replacement {
     For &exact = *editor_.copyLoop(named);
-    Expr *test = assumeNoWrap(exact, editor_);
+    Expr *test = assumeNoWrap(exact, editor_).build(editor_, loop.range);
     const Replacement fast = test ? rewrite(exact) : std::nullopt;
     if (!fast)
       return std::nullopt;
     editor_.markRare(named.body, loop.range);
-    return Statements{editor_.comment("The test shows that the indices do not wrap.", loop.range),
+    return Statements{editor_.comment(noWrapRemark, loop.range),
                       versionLoop(named, test, *fast, isEntered, editor_)};
   });
 }
@@ -273,11 +276,24 @@ void LoopOptimiser::optimiseRecursion() {
   editor_.function().body = builder_.block(*body);
 }
 
-Replacement LoopOptimiser::optimiseNest(const For &loop) {
+Replacement LoopOptimiser::nestWithoutWrapping(For &nest) {
+  const std::optional<ExactNest> exact = assumeNoWrapInNest(nest, editor_);
+  if (!exact)
+    return std::nullopt;
+  Block fast = builder_.block({exact->copy});
+  visit(fast);
+  editor_.markRare(exact->innermost->body, nest.range);
+  return Statements{editor_.comment(noWrapRemark, nest.range),
+                    editor_.ifThen(exact->test, fast, {&nest})};
+}
+
+Replacement LoopOptimiser::optimiseNest(For &loop) {
   const auto isLoop = [](const Stmt *stmt) { return stmt->kind == StmtKind::For; };
   if (!isWorthTests(loop) || llvm::none_of(loop.body, isLoop))
     return std::nullopt;
-  return attempt(editor_, [&] { return restructureExpanded(loop); });
+  if (Replacement flat = attempt(editor_, [&] { return restructureExpanded(loop); }))
+    return flat;
+  return attempt(editor_, [&] { return nestWithoutWrapping(loop); });
 }
 
 Replacement LoopOptimiser::optimise(Stmt &stmt, Block before, bool &hasLoop) {

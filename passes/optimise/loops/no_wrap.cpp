@@ -43,22 +43,11 @@ class WrapRemover {
 public:
   WrapRemover(For &loop, Editor &editor);
 
-  void allowTestsFor(Expr *address);
+  void allowTestsFor(Expr *address, bool isAlwaysComputed);
   void run();
-  Expr *buildTest();
+  WrapTests tests;
 
 private:
-  /// The test that the highest bits of a value are 0.
-  struct UpperTest {
-    const Expr *atom;
-    unsigned clearedBits;
-  };
-  /// The test that `lhs >= rhs`, in a type that holds both.
-  struct LowerTest {
-    Linear lhs, rhs;
-    const Type *type;
-  };
-
   template <typename Predicate>
   bool onEveryTarget(Predicate &&holds) const {
     return llvm::all_of(editor_.ranges, holds);
@@ -76,9 +65,8 @@ private:
   /// Of the index.
   Linear first_, last_;
   llvm::SmallDenseMap<uint32_t, Expr *, 8> definitions_;
-  llvm::SmallPtrSet<const Expr *, 16> testable_;
-  llvm::SmallVector<UpperTest, 2> upperTests_;
-  llvm::SmallVector<LowerTest, 2> lowerTests_;
+  /// The nodes of the addresses that every iteration uses, and those of them that no branch skips.
+  llvm::SmallPtrSet<const Expr *, 16> testable_, alwaysComputed_;
 };
 
 WrapRemover::WrapRemover(For &loop, Editor &editor)
@@ -92,13 +80,15 @@ WrapRemover::WrapRemover(For &loop, Editor &editor)
   last_ = values_.linear(loop.to).value_or(Linear::ofValue(loop.to)).minus(Linear::of(1));
 }
 
-void WrapRemover::allowTestsFor(Expr *address) {
-  if (!address || testable_.contains(address))
+void WrapRemover::allowTestsFor(Expr *address, bool isAlwaysComputed) {
+  if (!address || (isAlwaysComputed ? alwaysComputed_ : testable_).contains(address))
     return;
   walkExpr(address, [&](const Expr &node) {
     testable_.insert(&node);
+    if (isAlwaysComputed)
+      alwaysComputed_.insert(&node);
     if (node.kind == ExprKind::Local)
-      allowTestsFor(definitions_.lookup(indexOf(node.local)));
+      allowTestsFor(definitions_.lookup(indexOf(node.local)), isAlwaysComputed);
   });
 }
 
@@ -144,31 +134,25 @@ bool WrapRemover::testUpper(const Linear &greatest, const Type &type) {
       const ValueRange atom = target.of(*term.atom);
       return atom.isExact() || atom.most <= largestOn(target, type) >> bits;
     });
-    if (term.factor < 0 || isSmall)
-      continue;
-    auto *test = llvm::find_if(
-        upperTests_, [&](const UpperTest &known) { return sameExpr(known.atom, term.atom); });
     // The atom's type is no wider than the sum's, so the same bits clear in it are enough.
-    if (test == upperTests_.end())
-      upperTests_.push_back({editor_.builder.clone(term.atom), bits});
-    else
-      test->clearedBits = std::max(test->clearedBits, bits);
+    if (term.factor > 0 && !isSmall)
+      tests.add({editor_.builder.clone(term.atom), term.atom->type, bits});
   }
   return true;
 }
 
 /// A test is computed rightly only if those before it hold, so it never replaces an earlier one.
 bool WrapRemover::testLower(const Expr &difference, const Linear &index) {
-  const LowerTest test{values_.linear(difference.operand(0))->at(index),
-                       values_.linear(difference.operand(1))->at(index), difference.type};
+  const WrapTests::Lower test{values_.linear(difference.operand(0))->at(index),
+                              values_.linear(difference.operand(1))->at(index), difference.type};
   const Linear margin = test.lhs.minus(test.rhs);
   const bool neverHolds = isNeverNegative(Linear::of(-1).minus(margin));
   if (neverHolds || !test.lhs.isSmall() || !test.rhs.isSmall())
     return false;
-  if (llvm::none_of(lowerTests_, [&](const LowerTest &earlier) {
+  if (llvm::none_of(tests.lower, [&](const WrapTests::Lower &earlier) {
         return isNeverNegative(margin.minus(earlier.lhs.minus(earlier.rhs)));
       }))
-    lowerTests_.push_back(test);
+    tests.lower.push_back(test);
   return true;
 }
 
@@ -185,9 +169,12 @@ bool WrapRemover::staysInType(const Expr &node) {
     return true;
   // An invariant operation needs no test: whatever it wraps to is an atom.
   if (exact->stride == 0 || !testable_.contains(&node) ||
-      upperTests_.size() + lowerTests_.size() >= mostWrapTests)
+      tests.upper.size() + tests.lower.size() >= mostWrapTests)
     return false;
-  return subtracts ? testLower(node, worstIndex) : testUpper(worst, *node.type);
+  if (!subtracts)
+    return testUpper(worst, *node.type);
+  // The operands are known to fit their type only in the iterations that compute them.
+  return alwaysComputed_.contains(&node) && testLower(node, worstIndex);
 }
 
 void WrapRemover::run() {
@@ -203,28 +190,36 @@ void WrapRemover::run() {
   });
 }
 
-Expr *WrapRemover::buildTest() {
-  Builder &builder = editor_.builder;
-  const Range range = loop_.range;
+} // namespace
+
+void WrapTests::add(const Upper &test) {
+  auto *same = llvm::find_if(upper, [&](const Upper &known) {
+    return known.type == test.type && sameExpr(known.value, test.value);
+  });
+  if (same == upper.end())
+    upper.push_back(test);
+  else
+    same->clearedBits = std::max(same->clearedBits, test.clearedBits);
+}
+
+Expr *WrapTests::build(Editor &editor, Range range) const {
+  Builder &builder = editor.builder;
   Expr *all = nullptr;
-  for (const auto &[atom, clearedBits] : upperTests_) {
-    const Type *type = atom->type;
-    Expr *limit = builder.integer(type, largestOf(type->scalar) >> clearedBits, range);
+  for (const auto &[value, type, clearedBits] : upper) {
+    Expr *limit = builder.integer(value->type, largestOf(type->scalar) >> clearedBits, range);
     limit->alternateSpelling = true;
     if (type->is(Scalar::USize))
       limit = builder.binary(
           Operator::ShiftRight,
           builder.unary(Operator::BitNot, builder.integer(type, 0, range), range),
           builder.integer(builder.types.scalar(Scalar::U32), clearedBits, range), range);
-    all = editor_.both(all, builder.binary(Operator::LessEqual, builder.clone(atom), limit, range));
+    all = editor.both(all, builder.binary(Operator::LessEqual, builder.clone(value), limit, range));
   }
-  for (const auto &[lhs, rhs, type] : lowerTests_)
-    all = editor_.both(all, builder.binary(Operator::GreaterEqual, lhs.build(builder, type, range),
-                                           rhs.build(builder, type, range), range));
+  for (const auto &[lhs, rhs, type] : lower)
+    all = editor.both(all, builder.binary(Operator::GreaterEqual, lhs.build(builder, type, range),
+                                          rhs.build(builder, type, range), range));
   return all;
 }
-
-} // namespace
 
 bool hasArithmeticToUnwrap(const For &loop, const Editor &editor) {
   size_t nodes = 0;
@@ -242,17 +237,17 @@ void proveNoWrap(For &loop, Editor &editor) {
     WrapRemover(loop, editor).run();
 }
 
-Expr *assumeNoWrap(For &loop, Editor &editor) {
+WrapTests assumeNoWrap(For &loop, Editor &editor) {
   const std::optional<LoopSummary> hoped =
       hasArithmeticToUnwrap(loop, editor) ? forecast(loop, editor) : std::nullopt;
   if (!hoped)
-    return nullptr;
+    return {};
   WrapRemover remover(loop, editor);
   for (const Access &access : hoped->accesses)
     if (access.isCertain && access.address.offset)
-      remover.allowTestsFor(*access.slot);
+      remover.allowTestsFor(*access.slot, access.dominatesUpTo == SIZE_MAX);
   remover.run();
-  return remover.buildTest();
+  return std::move(remover.tests);
 }
 
 } // namespace kc::optimisation

@@ -300,7 +300,7 @@ std::optional<PromotedLoop> Attempt::run() {
     return std::nullopt;
 
   if (mayTest_)
-    result_.test = assumeNoWrap(loop, editor_);
+    result_.test = assumeNoWrap(loop, editor_).build(editor_, range_);
   else
     proveNoWrap(loop, editor_);
   const std::optional<LoopSummary> rest = summarise(loop, editor_);
