@@ -12,6 +12,14 @@ using namespace core;
 
 namespace {
 
+/// `x` for `*&x`, which is how the C says it.
+const Expr *directly(const Expr *expr) {
+  while (expr->kind == ExprKind::Index && expr->operand(0)->kind == ExprKind::AddressOf &&
+         expr->operand(1)->isInteger(0))
+    expr = expr->operand(0)->operand(0);
+  return expr;
+}
+
 class Simplifier {
 public:
   explicit Simplifier(Body &body) : body_(body), builder_(body.builder), out_(body.statements) {}
@@ -90,7 +98,7 @@ private:
     case StmtKind::Assert:
     case StmtKind::Assume: return true;
     case StmtKind::Assign:
-      if (sameExpr(stmt.as<Assign>().place, stmt.as<Assign>().value) &&
+      if (sameExpr(directly(stmt.as<Assign>().place), directly(stmt.as<Assign>().value)) &&
           canBeDropped(stmt.as<Assign>().value))
         return true;
       break;
