@@ -63,21 +63,25 @@ static bool make_room(void) {
   return true;
 }
 
-KC_REPLACEABLE void *kc_note_bytes(void *buffer, size_t bytes) {
-  if (buffer == NULL)
-    return NULL;
+KC_REPLACEABLE bool kc_add_note(void *buffer, size_t bytes) {
+  bool has_room;
   lock();
-  if (make_room()) {
+  has_room = make_room();
+  if (has_room) {
     note *const slot = find(~(uintptr_t)buffer);
     used += slot->key == 0;
     slot->key = ~(uintptr_t)buffer;
     slot->bytes = bytes;
-  } else {
-    kc_free(buffer);
-    buffer = NULL;
   }
   UNLOCK(&locked);
-  return buffer;
+  return has_room;
+}
+
+KC_REPLACEABLE void *kc_note_bytes(void *buffer, size_t bytes) {
+  if (buffer == NULL || kc_add_note(buffer, bytes))
+    return buffer;
+  kc_free(buffer);
+  return NULL;
 }
 
 /* Sets `bytes` and gives true if the buffer has a note. Null has 0 bytes. */
@@ -94,14 +98,13 @@ static bool look_up(const void *buffer, size_t *bytes) {
 KC_REPLACEABLE size_t kc_noted_bytes(const void *buffer) {
   size_t bytes;
   if (!look_up(buffer, &bytes))
-    kc_abort("realloc of a buffer that C allocated: state its length with `valid`, or call "
-             "kc_note_bytes");
+    kc_abort("realloc needs the length of a buffer that C allocated: call kc_note_bytes");
   return bytes;
 }
 
-KC_REPLACEABLE size_t kc_noted_bytes_or(const void *buffer, size_t stated) {
+KC_REPLACEABLE size_t kc_noted_bytes_or(const void *buffer, size_t otherwise) {
   size_t bytes;
-  return look_up(buffer, &bytes) ? bytes : stated;
+  return look_up(buffer, &bytes) ? bytes : otherwise;
 }
 
 /* Notes that had to pass over the freed one move up, so that searches still reach them. */
