@@ -107,6 +107,8 @@ Use Facts::otherUseOf(const Function &function) const {
 
 std::vector<Write> Facts::writesOf(const Function &function) const {
   std::vector<Write> writes;
+  const auto arena = std::make_shared<Arena>();
+  Builder builder(tables->program.types, *arena);
   const FunctionFacts *facts = tables->find(function);
   for (const Origin *origin : waysOf(function)) {
     const Source &way = sourceOf(origin);
@@ -114,7 +116,8 @@ std::vector<Write> Facts::writesOf(const Function &function) const {
       continue;
     facts::WayName name = facts::nameOf(*tables, function, way);
     writes.push_back({origin, std::move(name.text), name.isExpression,
-                      way.changedAt.known() ? way.changedAt : way.writtenAt});
+                      way.changedAt.known() ? way.changedAt : way.writtenAt,
+                      facts::pointerExpr(builder, tables->layouts, function, way), arena});
   }
   const auto rank = [](const Write &write) {
     const Origin &origin = *write.origin;
@@ -131,12 +134,12 @@ bool Facts::reachesOwnFrame(const Function &function, const Expr *call) const {
 }
 
 bool Facts::mayOffsetNull(const Expr &node) const {
-  // All the nodes of an extracted function have one range.
   const Expr &moved = node.kind == ExprKind::AddressOf ? *node.operand(0) : node;
   if (moved.operandCount < 2 ||
       (moved.operand(1)->kind == ExprKind::Integer && !moved.operand(1)->isInteger(0)))
     return false;
-  return tables->offsetsOfNull.contains({node.range.begin, node.range.end});
+  return tables->offsetsOfNull.contains({node.range.begin, node.range.end}) &&
+         !tables->safeOffsets.contains(&node);
 }
 
 bool Facts::isReadOnly(const Global &global) const {
@@ -162,14 +165,20 @@ const Extent *Facts::leastExtent(const Function &function, const Expr *pointer) 
                            : pointer->kind == ExprKind::Global ? pointer->global->variable.extent
                                                                : nullptr;
   const FunctionFacts *facts = tables->find(function);
-  if (!facts || (declared && declared->required))
+  if (!facts)
     return declared;
+  // The uses speak only of the calls that return.
+  const auto holdsAlways = [&](const Extent &extent) {
+    return extent.basis != Extent::Basis::Uses || !facts->mayStop();
+  };
+  if (declared && declared->required)
+    return holdsAlways(*declared) ? declared : nullptr;
   Arena arena;
   Builder builder(tables->program.types, arena);
   for (const auto &[source, extent] : facts->leastExtents)
     if (const Expr *spelled = facts::pointerExpr(builder, tables->layouts, function, *source);
         spelled && sameExpr(spelled, pointer))
-      return extent;
+      return holdsAlways(*extent) ? extent : nullptr;
   return nullptr;
 }
 

@@ -4,6 +4,7 @@
 #include "passes/facts/null_flow.h"
 
 #include "ast/core/walk.h"
+#include "passes/facts/model/naming.h"
 
 namespace kc::facts {
 
@@ -19,7 +20,10 @@ public:
     const Function &function = *(function_ = facts.function);
     notNull_.clear();
     notNull_.insert(facts.notNull.begin(), facts.notNull.end());
-    readContract();
+    if (!function.hasBody())
+      scanExternal(facts);
+    else if (tables_.unknownCallers[function.id])
+      scanArgumentsFromC(facts);
     if (function.addressTaken)
       for (uint32_t i = 0; i <= function.parameterCount; ++i)
         shareWithMemory(function.locals[i]);
@@ -32,6 +36,10 @@ public:
   }
 
   void scan(const Global &global) {
+    if (global.isExternal || (global.variable.isMutable && tables_.isNamedByC(global)))
+      takeFromC(&global.variable, *global.variable.type);
+    if (!global.value)
+      return;
     walkExpr(global.value, [&](const Expr &node) { scan(node); });
     flow(global.value, &global.variable);
   }
@@ -92,26 +100,67 @@ private:
       flow(value, memoryOf(*value->type));
   }
 
-  /// A pointer with no elements may be null.
-  void readClaims(const PointerClaims &claims) {
-    for (const StatedExtent &extent : claims.extents) {
-      const Expr &count = *extent.count();
-      if (extent.guard.kind != Guard::Kind::Always || count.kind != ExprKind::Integer ||
-          static_cast<SignedBits>(count.bits()) <= 0)
-        edges_[null].push_back(nodeOf(*extent.pointer()));
+  /// C code sets this, and all that it leads to, and may give null for any empty buffer.
+  void takeFromC(Node holder, const Type &type) {
+    if (type.isPointer())
+      edges_[null].push_back(holder);
+    takeContentsFromC(type);
+  }
+  void takeContentsFromC(const Type &outer) {
+    llvm::SmallVector<const Type *> pending{&outer};
+    while (!pending.empty()) {
+      const Type &type = *pending.pop_back_val();
+      if (!takenFromC_.insert(&type).second)
+        continue;
+      if (type.isPointer() || type.isArray()) {
+        if (type.element->isPointer())
+          edges_[null].push_back(memoryOf(*type.element));
+        pending.push_back(type.element);
+      } else if (type.data && tables_.isNamedByC(*type.data)) {
+        for (const Variable &field : type.data->fields) {
+          edges_[null].push_back(&field);
+          pending.push_back(field.type);
+        }
+      }
     }
   }
 
-  /// Only C code needs the contract's word for it. The program's own nulls are in sight.
-  void readContract() {
-    const NormalContract &contract = *function_->contract.normal;
-    if (!function_->hasBody())
-      return readClaims(contract.onExit);
-    if (!tables_.unknownCallers[function_->id])
-      return;
-    readClaims(contract.onEntry);
-    for (const LocalId parameter : contract.nullable)
-      edges_[null].push_back(&(*function_)[parameter]);
+  void scanExternal(const FunctionFacts &facts) {
+    const auto isNotEmpty = [&](const StatedExtent &extent) {
+      return extent.pointer()->isLocal(function_->resultId()) &&
+             extent.guard.kind == Guard::Kind::Always &&
+             extent.count()->kind == ExprKind::Integer &&
+             static_cast<SignedBits>(extent.count()->bits()) > 0;
+    };
+    const Variable &result = function_->result();
+    if (llvm::none_of(function_->contract.normal->onExit.extents, isNotEmpty))
+      edges_[null].push_back(&result);
+    takeContentsFromC(*result.type);
+    for (const Source *way : facts.ways)
+      if (way->pointerType && way->use.writes)
+        takeContentsFromC(*way->pointerType);
+  }
+
+  /// The ways are the pointers that the call uses, but for those that the walk does not follow.
+  void scanArgumentsFromC(const FunctionFacts &facts) {
+    Builder builder(tables_.program.types, arena_);
+    for (const Source *way : facts.ways) {
+      if (!way->isArgument())
+        continue;
+      if (way->isMany || way->exposure >= Exposure::Lent)
+        takeContentsFromC(*(*function_)[way->parameter].type);
+      const Expr *pointer = pointerExpr(builder, tables_.layouts, *function_, *way);
+      if (pointer && !way->isRecord && mayBeNullFromC(*way, *pointer))
+        edges_[null].push_back(nodeOf(*pointer));
+    }
+  }
+  bool mayBeNullFromC(const Source &way, const Expr &pointer) const {
+    if (way.atExit.isNotNull || (way.certainlyValid && way.window->span.end.interval().low > 0))
+      return false;
+    if (pointer.kind == ExprKind::Field)
+      return tables_.isNamedByC(*pointer.operand(0)->type->data);
+    return !way.isPointerParameter() || !pointsToOne(*pointer.type) ||
+           llvm::is_contained(function_->contract.normal->nullable, way.parameter);
   }
 
   void scan(const Expr &node) {
@@ -138,10 +187,13 @@ private:
     } else if (const auto *returned = stmt.dynCast<Return>()) {
       flow(returned->value, &function_->result());
     } else if (const auto *allocate = stmt.dynCast<Allocate>()) {
+      if (allocate->storage == Storage::Heap)
+        edges_[null].push_back(&(*function_)[allocate->local]);
       store(allocate->fill);
       for (const Expr *element : allocate->elements)
         store(element);
     } else if (const auto *reallocate = stmt.dynCast<Reallocate>()) {
+      edges_[null].push_back(&(*function_)[reallocate->local]);
       store(reallocate->fill);
     } else if (const auto *fill = stmt.dynCast<Fill>()) {
       store(fill->value);
@@ -153,6 +205,8 @@ private:
   llvm::DenseSet<const Expr *> notNull_;
   llvm::DenseMap<Node, llvm::SmallVector<Node, 1>> edges_;
   llvm::DenseSet<Node> reached_;
+  llvm::DenseSet<const Type *> takenFromC_;
+  Arena arena_;
 };
 
 } // namespace
@@ -166,13 +220,27 @@ void findOffsetsOfNull(ProgramFacts &tables) {
     if (facts.function)
       nulls.scan(facts);
   for (const auto &global : tables.program.globals)
-    if (global->value)
+    if (global->variable.type)
       nulls.scan(*global);
   nulls.solve();
   for (const FunctionFacts &facts : tables.functions)
     for (const Expr *arithmetic : facts.offsets)
       if (nulls.reaches(arithmetic))
         tables.offsetsOfNull.insert({arithmetic->range.begin, arithmetic->range.end});
+  if (tables.offsetsOfNull.empty())
+    return;
+  for (const auto &function : tables.program.functions)
+    walkStatements(function->body, [&](const Stmt &stmt) {
+      forEachOperand(stmt, [&](Expr *operand) {
+        walkExpr(operand, [&](const Expr &node) {
+          const bool moves = node.kind == ExprKind::Offset || node.kind == ExprKind::Slice ||
+                             node.kind == ExprKind::AddressOf || node.kind == ExprKind::Difference;
+          if (moves && tables.offsetsOfNull.contains({node.range.begin, node.range.end}) &&
+              !nulls.reaches(&node))
+            tables.safeOffsets.insert(&node);
+        });
+      });
+    });
 }
 
 } // namespace kc::facts

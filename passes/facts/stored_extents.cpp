@@ -28,7 +28,7 @@ void combine(CountEvidence &all, const CountEvidence &one) {
 }
 
 /// A C compiler takes a field's count as a limit on accesses too, so a sibling that is merely
-/// small enough does not do. One that the contracts state is given, but not as required.
+/// small enough does not do.
 std::optional<Extent> extentFrom(const CountEvidence &all, bool isHidden, Builder &builder) {
   const Type *formula = builder.types.scalar(Scalar::Int);
   Extent extent;
@@ -39,21 +39,17 @@ std::optional<Extent> extentFrom(const CountEvidence &all, bool isHidden, Builde
   // Where C code can set the fields, the program's own records may agree by chance. And a contract
   // binds only the callers of its own function, so every read must be under one.
   const uint64_t candidates = all.enough & all.suggested;
-  const uint64_t stated =
-      candidates & (all.fromContract ? all.exactWhenStated : all.setFromContract);
-  uint64_t siblings = isHidden           ? candidates & (all.exactWhenSet | all.exactWhenRead)
-                      : all.fromContract ? stated & all.exactWhenRead
-                                         : 0;
-  extent.required = siblings != 0;
-  if (!extent.required)
-    siblings = stated;
+  const uint64_t stated = all.fromContract ? all.exactWhenStated : all.setFromContract;
+  const uint64_t siblings =
+      candidates & (isHidden ? all.exactWhenSet | all.exactWhenRead : stated & all.exactWhenRead);
+  // What an allocator states describes the program's own records, and asks nothing of C's.
+  extent.required = isHidden || all.fromContract;
   if (siblings != 0) {
     Expr *self = builder.expr(ExprKind::Self, all.record->type, {});
     const auto first = static_cast<uint32_t>(std::countr_zero(siblings));
     extent.size = builder.cast(builder.field(self, first, {}), formula, {});
   } else if (isHidden && all.constant.value_or(0) > 0) {
     extent.size = builder.integer(formula, *all.constant, {});
-    extent.required = true;
   }
   return extent.size ? std::optional(extent) : std::nullopt;
 }
@@ -78,9 +74,7 @@ void inferStoredExtents(ProgramFacts &tables, llvm::ArrayRef<CountEvidence> ofCo
   };
   for (const auto &[pointer, all] : byPointer)
     if (all.record)
-      give(all, (all.record->placement.visibility == Visibility::Private ||
-                 all.record->attributes.has(AttributeKind::Abstract)) &&
-                    !tables.rawC.mayName(*all.record));
+      give(all, !tables.isNamedByC(*all.record));
   for (const auto &global : tables.program.globals)
     if (const auto found = byPointer.find(&global->variable); found != byPointer.end())
       give(found->second,

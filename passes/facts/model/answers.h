@@ -3,6 +3,7 @@
 
 #include "ast/core/program.h"
 
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -77,6 +78,10 @@ struct Write {
   bool isExpression;
   /// One place that does it.
   Range range;
+  /// Its pointer at the function's entry. Null unless `isExpression`.
+  const core::Expr *path = nullptr;
+  /// Holds `path`.
+  std::shared_ptr<Arena> arena;
 };
 
 /// What the caller of a function must know beyond its prototype. Expressions are as at its entry.

@@ -152,6 +152,8 @@ struct FunctionFacts {
   std::vector<Diagnostic> diagnostics;
   std::vector<Suspicion> suspicions;
 
+  /// It may end the program, as any external may, and so refuse a buffer before it touches it.
+  bool mayStop() const { return mayAbort || effects.external; }
   /// Null unless the parameter is a pointer.
   const Source *wayOf(core::LocalId parameter) const {
     for (const Source *way : ways)
@@ -220,6 +222,9 @@ struct ProgramFacts {
   llvm::DenseMap<const core::Expr *, DirectCall> directCalls;
   /// The ranges of the pointer arithmetic that may move a null pointer by 0.
   llvm::DenseSet<std::pair<uint32_t, uint32_t>> offsetsOfNull;
+  /// The nodes with such a range that cannot. All the nodes of an extracted function have one
+  /// range.
+  llvm::DenseSet<const core::Expr *> safeOffsets;
   /// Functions that call each other share one.
   std::vector<uint32_t> component;
   Reinterpretations casts;
@@ -229,6 +234,12 @@ struct ProgramFacts {
   bool isNamedByC(const core::Global &global) const {
     return global.placement.visibility != Visibility::Private || global.placement.staticHeader ||
            global.isExternal || rawC.mayName(global);
+  }
+  /// C code can name its fields.
+  bool isNamedByC(const core::DataType &record) const {
+    return (record.placement.visibility != Visibility::Private &&
+            !record.attributes.has(AttributeKind::Abstract)) ||
+           rawC.mayName(record);
   }
   /// Null for a function that was made later.
   const FunctionFacts *find(const core::Function &function) const {

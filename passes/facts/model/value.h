@@ -74,6 +74,8 @@ struct Value {
   Source *definite() const;
   /// Whether a source of it stands for a single object.
   bool pinsDown(const Source &source) const;
+  /// What a test of the pointer against null speaks of. Null if there is nothing.
+  Source *object() const { return !mayBeNull && definite() ? definite() : identity; }
   bool needsIdentity() const { return !identity && !sources.empty() && (mayBeNull || !definite()); }
 };
 
@@ -100,7 +102,7 @@ struct Status {
   Range end;
   /// If this is positive, an access that ends here or later has certainly happened.
   Term reached = 0;
-  /// The path has tested that the pointer is not null.
+  /// The path has tested that the pointer is not null, or has accessed an element through it.
   bool isNotNull = false;
   /// Flow::decisions when the life was set.
   uint32_t since = 0;
@@ -174,6 +176,8 @@ struct Source : Origin {
   bool livesAtSelfCall : 1 = false;
   /// Some `valid` that gives it no window may say that it is longer.
   bool hasUnstatedExtent : 1 = false;
+  /// An `assume`, or the `ensures` of an external, may say so during the call.
+  bool isExtended : 1 = false;
   bool listedInModifies : 1 = false;
   bool listedInFrees : 1 = false;
   /// `valid` holds of it in every call, not just where it is not null.

@@ -176,6 +176,7 @@ void Interpreter::runAssign(const Assign &stmt) {
   const auto assigned = [&] {
     const Value value =
         place->kind == ExprKind::Field ? operandValue(stmt.value) : evaluate(stmt.value);
+    annotations_.notePassed(stmt.value, value);
     if (place->kind == ExprKind::Global && place->type->isPointer())
       fields_.noteGlobal(*place->global, value, stmt.range);
     return value;
@@ -278,6 +279,8 @@ bool Interpreter::isPlainRepeat(const Value &at, Term size) {
 void Interpreter::access(const Value &at, Term size, const Type &element, Use use, Range range) {
   if (inFormula)
     return;
+  if (!flow.isNotNull(at) && flow.atMost(1, size))
+    annotations_.noteNotNull(at);
   const bool isNews = !isPlainRepeat(at, size);
   if (isNews)
     findings_.checkAccess(at, size, element, {range});

@@ -79,7 +79,22 @@ void Annotations::noteOffset(const Expr *arithmetic, const Value &pointer, Term 
   const Term bytes =
       source && source->certainlyValid ? walk_.sizeOf(index, *source->element) : Term();
   if (!bytes.known() || !flow.atMost(walk_.algebra.add(bytes, 1), source->window->span.end))
-    offsets_.push_back(arithmetic);
+    offsets_.push_back({arithmetic, pointer.object(), flow.decisions});
+}
+
+/// With no decision since an offset, every run that computed it gets here.
+void Annotations::noteNotNull(const Value &pointer) {
+  constexpr AnalysisLimit recentOffsets{16};
+  const Source *object = pointer.object();
+  if (!object || !walk_.flow.reachable)
+    return;
+  walk_.flow.setNotNull(*object);
+  const auto recent = static_cast<ptrdiff_t>(std::min<size_t>(offsets_.size(), recentOffsets));
+  const auto isSettled = [&](const Offset &offset) {
+    return offset.object == object && offset.decisions == walk_.flow.decisions;
+  };
+  offsets_.erase(std::remove_if(offsets_.end() - recent, offsets_.end(), isSettled),
+                 offsets_.end());
 }
 
 void Annotations::recordBound(const Expr *operand, const Value &pointer, Term index, Term count) {
@@ -181,7 +196,11 @@ void Annotations::finish(FunctionFacts &facts) {
   llvm::sort(bounds_,
              [](const AccessBound &a, const AccessBound &b) { return a.pointer < b.pointer; });
   facts.accessBounds = walk_.arena.copy(bounds_);
-  facts.offsets = walk_.arena.copy(offsets_);
+  llvm::SmallVector<const Expr *> offsets;
+  for (const Offset &offset : offsets_)
+    if (!offset.object || !offset.object->atExit.isNotNull)
+      offsets.push_back(offset.arithmetic);
+  facts.offsets = walk_.arena.copy(offsets);
   facts.notNull = walk_.arena.copy(notNull_);
   facts.passedCounts = walk_.arena.copy(counts_);
   facts.buffers = std::move(buffers_);

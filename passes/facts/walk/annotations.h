@@ -34,7 +34,9 @@ public:
   void noteReallocation(core::Reallocate &statement, const Value &pointer);
   /// `arithmetic` moves the pointer by `index` elements.
   void noteOffset(const core::Expr *arithmetic, const Value &pointer, Term index);
-  /// An argument or a result.
+  /// What is now done through the pointer would be a fault if it were null.
+  void noteNotNull(const Value &pointer);
+  /// An argument, a result, or a value that is stored.
   void notePassed(const core::Expr *operand, const Value &value) {
     if (operand->type->isPointer() && walk_.flow.isNotNull(value))
       notNull_.push_back(operand);
@@ -61,7 +63,14 @@ private:
   const FactsOptions &options_;
   std::vector<Candidates> locals_;
   std::vector<AccessBound> bounds_;
-  std::vector<const core::Expr *> offsets_, notNull_;
+  struct Offset {
+    const core::Expr *arithmetic;
+    const Source *object;
+    /// Flow::decisions there.
+    uint32_t decisions;
+  };
+  std::vector<Offset> offsets_;
+  std::vector<const core::Expr *> notNull_;
   std::vector<PassedCount> counts_;
   std::vector<BufferState> buffers_;
   bool unknownFreeSeen_ = false;

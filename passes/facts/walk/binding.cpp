@@ -89,6 +89,8 @@ Source &Binding::fresh(const Source &source) {
     pointsTo.expose(made.alone(), source.exposure);
   if (isRecursive_ || source.use.frees || source.kind != Origin::Kind::Heap)
     walk_.flow.setLife(made, Life::Unknown);
+  if (source.certainlyValid && walk_.flow.atMost(1, term(source.window->span.end)))
+    walk_.flow.setNotNull(made);
   if (!isRecursive_ && source.replaces && source.replaces->way != Source::noWay)
     made.replaces = pointer(*source.replaces).definite();
   return made;
@@ -198,14 +200,15 @@ void summarySignature(const FunctionFacts &summary, llvm::SmallVectorImpl<uint64
       packed({summary.effects.allocates, summary.effects.external, summary.mayAbort}));
   addSources(summary.result, signature);
   for (const Source *way : summary.ways) {
-    signature.append(
-        {separator, static_cast<uint64_t>(way->kind), static_cast<uint64_t>(way->exposure),
-         way->global ? way->global->id : indexOf(way->parameter),
-         way->parent ? way->parent->way : 0, static_cast<uint64_t>(way->position),
-         packed({way->immutable, way->use.reads, way->use.writes, way->use.frees,
-                 way->writesPointers, way->punned, way->untracked, way->writtenAt.known(),
-                 way->freedAt.known(), way->footprint != nullptr, startsAtPointer(*way)}),
-         static_cast<uint64_t>(way->written), static_cast<uint64_t>(way->freed)});
+    signature.append({separator, static_cast<uint64_t>(way->kind),
+                      static_cast<uint64_t>(way->exposure),
+                      way->global ? way->global->id : indexOf(way->parameter),
+                      way->parent ? way->parent->way : 0, static_cast<uint64_t>(way->position),
+                      packed({way->immutable, way->use.reads, way->use.writes, way->use.frees,
+                              way->writesPointers, way->punned, way->isExtended, way->untracked,
+                              way->writtenAt.known(), way->freedAt.known(),
+                              way->footprint != nullptr, startsAtPointer(*way)}),
+                      static_cast<uint64_t>(way->written), static_cast<uint64_t>(way->freed)});
     Value contents;
     contents.sources = way->contents;
     addSources(contents, signature);

@@ -111,6 +111,11 @@ Value Interpreter::callSummarised(const Expr &call, const FunctionFacts &callee,
     if (way->isArgument() && !way->isRecord)
       checkWay(call, *way, binding.pointer(*way), reaches[way->way], arguments, isRecursive);
   recordCallSite(call, callee, binding, reaches);
+  for (const Source *way : callee.ways)
+    if (const Value &pointer = binding.pointer(*way);
+        way->isArgument() && !isRecursive && !flow.isNotNull(pointer) &&
+        (way->atExit.isNotNull || flow.atMost(1, reaches[way->way].demanded)))
+      annotations_.noteNotNull(pointer);
   flow.decisions += callee.effects.mayNotReturn ? 1 : 0;
 
   for (const Source *way : callee.ways)
@@ -168,7 +173,7 @@ void Interpreter::checkWay(const Expr &call, const Source &way, const Value &poi
                         : way.footprint    ? way.footprint->reason()
                                            : Range();
     findings_.checkAccess(pointer, reach.demanded, *way.element, {call.range, &callee, where});
-    if (way.isPointerParameter())
+    if (way.isPointerParameter() && (way.certainlyValid || !tables.functions[callee.id].mayStop()))
       annotations_.noteArgument(call.operand(indexOf(way.parameter)), pointer, reach.demanded);
   } else if (!callee.hasBody() && way.isPointerParameter() && !way.certainlyValid) {
     findings_.checkPassed(pointer, {call.range, &callee});
@@ -221,6 +226,8 @@ void Interpreter::applyWay(const Expr &call, const Source &way, const Value &poi
   }
   if (way.punned)
     pointsTo.pun(pointer.sources);
+  if (way.isExtended)
+    pointsTo.extend(pointer.sources);
   if (way.use.writes) {
     if (way.writesPointers && !way.isArgument())
       pointsTo.write(pointsTo.unknown(), pointsTo.unknown().alone());

@@ -41,6 +41,7 @@ void ContractReader::read() {
   const PointerClaims &onEntry = contract.normal->onEntry;
   stated_.clear();
   promises_.clear();
+  forgetPromises();
 
   for (const Clause &clause : contract.preconditions) {
     assumePrecondition(clause.expr);
@@ -52,6 +53,8 @@ void ContractReader::read() {
         source && source->isArgument())
       stateExtent(*source, extent, evaluate_(extent.count()).number);
   readResultContract();
+  if (!walk_.function->hasBody())
+    readExtensions();
   for (const UnstatedExtent &unstated : onEntry.unstatedExtents)
     cancelExtents(unstated);
   for (const Stated &stated : stated_) {
@@ -65,6 +68,10 @@ void ContractReader::read() {
 
   for (const Separation &separation : onEntry.separations)
     readSeparation(separation);
+  // A location that a function computes may be any pointer.
+  for (const auto locations : {contract.modifies, contract.frees})
+    for (const Clause &clause : locations)
+      walk_.pointersMayBeEqual |= containsCall(pointerOfLocation(clause.expr));
   for (const Clause &clause : contract.modifies)
     for (Source *source : evaluate_(pointerOfLocation(clause.expr)).sources) {
       source->listedInModifies = true;
@@ -123,6 +130,54 @@ void ContractReader::readResultContract() {
       statedOf(*promisedResult_).isAmbiguous = true;
 }
 
+/// The proof of a body never finds more than it was given. But an external is trusted, and may say
+/// that an argument is longer than it asked for, as a function that measures a string does.
+void ContractReader::readExtensions() {
+  const NormalContract &normal = *walk_.function->contract.normal;
+  const auto isRestated = [&](const StatedExtent &extent) {
+    return llvm::any_of(normal.onEntry.extents, [&](const StatedExtent &required) {
+      return samePath(extent.pointer(), required.pointer()) &&
+             extent.inBytes() == required.inBytes() && sameExpr(extent.count(), required.count()) &&
+             (extent.pointer()->kind != ExprKind::Local || readsOnlyLocals(extent.count()));
+    });
+  };
+  const auto extend = [&](const Expr *path) {
+    const auto isPath = [&](const FreshPointer &fresh) { return samePath(fresh.pointer, path); };
+    if (llvm::any_of(normal.onExit.fresh, isPath))
+      return;
+    walk_.pointsTo.extend(walk_.pointsTo.sourcesIn(evaluate_(path)));
+    // A pointer that it returns or stores may be into any argument that it asks no length of.
+    if (path->kind != ExprKind::Local || path->isLocal(walk_.function->resultId()))
+      for (Source *way : walk_.pointsTo.ways())
+        if (!way->window)
+          walk_.pointsTo.extend(way->alone());
+  };
+  for (const StatedExtent &extent : normal.onExit.extents)
+    if (!isRestated(extent))
+      extend(extent.pointer());
+  for (const UnstatedExtent &unstated : normal.onExit.unstatedExtents)
+    extend(unstated.path);
+}
+
+void ContractReader::assumeExtents(const Expr *formula) {
+  const llvm::SaveAndRestore<bool> isFormula(walk_.inFormula, true);
+  const auto mayStateExtents = [](const Function &spec) {
+    return formulaOf(spec) && anyNode(formulaOf(spec), [&](const Expr &node) {
+             return isExtentPredicate(node) ||
+                    (node.kind == ExprKind::Call && node.function != &spec);
+           });
+  };
+  anyNode(formula, [&](const Expr &node) {
+    if (node.kind == ExprKind::Bind)
+      walk_.flow[node.local] = evaluate_(node.operand(0));
+    else if (isExtentPredicate(node))
+      walk_.pointsTo.extend(evaluate_(node.operand(0)).sources);
+    else if (node.kind == ExprKind::Call && mayStateExtents(*node.function))
+      walk_.pointsTo.extend(walk_.pointsTo.ways());
+    return false;
+  });
+}
+
 const ContractReader::Stated *ContractReader::findStated(const Source &source) const {
   const auto known =
       llvm::find_if(stated_, [&](const Stated &one) { return one.source == &source; });
@@ -155,6 +210,8 @@ void ContractReader::stateExtent(Source &source, const StatedExtent &extent, Ter
   source.window = size.known() ? walk_.arena.make<Window>(Window{
                                      {0, size}, Window::Basis::Contract, extent.valid->range})
                                : nullptr;
+  if (source.window)
+    source.window->isLowerBound = source.isExtended;
   source.certainlyValid = size.known() && extent.guard.kind == Guard::Kind::Always;
 }
 
@@ -220,18 +277,21 @@ void ContractReader::readSeparation(const core::Separation &separation) {
   }
 }
 
+/// A promise rests on the extents, which a walk may find to be too short.
+void ContractReader::forgetPromises() {
+  for (Source *way : walk_.pointsTo.ways())
+    way->promisedApart = way->promisedEqualOrApart = 0;
+}
+
 /// A `disjoint` of ranges keeps two ways apart only if the ranges hold every access to them.
 void ContractReader::keepCoveredPromises() {
-  llvm::erase_if(promises_, [&](const Promise &promise) {
-    return promise.clause == walk_.function->contract.separateClause &&
-           !promise.first.source->mayChange() && !promise.second.source->mayChange();
-  });
+  forgetPromises();
   // The whole of a stated extent is what a bare pointer means. That is trusted to hold every
   // access, unless one is seen to leave it.
   const auto isWholeExtent = [&](const Source &source, Span span) {
     const Window *window = source.window;
-    return window && window->basis == Window::Basis::Contract && span.start.is(0) &&
-           walk_.prover.atMost(window->span.end, span.end, nullptr) &&
+    return window && window->basis == Window::Basis::Contract && !window->isLowerBound &&
+           span.start.is(0) && walk_.prover.atMost(window->span.end, span.end, nullptr) &&
            !walk_.prover.atMost(source.footprint->start(), -1, nullptr) &&
            llvm::none_of(source.footprint->ends(), [&](const Footprint::End &end) {
              return walk_.prover.atMost(walk_.algebra.add(span.end, 1), end.term, end.path);
@@ -253,6 +313,10 @@ void ContractReader::keepCoveredPromises() {
         isCovered(b))
       promiseApart(*a.source, *b.source, promise.mayBeEqual);
   }
+  llvm::erase_if(promises_, [&](const Promise &promise) {
+    return promise.clause == walk_.function->contract.separateClause &&
+           !promise.first.source->mayChange() && !promise.second.source->mayChange();
+  });
 }
 
 /// A caller must provide the whole of a stated extent, even where the body uses less.

@@ -18,6 +18,8 @@ public:
   void read();
   /// An invariant, or the formula of an `assume`.
   void assume(const core::Expr *formula);
+  /// What an `assume` says to exist. An invariant is proved, so it adds nothing.
+  void assumeExtents(const core::Expr *formula);
 
   // After the last walk, in this order.
   void keepCoveredPromises();
@@ -41,6 +43,8 @@ private:
   Source *entrySource(const core::Expr *path);
   void assumePrecondition(const core::Expr *formula);
   void readResultContract();
+  void readExtensions();
+  void forgetPromises();
   Stated &statedOf(Source &source);
   void stateExtent(Source &source, const core::StatedExtent &extent, Term count);
   void cancelExtents(const core::UnstatedExtent &unstated);

@@ -230,8 +230,7 @@ Value Interpreter::comparison(const Expr *expr) {
   const bool nullIsFirst = expr->operand(0)->kind == ExprKind::Null;
   if (!type.isPointer() || (!nullIsFirst && expr->operand(1)->kind != ExprKind::Null))
     return {};
-  const Value &pointer = nullIsFirst ? b : a;
-  Source *object = pointer.definite() && !pointer.mayBeNull ? pointer.definite() : pointer.identity;
+  Source *object = (nullIsFirst ? b : a).object();
   if (!object)
     return {};
   const Value isNull = arithmetic_.test({Test::Kind::Null, {}, object});
@@ -320,8 +319,10 @@ Value Interpreter::construct(const Expr *expr) {
   if (layouts.isSmall(type) && !type.isUnion()) {
     const auto fields = arena.array<Value>(expr->operandCount);
     const bool hasCounts = layouts.carriesPointers(type);
-    for (size_t i = 0; i < fields.size(); ++i)
+    for (size_t i = 0; i < fields.size(); ++i) {
       fields[i] = hasCounts ? operandValue(expr->operand(i)) : evaluate(expr->operand(i));
+      annotations_.notePassed(expr->operand(i), fields[i]);
+    }
     made.parts = arena.make<Parts>(Parts{type.data->cases[expr->member].firstField, fields});
   } else {
     for (const Expr *operand : expr->operands())

@@ -41,19 +41,20 @@ void Flow::assume(const Value &condition, bool holds) {
   assume(condition.test, holds, 0);
 }
 
-/// An allocation is taken to succeed, unless the code passes a failure on as `null`.
 bool Flow::isNotNull(const Value &pointer) {
-  if (pointer.identity && status(*pointer.identity).isNotNull)
-    return true;
-  const Source *source = pointer.mayBeNull ? nullptr : pointer.definite();
-  if (!source)
+  const Source *object = pointer.object();
+  if (!object)
     return false;
-  // An external may give null for a fresh buffer of no elements.
-  if (const Window *window = pointer.window; !source->isArgument())
-    return status(*source).isNotNull ||
-           (window && (window->isExact() || atMost(1, window->span.end)));
-  return status(*source).isNotNull || atMost(1, status(*source).reached) ||
-         (source->certainlyValid && atMost(1, source->window->span.end));
+  if (object->isArgument() && object->certainlyValid && atMost(1, object->window->span.end))
+    return true;
+  return status(*object).isNotNull || object->kind == Origin::Kind::Stack ||
+         object->kind == Origin::Kind::Static || (object->global && object->window);
+}
+
+void Flow::setNotNull(const Source &object) {
+  Status known = status(object);
+  if (!std::exchange(known.isNotNull, true))
+    setStatus(object, known);
 }
 
 void Flow::assume(const Test *test, bool holds, unsigned depth) {
@@ -98,9 +99,7 @@ void Flow::assumeNull(Source &source, bool isNull) {
     setLife(source, Life::Absent);
     allocationFailed |= source.kind == Origin::Kind::Heap;
   } else {
-    Status tested = status(source);
-    tested.isNotNull = true;
-    setStatus(source, tested);
+    setNotNull(source);
   }
 }
 

@@ -83,6 +83,7 @@ public:
 
   bool atMost(Term a, Term b) { return prover_.atMost(a, b, path); }
   bool isNotNull(const Value &pointer);
+  void setNotNull(const Source &object);
   void assumeNonNegative(Term term) { path = prover_.assuming(term, path); }
   void assume(const Value &condition, bool holds);
   /// Whether the current statement runs in each of those iterations.

@@ -160,6 +160,7 @@ std::optional<Memory::Lookup> Memory::lookUp(const Slot &slot) {
   // Only a write that may store a pointer can change one. Where bytes and pointers are mixed, a
   // cast has marked the source as punned.
   const bool pointer = slot.type->isPointer();
+  const bool onlyPointersAlias = pointer && !pointsTo_.hasPunnedWay();
   const int64_t end = slot.position + layouts_.sizeOf(*slot.type);
   const Log &log = logOf(*slot.source);
   Lookup found{nullptr, 0};
@@ -175,7 +176,7 @@ std::optional<Memory::Lookup> Memory::lookUp(const Slot &slot) {
   }
   if (slot.source->punned || (!found.write && !slot.source->isArgument()) ||
       log.clobbered.of(pointer) > found.time ||
-      changedThroughAlias(*slot.source, found.time, pointer))
+      changedThroughAlias(*slot.source, found.time, onlyPointersAlias))
     return std::nullopt;
   return found;
 }

@@ -37,8 +37,9 @@ bool Permissions::forbids(const Source &source) const {
   return llvm::none_of(walk_.pointsTo.ways(), [&](const Source *way) {
     const bool isBeside = way->isArgument() && way->parameter == source.parameter;
     return isListed(way) &&
-           (walk_.pointersMayBeEqual || (!isNameable(source, walk_.layouts) &&
-                                         (isBeside || way->kind == Origin::Kind::Unknown)));
+           (walk_.pointersMayBeEqual || (isBeside && way->isMany && source.parent) ||
+            (!isNameable(source, walk_.layouts) &&
+             (isBeside || way->kind == Origin::Kind::Unknown)));
   });
 }
 

@@ -37,7 +37,7 @@ void PointsTo::beginFunction() {
   constants_ = nullptr;
   storedInArguments_ = {};
   argumentsReadInLoop_ = outermostLoop_ = loopDepth_ = 0;
-  unsettled = isLastResort = false;
+  unsettled = isLastResort = hasPunnedWay_ = false;
   add(Origin::Kind::Unknown, nullptr, {}, true);
 }
 
@@ -57,7 +57,8 @@ Source &PointsTo::add(Origin::Kind kind, const Type *element, Range range, bool 
 }
 
 Window *PointsTo::windowOf(const Type &type, Window::Basis basis, Range range) {
-  return arena_.make<Window>(Window{{0, layouts_.sizeOf(type)}, basis, range});
+  const bool isEmpty = type.isArray() && type.length == 0;
+  return arena_.make<Window>(Window{{0, isEmpty ? 0 : layouts_.sizeOf(type)}, basis, range});
 }
 
 void PointsTo::applyType(Source &source, const Type &pointer) {
@@ -317,14 +318,26 @@ void PointsTo::expose(Sources sources, Exposure exposure) {
   }
 }
 
+void PointsTo::extend(Sources sources) {
+  for (Source *source : sources) {
+    if (!source->isArgument() || source->isExtended)
+      continue;
+    source->isExtended = true;
+    if (source->window)
+      source->window->isLowerBound = source->hasUnstatedExtent = unsettled = true;
+  }
+}
+
 void PointsTo::pun(Sources sources) {
   expose(sources, Exposure::Kept);
   for (Source *source : sources) {
     if (!source->punned && loopDepth_ != 0 && readInLoop_[source->index] == outermostLoop_)
       unsettled = true;
     source->punned = true;
-    if (!source->isOwn())
-      grow(storedInArguments_, unknown().alone(), argumentsReadInLoop_);
+    if (source->isOwn())
+      continue;
+    grow(storedInArguments_, unknown().alone(), argumentsReadInLoop_);
+    unsettled |= !std::exchange(hasPunnedWay_, true) && isInLoop();
   }
 }
 

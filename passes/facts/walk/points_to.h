@@ -53,6 +53,8 @@ public:
   void expose(Sources sources, Exposure exposure);
   /// The pointers in these sources are also accessed as something else.
   void pun(Sources sources);
+  /// A trusted `valid` may let the function use more of these arguments than its contract asks for.
+  void extend(Sources sources);
 
   /// Between these two, growth of something that was read makes the walk unsettled, since the
   /// next iteration of the loop would have seen it.
@@ -62,6 +64,10 @@ public:
   void noteReliance(const Source &source);
   /// Before the free is marked in the source's use.
   void noteFree(const Source &source);
+  /// Some memory that existed before the call is punned. Any argument may overlap it, so a write of
+  /// bytes may change the pointers in any.
+  bool hasPunnedWay() const { return hasPunnedWay_; }
+
   bool unsettled = false;
   /// The last resort: every stored pointer is exposed, so that nothing can grow.
   bool isLastResort = false;
@@ -86,6 +92,7 @@ private:
   uint32_t argumentsReadInLoop_ = 0;
   uint32_t outermostLoop_ = 0;
   uint32_t loopDepth_ = 0;
+  bool hasPunnedWay_ = false;
 };
 
 } // namespace kc::facts

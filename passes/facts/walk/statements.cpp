@@ -55,7 +55,9 @@ void Interpreter::run(Stmt &stmt) {
     mayHaveJumped = true;
     flow.reachable = false;
     return;
-  case StmtKind::Assume: return contract_.assume(stmt.as<Assume>().formula);
+  case StmtKind::Assume:
+    contract_.assumeExtents(stmt.as<Assume>().formula);
+    return contract_.assume(stmt.as<Assume>().formula);
   case StmtKind::Restart: assert(false && "tail calls become loops after the analysis"); return;
   case StmtKind::Assert:
   case StmtKind::Comment: return;
