@@ -56,6 +56,10 @@ bool hasConstAttribute(const Function &function, const Variable &parameter) {
 
 } // namespace
 
+bool mayBeWrittenByC(const Type &array, const Declaration &owner) {
+  return isWritable(array.pointer) || (array.pointer == PointerKind::ReadOnly && !owner.extracted);
+}
+
 Boundary::Boundary(const Program &program, Mutability &result)
     : program_(program), result_(result), levels_(result.levels), graph_(result.graph),
       exposed_(program.dataTypes.size()), assigned_(program.dataTypes.size()),
@@ -75,6 +79,15 @@ Boundary::Outputs Boundary::outputsOf(const Function &external, llvm::ArrayRef<E
   });
   add(isFresh && result.isPointer() ? *result.element : result);
   outputs.untyped = leadsToUntyped(result);
+  for (const Variable &parameter : external.parameters())
+    facts::leadsTo(*parameter.type, [&](const Type &callback) {
+      for (const Type *given : callback.parameters) {
+        outputs.writableInCallback |= holdsWritablePointer(*given);
+        outputs.readOnly |= holdsReadOnlyPointer(*given);
+        outputs.untyped |= leadsToUntyped(*given);
+      }
+      return false;
+    });
 
   for (const Clause &clause : external.contract.modifies) {
     const Expr *pointer = pointerOfLocation(clause.expr);
@@ -106,7 +119,7 @@ void Boundary::passToExternal(const Function &external, LocalId parameter, const
   const Type &result = *external.result().type;
   const bool fits = result.isPointer() && (result.element == external[parameter].type->element ||
                                            result.element->kind == TypeKind::Any);
-  if (outputs.writable && (!isUnknown || fits))
+  if (outputs.writableInCallback || (outputs.writable && (!isUnknown || fits)))
     graph_.markWritten(argument, {Cause::ReturnedByExternal, range});
 }
 
@@ -202,7 +215,7 @@ void Boundary::addExternal(const Function &function) {
     const Type &type = *variable.type;
     const Level first = levels_.of(function, LocalId{i}).first;
     if (i < function.parameterCount && leadsToUntyped(type)) {
-      if (mayWriteAll)
+      if (mayWriteAll || outputs.writableInCallback)
         graph_.markWritten(hidden_, {cause, variable.range});
       else if (outputs.readOnly)
         graph_.flow(hidden_, graph_.outside(), {Cause::Flows, variable.range});
@@ -238,22 +251,23 @@ void Boundary::addGlobal(const Global &global, bool namedByRawC) {
   const Reason reason{Cause::VisibleToC, global.nameRange};
   const bool constAttribute = global.attributes.has(AttributeKind::Const);
   const bool promisedConst = constAttribute || global.immutableElements;
+  const bool exported =
+      global.placement.visibility != Visibility::Private || global.placement.staticHeader;
+  // C code knows that an array which a header declares const cannot be written by anyone.
+  const bool isConstArray =
+      global.isArray && !isWritable(type.pointer) && (exported || !mayBeWrittenByC(type, global));
   if (promisedConst)
     result_.requestedConst.push_back(type.isPointer() ? first : cell);
-  else if (!global.isArray || isWritable(type.pointer))
+  else if (!isConstArray)
     graph_.addStorage(global.isArray ? first : cell, global.nameRange);
 
   const bool definedByC = global.isExternal || global.placement.library || global.placement.dropped;
   if ((definedByC || namedByRawC) && !(constAttribute && !type.isPointer()))
     graph_.markWritten(cell, reason);
-  const bool exported =
-      global.placement.visibility != Visibility::Private || global.placement.staticHeader;
   if (!exported && !definedByC && !namedByRawC)
     return;
 
-  // C code knows that an array which is declared const cannot be written by anyone.
-  const bool outerIsFree =
-      type.isPointer() && (promisedConst || (global.isArray && !isWritable(type.pointer)));
+  const bool outerIsFree = type.isPointer() && (promisedConst || isConstArray);
   const Type &kept = outerIsFree ? *type.element : type;
   const Level firstKept = outerIsFree ? first + 1 : first;
   if (definedByC || namedByRawC)

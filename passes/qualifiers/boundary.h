@@ -6,6 +6,10 @@
 
 namespace kc::qualifiers {
 
+/// Whether C code that gets hold of an array of this pointer type may cast const away and write it.
+/// A `cbuf` is only a view, except in extracted code, where it is how F* gives a constant table.
+bool mayBeWrittenByC(const core::Type &array, const Declaration &owner);
+
 class Boundary {
 public:
   Boundary(const core::Program &program, Mutability &result);
@@ -26,12 +30,15 @@ public:
   /// Exposes a type that a cast passes off as another.
   void reinterpret(const core::Type &type, Level first, Reason reason);
 
-  /// The forms in which an external's result, and what it modifies, may give a pointer back.
+  /// The forms in which an external may give a pointer back: in its result, in what it modifies, or
+  /// to a callback.
   struct Outputs {
     bool writable = false;
     bool readOnly = false;
     /// Behind `any`, or in a type that C defines.
     bool untyped = false;
+    /// As a writable argument of a callback. That leaves the external's prototype as it is.
+    bool writableInCallback = false;
   };
   /// `arguments` is empty where they are unknown.
   static Outputs outputsOf(const core::Function &external, llvm::ArrayRef<core::Expr *> arguments);

@@ -303,7 +303,7 @@ void FlowCollector::visitAllocate(Allocate &allocation) {
   const bool initialised = hasInitialiser(allocation);
   if (!initialised)
     graph_.markWritten(buffer.outer, reason);
-  else if (isWritable(type.pointer))
+  else if (mayBeWrittenByC(type, *function_))
     graph_.addStorage(buffer.outer, allocation.range);
   if (!initialised || allocation.elements.empty())
     boundary_.assignWhole(*type.element, reason);
