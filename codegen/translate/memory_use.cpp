@@ -32,14 +32,65 @@ bool statesFreshResult(const Expr &formula, LocalId result) {
   return formula.kind == ExprKind::Fresh && formula.operand(0)->isLocal(result);
 }
 
+bool hasFreshResult(const Function &function) {
+  return llvm::any_of(function.contract.postconditions, [&](const Clause &clause) {
+    return statesFreshResult(*clause.expr, function.resultId());
+  });
+}
+
 /// An allocator of the user's, whose result the program has no other view of.
 bool isNewMemory(const Expr &expr) {
-  if (expr.kind != ExprKind::Call || expr.function->hasBody() || !expr.type->isPointer() ||
-      expr.type->element->kind != TypeKind::Any)
-    return false;
-  return llvm::any_of(expr.function->contract.postconditions, [&](const Clause &clause) {
-    return statesFreshResult(*clause.expr, expr.function->resultId());
-  });
+  return expr.kind == ExprKind::Call && !expr.function->hasBody() && expr.type->isPointer() &&
+         expr.type->element->kind == TypeKind::Any && hasFreshResult(*expr.function);
+}
+
+bool leadsToAny(const Variable &variable) {
+  return facts::leadsTo(*variable.type,
+                        [](const Type &part) { return part.kind == TypeKind::Any; });
+}
+
+/// Whether C code can hand the program an `any`, which may then be memory of any type.
+bool getsAnyFromC(const Program &program) {
+  const auto isShared = [](const auto &global) {
+    return global->placement.needed && leadsToAny(global->variable) &&
+           (global->isExternal || global->placement.visibility != Visibility::Private);
+  };
+  const auto crosses = [](const auto &function) {
+    return function->placement.needed &&
+           (!function->hasBody() || function->isExported() || function->addressTaken) &&
+           (llvm::any_of(function->parameters(), leadsToAny) ||
+            (leadsToAny(function->result()) && !hasFreshResult(*function)));
+  };
+  return llvm::any_of(program.globals, isShared) || llvm::any_of(program.functions, crosses);
+}
+
+/// The pointers that an external may have made by casting a buffer of numbers that it was given.
+std::vector<const Type *> findCastsByExternals(const Program &program) {
+  std::vector<const Type *> made;
+  for (const auto &function : program.functions) {
+    if (!function->placement.needed || function->hasBody())
+      continue;
+    const auto takesOtherNumbers = [&](const Type &element) {
+      return llvm::any_of(function->parameters(), [&](const Variable &parameter) {
+        const Type &type = *parameter.type;
+        return type.isPointer() && type.element->kind == TypeKind::Scalar &&
+               type.element != &element;
+      });
+    };
+    const auto add = [&](const Type &output) {
+      facts::contains(output, [&](const Type &part) {
+        if (part.isPointer() && !isByte(*part.element) && takesOtherNumbers(*part.element))
+          made.push_back(&part);
+        return false;
+      });
+    };
+    if (!hasFreshResult(*function))
+      add(*function->result().type);
+    for (const Variable &parameter : function->parameters())
+      if (parameter.type->isPointer() && parameter.type->element->isPointer())
+        add(*parameter.type->element);
+  }
+  return made;
 }
 
 /// The pointer that a place is reached through, if any.
@@ -127,7 +178,9 @@ class CastFlow {
 public:
   explicit CastFlow(MemoryUse &result) : result_(result) {}
 
-  void run(const Program &program) {
+  void run(const Program &program, llvm::ArrayRef<const Type *> castByExternals) {
+    for (const Type *pointer : castByExternals)
+      reach(memoryHolder(*pointer));
     const auto addFlowsIn = [&](Expr *root) {
       walkExpr(root, [&](const Expr &expr) { addFlows(expr); });
     };
@@ -268,24 +321,33 @@ MemoryUse::MemoryUse(const Program &program) {
       resized_.insert(&innermost(*element));
     llvm::append_range(casts, found.casts);
   }
+  llvm::DenseSet<const Type *> erased;
+  bool erasesRecord = false;
   for (const Expr *cast : casts) {
     const Type &from = *cast->operand(0)->type;
     if (from.isPointer() && sameRepresentation(*from.element, *cast->type->element))
       continue;
     castsPointers_ = true;
-    if (cast->type->element->kind == TypeKind::Any)
-      erased_.insert(from.isPointer() ? from.element : &from);
-    else if (from.isPointer() && from.element->kind == TypeKind::Any)
-      erased_.insert(cast->type->element);
+    if (cast->type->element->kind == TypeKind::Any) {
+      erased.insert(from.isPointer() ? from.element : &from);
+      erasesRecord |= from.isPointer() && from.element->data;
+    } else if (from.isPointer() && from.element->kind == TypeKind::Any) {
+      erased.insert(cast->type->element);
+    }
   }
+  // A record that the program itself hands out as an `any` is a context, which C only gives back.
+  anyHasManyTypes_ =
+      erased.size() > 1 || (!erased.empty() && !erasesRecord && getsAnyFromC(program));
+  const std::vector<const Type *> castByExternals = findCastsByExternals(program);
   const bool hasUnions =
       llvm::any_of(program.dataTypes, [](const auto &data) { return isUnionOfPointers(*data); });
   castsPointers_ |= hasUnions;
-  reinterprets_ = hasUnions || llvm::any_of(casts, [&](const Expr *cast) {
-                    return reinterprets(*cast) || mixesTypes(*cast);
-                  });
+  reinterprets_ =
+      hasUnions || !castByExternals.empty() || llvm::any_of(casts, [&](const Expr *cast) {
+        return reinterprets(*cast) || mixesTypes(*cast);
+      });
   if (reinterprets_)
-    CastFlow(*this).run(program);
+    CastFlow(*this).run(program, castByExternals);
 }
 
 bool MemoryUse::recordsLengths(const Type &element) const {
@@ -299,7 +361,7 @@ bool MemoryUse::mixesTypes(const Expr &cast) const {
     return false;
   const bool meetsAny =
       operand.type->element->kind == TypeKind::Any || cast.type->element->kind == TypeKind::Any;
-  return !meetsAny || erased_.size() > 1;
+  return !meetsAny || anyHasManyTypes_;
 }
 
 bool MemoryUse::reinterprets(const Expr &cast) const {
@@ -311,7 +373,7 @@ bool MemoryUse::reinterprets(const Expr &cast) const {
     return true;
   // Where only one type ever meets `any`, the cast gives a pointer its own type back.
   if (operand.type->element->kind == TypeKind::Any)
-    return erased_.size() > 1;
+    return anyHasManyTypes_;
   return !sameRepresentation(*operand.type->element, target);
 }
 

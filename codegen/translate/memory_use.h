@@ -39,9 +39,9 @@ private:
   bool reinterprets(const core::Expr &cast) const;
 
   llvm::DenseSet<Holder> holders_;
-  /// The element types that are cast to or from `any`.
-  llvm::DenseSet<const core::Type *> erased_;
   llvm::DenseSet<const core::Type *> resized_;
+  /// Memory of more than one element type may stand behind an `any`.
+  bool anyHasManyTypes_ = false;
   bool castsPointers_ = false;
   bool reinterprets_ = false;
 };
