@@ -132,6 +132,7 @@ void Statements::writeVariableArray(const Allocate &stmt, c::Expr name) {
 }
 
 c::Expr Statements::stackMemory(llvm::StringRef buffer, c::Expr size) {
+  work_.usesAlloca = true;
   if (loopDepth_ == 0 && !restarts_)
     return work_.call(Helper::Memory, "KC_ALLOCA", size);
   const llvm::StringRef room = work_.locals.inventForFunction(tree_.join({buffer, "_room"}));
@@ -191,9 +192,12 @@ void Statements::defineHeap(LocalId local, const Expr &count, bool zeroed) {
   c::Expr memory = alignment
                        ? work_.call(Helper::AlignedHeap, "kc_aligned_calloc", arguments)
                        : work_.call(Helper::Heap, zeroed ? "kc_calloc" : "kc_malloc", arguments);
-  if (memory_.recordsLengths(element))
-    memory = work_.call(Helper::Lengths, "kc_note_bytes",
-                        {memory, bytes(expressions_.size(count), element)});
+  if (memory_.recordsLengths(element)) {
+    const c::Expr size = bytes(expressions_.size(count), element);
+    memory = alignment
+                 ? work_.call(Helper::AlignedLengths, "kc_note_aligned", {memory, size, alignment})
+                 : work_.call(Helper::Lengths, "kc_note_bytes", {memory, size});
+  }
   if (target_.options.castAllocations || target_.language.isCxx ||
       target_.options.dialect == Dialect::CheckedC)
     memory = tree_.prefix(work_.castTo(pointer), memory);
@@ -221,13 +225,13 @@ void Statements::writeReallocate(const Reallocate &stmt) {
   if (!zeroed)
     writeLoop([&](c::Expr index) { return tree_.index(name, index); },
               expressions_.size(*stmt.count), *stmt.fill);
+  const c::Expr room = bytes(expressions_.size(*stmt.count), element);
   c::Expr oldBytes = stmt.oldCount ? bytes(expressions_.size(*stmt.oldCount), element) : nullptr;
   if (!oldBytes)
     oldBytes = work_.call(Helper::Lengths, "kc_noted_bytes", old);
   else if (!stmt.oldCountIsExact)
-    oldBytes = work_.call(Helper::Lengths, "kc_noted_bytes_or", {old, oldBytes});
-  out_.statement(work_.call(Helper::Heap, "kc_carry_over",
-                            {name, bytes(expressions_.size(*stmt.count), element), old, oldBytes}));
+    oldBytes = work_.call(Helper::Lengths, "kc_bytes_to_keep", {old, oldBytes, room});
+  out_.statement(work_.call(Helper::Heap, "kc_carry_over", {name, room, old, oldBytes}));
   writeFree(*stmt.pointer);
   out_.close();
 }

@@ -2,7 +2,6 @@
 
 #include "codegen/translate/annotations.h"
 #include "codegen/translate/checked_c.h"
-#include "codegen/translate/start_up.h"
 #include "codegen/translate/statements.h"
 
 namespace kc::codegen {
@@ -17,7 +16,7 @@ bool isStatic(const Global &global) {
 void Declarations::start(const Function *function) {
   work_.tree.clear();
   work_.locals.start(function);
-  work_.hasLoops = work_.computesFloats = false;
+  work_.hasLoops = work_.computesFloats = work_.usesAlloca = work_.needsStartUp = false;
   expressions_.start();
 }
 
@@ -65,14 +64,18 @@ void Declarations::writeOptions(const Function &function) {
   }
   if (work_.hasLoops && isDefinedInHeader(function))
     out_.line("KC_LOOPS");
-  if (&function != target_.startUp || dependsOnClient(function))
-    return;
+}
+
+/// A function of its own, since gcc ignores the priority of one that a header has declared.
+void Declarations::writeRunAtLoad(const Function &startUp) {
+  out_.directive("");
   // The client may have to set up an allocator of its own first.
-  if (function.effects.allocates)
-    out_.directive("#ifndef KRML_HOST_MALLOC");
-  out_.line("KC_AT_LOAD");
-  if (function.effects.allocates)
-    out_.directive("#endif");
+  out_.directive(startUp.effects.allocates ? "#if defined(KC_AT_LOAD) && !defined(KRML_HOST_MALLOC)"
+                                           : "#ifdef KC_AT_LOAD");
+  out_.open("KC_AT_LOAD static void kc_at_load(void) {");
+  out_.statement(work_.tree.call(target_.names.of(startUp), {}));
+  out_.close();
+  out_.directive("#endif");
 }
 
 Translation Declarations::translate(const Function &function) {
@@ -101,6 +104,8 @@ Translation Declarations::translate(const Function &function) {
     }
     out_.statement(signature.head(hasOwnPrototype || isInHeader ? Position::HeaderPrototype
                                                                 : Position::Prototype));
+    if (ownsStartUpFlag(function))
+      out_.line("extern bool ", work_.tree.atom(target_.startUpGuard.flag), ";");
   });
   return result;
 }
@@ -116,6 +121,8 @@ void Declarations::writeDefinition(const Function &function, Signature &signatur
   const size_t copies = work_.body.text().size();
   statements.writeBody();
 
+  if (ownsStartUpFlag(function))
+    out_.verbatim(work_.tree.join({"bool ", target_.startUpGuard.flag, " = false;\n\n"}));
   writeMarks(function, false);
   writeOptions(function);
   out_.open({},
@@ -125,6 +132,11 @@ void Declarations::writeDefinition(const Function &function, Signature &signatur
   if (work_.computesFloats)
     out_.line("KC_NO_FUSING");
   out_.verbatim(work_.top.text());
+  if (work_.needsStartUp && &function != target_.startUp) {
+    work_.needs.add(target_.items.of(*target_.startUp));
+    out_.statement(
+        work_.call(Helper::Host, "kc_check_started", work_.tree.atom(target_.startUpGuard.flag)));
+  }
   out_.verbatim(work_.body.text().take_front(copies));
   for (uint32_t i = 0; i < function.parameterCount; ++i)
     if (!work_.locals.isRead(LocalId{i}))
@@ -133,6 +145,8 @@ void Declarations::writeDefinition(const Function &function, Signature &signatur
     out_.line("(void)", work_.tree.atom(signature.resultPointer()), ";");
   out_.verbatim(work_.body.text().drop_front(copies));
   out_.close();
+  if (&function == target_.startUp && !dependsOnClient(function))
+    writeRunAtLoad(function);
 }
 
 c::Expr Declarations::declarationOf(const Global &global) {

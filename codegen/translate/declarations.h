@@ -44,7 +44,11 @@ private:
   void writeMarks(const core::Function &function, bool isFirstMention);
   /// What the C compiler must know of a definition, once its body has been translated.
   void writeOptions(const core::Function &function);
+  void writeRunAtLoad(const core::Function &startUp);
   void writeDefinition(const core::Function &function, Signature &signature);
+  bool ownsStartUpFlag(const core::Function &function) const {
+    return &function == target_.startUp && !target_.startUpGuard.flag.empty();
+  }
   void writeMacro(const core::Global &global);
 
   void writeFields(const core::DataType &data, uint32_t caseIndex);

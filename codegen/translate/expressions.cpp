@@ -218,6 +218,9 @@ c::Expr Expressions::difference(const Expr &expr) {
 
 c::Expr Expressions::global(const Global &global) {
   work_.needs.add(target_.items.of(global));
+  work_.needsStartUp |= target_.startUpGuard.globals.contains(&global);
+  work_.computesFloats |= isMacro(global) && isReal(*global.variable.type) && global.value &&
+                          global.value->operandCount != 0;
   return tree_.atom(target_.names.of(global));
 }
 

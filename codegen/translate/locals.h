@@ -25,6 +25,7 @@ public:
     states_[indexOf(local)].isRead = true;
     return nameOf(local);
   }
+  void markUnread(core::LocalId local) { states_[indexOf(local)].isRead = false; }
   bool isRead(core::LocalId local) const { return states_[indexOf(local)].isRead; }
   /// It is declared with no value.
   void markUnset(core::LocalId local) { states_[indexOf(local)].isUnset = true; }

@@ -8,10 +8,19 @@
 namespace kc::codegen {
 
 /// The parts of the runtime beyond `kc.h`.
-enum class Helper : uint8_t { Memory, Host, Heap, AlignedHeap, Lengths, Wide, Float };
-constexpr llvm::StringLiteral helperHeaders[] = {"kc_memory.h",       "kc_host.h",    "kc_heap.h",
-                                                 "kc_aligned_heap.h", "kc_lengths.h", "kc_u128.h",
-                                                 "kc_float.h"};
+enum class Helper : uint8_t {
+  Memory,
+  Host,
+  Heap,
+  AlignedHeap,
+  Lengths,
+  AlignedLengths,
+  Wide,
+  Float
+};
+constexpr llvm::StringLiteral helperHeaders[] = {
+    "kc_memory.h",          "kc_host.h", "kc_heap.h", "kc_aligned_heap.h", "kc_lengths.h",
+    "kc_aligned_lengths.h", "kc_u128.h", "kc_float.h"};
 
 /// Numbers all that a piece of C can need, from 0.
 enum class ItemId : uint32_t {};

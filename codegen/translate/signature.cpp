@@ -36,6 +36,9 @@ Signature::Signature(Workspace &work, const Function &function) : work_(work), f
 
 /// Forced inlining would lose the options that the function has for its floats or its loops.
 llvm::StringRef Signature::forcedInline() const {
+  // gcc would keep the memory until the caller returns, so a loop of calls would fill the stack.
+  if (work_.usesAlloca)
+    return "static KC_INLINE ";
   const bool guardsLoops = work_.hasLoops && isDefinedInHeader(function_);
   if (!work_.computesFloats)
     return guardsLoops ? "static KC_INLINE_LOOPS " : "static KC_ALWAYS_INLINE ";

@@ -1,6 +1,7 @@
 #include "codegen/translate/start_up.h"
 
 #include "ast/core/walk.h"
+#include "codegen/translate/statements.h"
 
 #include <llvm/ADT/SetVector.h>
 
@@ -32,6 +33,25 @@ bool dependsOnClient(const Function &startUp) {
     });
   }
   return depends;
+}
+
+StartUpGuard::StartUpGuard(const Program &program, const Function *startUp, const Names &names) {
+  if (!startUp || llvm::any_of(program.functions, [](const auto &each) { return isMain(*each); }))
+    return;
+  std::vector<const Function *> initializers{startUp};
+  walkExprs(startUp->body, [&](const Expr &expr) {
+    if (expr.kind == ExprKind::Call && expr.function->generated)
+      initializers.push_back(expr.function);
+  });
+  for (const Function *initializer : initializers)
+    walkStatements(initializer->body, [&](const Stmt &stmt) {
+      const Expr *set = variableSetBy(stmt);
+      if (!set || set->kind != ExprKind::Global || set->global->isExternal)
+        return;
+      if (globals.empty())
+        flag = "kc_started_" + names.of(*set->global).str();
+      globals.insert(set->global);
+    });
 }
 
 } // namespace kc::codegen

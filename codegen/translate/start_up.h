@@ -1,13 +1,26 @@
-// Decides whether the start-up function can run when the program is loaded, so that a client which
-// never calls it still finds the globals set.
+// When the start-up function runs, and what must not run before it.
 #pragma once
 
-#include "ast/core/program.h"
+#include "codegen/naming/names.h"
+
+#include <llvm/ADT/DenseSet.h>
 
 namespace kc::codegen {
 
-/// Whether it may use the user's C, or do input and output. Then only the client knows when it
-/// can run.
+/// Whether it may reach code or data that the user's C defines, or do input or output. If not, it
+/// can run when the program is loaded.
 bool dependsOnClient(const core::Function &startUp);
+
+/// In a program with no `main`, a function that names one of `globals` first tests `flag`, and
+/// aborts if start-up has not begun. The initialisers test it too, so a linker that takes their
+/// file out of a static archive also takes the start-up function.
+struct StartUpGuard {
+  StartUpGuard(const core::Program &program, const core::Function *startUp, const Names &names);
+
+  /// Those that the initialisers set.
+  llvm::DenseSet<const core::Global *> globals;
+  /// Empty if there are none. It is named after the first, so that no other library defines it.
+  std::string flag;
+};
 
 } // namespace kc::codegen

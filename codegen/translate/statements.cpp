@@ -10,6 +10,18 @@ namespace kc::codegen {
 
 using namespace core;
 
+const Expr *variableSetBy(const Stmt &stmt) {
+  const Expr *place = nullptr;
+  if (const auto *assign = stmt.dynCast<Assign>())
+    place = assign->place;
+  else if (const auto *fill = stmt.dynCast<Fill>())
+    place = fill->target;
+  while (place && (place->kind == ExprKind::Index || place->kind == ExprKind::Field ||
+                   place->kind == ExprKind::Decay))
+    place = place->operand(0);
+  return place;
+}
+
 void Statements::findRestarts(Block block, bool inLoop) {
   for (const Stmt *stmt : block) {
     if (stmt->kind == StmtKind::Restart) {
@@ -28,8 +40,11 @@ void Statements::writeSideEffectIf(bool mayNotEnd) {
 
 /// The loader, `main` and the user's C may each call the start-up function.
 void Statements::writeRunOnce() {
-  const c::Expr started = tree_.atom(work_.locals.inventForFunction("started"));
-  work_.top.line("static bool ", started, " = false;");
+  const llvm::StringRef flag = target_.startUpGuard.flag;
+  const c::Expr started =
+      tree_.atom(flag.empty() ? work_.locals.inventForFunction("started") : flag);
+  if (flag.empty())
+    work_.top.line("static bool ", started, " = false;");
   out_.open("if (", started, ") {");
   writeReturn(nullptr, Ending::GoesOn);
   out_.close();
@@ -81,7 +96,13 @@ void Statements::write(Block block, Ending ending) {
         if (mentionsIfDef(operand))
           mentionOuterLocals(operand);
       });
+    // gcc warns of a record parameter whose arrays are only written, as of an unused one.
+    const Expr *set = variableSetBy(*block[i]);
+    const bool staysUnread = set && set->kind == ExprKind::Local && set->type->data &&
+                             function_.isParameter(set->local) && !work_.locals.isRead(set->local);
     write(*block[i], i + 1 == block.size() ? ending : Ending::GoesOn);
+    if (staysUnread)
+      work_.locals.markUnread(set->local);
   }
 }
 

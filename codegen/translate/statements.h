@@ -7,6 +7,10 @@
 
 namespace kc::codegen {
 
+/// The expression at the root of what an Assign or a Fill writes, below all fields and elements.
+/// Null for any other statement.
+const core::Expr *variableSetBy(const core::Stmt &stmt);
+
 class Statements {
 public:
   /// `result` is the pointer that the function's result goes through, or empty.

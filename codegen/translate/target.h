@@ -5,6 +5,7 @@
 #include "codegen/naming/names.h"
 #include "codegen/translate/conditional_uses.h"
 #include "codegen/translate/needs.h"
+#include "codegen/translate/start_up.h"
 #include "passes/eval/fold_globals.h"
 
 namespace kc::codegen {
@@ -38,6 +39,7 @@ struct Target {
         layouts(program, options), names(program, layouts, options, diagnostics),
         items(program, layouts.tagSets.size()), hasIfDefs(core::hasIfDefs(program)),
         conditionalUses(findConditionalUses(program)), startUp(findStartUp(program)),
+        startUpGuard(program, startUp, names),
         choosesInstructions(llvm::any_of(program.functions, [](const auto &function) {
           return function->placement.needed && function->attributes.has(AttributeKind::Target);
         })) {}
@@ -57,6 +59,7 @@ struct Target {
   const bool hasIfDefs;
   const llvm::DenseSet<const Declaration *> conditionalUses;
   const core::Function *const startUp;
+  const StartUpGuard startUpGuard;
   /// Some function has `@target`.
   const bool choosesInstructions;
 };

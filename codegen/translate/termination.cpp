@@ -192,12 +192,10 @@ private:
       scan(*expr.operand(i));
       known_.truncate(outer);
     }
-    if (expr.kind == ExprKind::CallIndirect)
-      callees_.push_back(unknownCallee_);
-    else if (expr.kind == ExprKind::Call && expr.function == &function_)
+    if (expr.kind == ExprKind::Call && expr.function == &function_)
       noteSelfCall(expr.operands());
-    else if (expr.kind == ExprKind::Call)
-      callees_.push_back(expr.function->id);
+    else if (expr.isCall())
+      callees_.push_back(expr.kind == ExprKind::Call ? expr.function->id : unknownCallee_);
   }
 
   void scanIf(const If &stmt) {

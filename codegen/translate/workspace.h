@@ -68,8 +68,9 @@ struct Workspace {
   c::Printer top, body;
   /// What is being translated stands under an `#if`.
   bool isPreprocessed = false;
-  /// What the current function's body has shown so far. Each needs options of the C compiler.
+  /// What the current function's body has shown so far, which changes what stands around it.
   bool hasLoops = false, computesFloats = false;
+  bool usesAlloca = false, needsStartUp = false;
   /// The name of the macro whose value is being translated, and how many helpers it has.
   llvm::StringRef macro;
   unsigned macroParts = 0;

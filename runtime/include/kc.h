@@ -69,8 +69,12 @@ typedef char kc_shifts_keep_the_sign[(-8 >> 1) == -4 ? 1 : -1];
 #define KC_FASTCALL
 #endif
 
-/* The function also runs when the program or library is loaded. */
-#define KC_AT_LOAD KC_GNU((__constructor__))
+/* The function runs when the program or library is loaded; with ELF, before the client's own. */
+#if defined(__GNUC__) && defined(__ELF__)
+#define KC_AT_LOAD __attribute__((__constructor__(101)))
+#elif defined(__GNUC__) || defined(__clang__)
+#define KC_AT_LOAD __attribute__((__constructor__))
+#endif
 
 /* A function of the library gives way to the project's own, and to the copy in another output. */
 #if defined(__GNUC__) && (defined(__ELF__) || defined(__APPLE__))

@@ -41,6 +41,11 @@ static KC_INLINE void kc_check_size(uint64_t count, size_t size) {
     kc_abort("this stack buffer is too large");
 }
 
+static KC_INLINE void kc_check_started(bool started) {
+  if (!started)
+    kc_abort("a global has no value yet: call krmlinit_globals first");
+}
+
 /* The result of arithmetic on F*'s mathematical integers, which have 32 bits in C. */
 static KC_INLINE int32_t kc_checked(int64_t exact) {
   if (exact < INT32_MIN || exact > INT32_MAX)

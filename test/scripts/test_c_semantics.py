@@ -165,6 +165,101 @@ class Semantics(Scratch):
             int main(void) { Lib_setting = 4; krmlinit_globals(); return Lib_copy != 5; }"""))
         self.call("./program")
 
+    def test_start_up_is_linked_from_an_archive_and_precedes_other_constructors(self):
+        self.kc("--emit-c", self.write("m.ir", """module Lib
+            let mutable runs: u32 = 0
+            let words: usize = runs <- runs + 1; size_of::<usize>()
+        """))
+        self.call("gcc", "-O2", *WARNINGS, "-c", *self.sources())
+        self.call("ar", "rc", "lib.a", "Lib.o", "krmlinit.o")
+        self.call("gcc", "-Iout", self.write("client.c", """#include "Lib.h"
+            static size_t early;
+            __attribute__((constructor)) static void look(void) { early = Lib_words; }
+            int main(void) { return early != sizeof(size_t); }"""), "lib.a", "-o", "program")
+        self.call("./program")
+
+    def test_a_client_that_forgets_start_up_is_stopped(self):
+        self.write("m.ir", """module Lib
+            val setting: u32
+            let copy: u32 = setting +% 1
+            let table: buf<u32> = createL[setting, 2]
+            fn number(): u32 = copy
+            fn element(): u32 = table[0]
+            fn constant(): u32 = 1
+        """)
+        self.write("client.c", """#include "Lib.h"
+            #include "krmlinit.h"
+            uint32_t Lib_setting = 4;
+            int main(int n, char **words) {
+              if (Lib_constant() != 1) return 1;
+              if (n == 3) krmlinit_globals();
+              return words[1][0] == 'n' ? Lib_number() != 5 : Lib_element() != 4;
+            }""")
+        for flags in [[], ["--static-header", "Lib"]]:
+            self.kc("--emit-c", "m.ir", *flags)
+            self.build(["gcc", "-O2", *WARNINGS], "client.c")
+            for name in ["number", "element"]:
+                self.call("./program", name, "started")
+                self.assertIn("call krmlinit_globals", self.call("./program", name, status=-6).stderr)
+
+    def test_realloc_does_not_guess_the_length_of_a_buffer_of_cs(self):
+        self.kc("--emit-c", self.write("m.ir", """module Vec
+            fn resize(p: buf<u8>, n: u32, m: u32): buf<u8> requires valid(p, n) frees p = realloc(p, 9, m)
+        """))
+        self.write("client.c", """#include "Vec.h"
+            #include "kc_lengths.h"
+            #include <string.h>
+            int main(int n, char **words) {
+              uint8_t *p = memset(malloc(4), 7, 4);
+              const int count = atoi(words[2]);
+              int i;
+              if (n == 4) p = kc_note_bytes(p, 4);
+              p = Vec_resize(p, (uint32_t)atoi(words[1]), (uint32_t)count);
+              for (i = 0; i < count; i++)
+                if (p[i] != (i < 4 ? 7 : 9)) return 1;
+              return 0;
+            }""")
+        self.build(["gcc", "-O2", *WARNINGS], "client.c")
+        self.call("./program", 1, 8, "noted")
+        self.call("./program", 3, 2)
+        self.assertIn("kc_note_bytes", self.call("./program", 1, 8, status=-6).stderr)
+        self.build(["gcc", "-O2", "-DKC_VALID_IS_WHOLE_LENGTH", *WARNINGS], "client.c")
+        self.call("./program", 4, 8)
+
+    def test_a_buffer_whose_length_cannot_be_noted_goes_back_to_its_allocator(self):
+        self.write("vec.h", VECTOR + """#include <stdlib.h>
+            extern int released;
+            #define KRML_ALIGNED_MALLOC(alignment, bytes) ((char *)aligned_alloc(alignment, bytes + 128) + 128)
+            #define KRML_ALIGNED_FREE(memory) (released++, free((char *)memory - 128))
+        """)
+        self.kc("--emit-c", "--add-early-include", '"vec.h"', self.write("m.ir", """@extracted module State
+            fn make(n: u32): buf<Vec.wide> = malloc_uninit(n)
+            fn grow(p: buf<Vec.wide>): buf<Vec.wide> = realloc(p, p[0], 9)
+        """))
+        self.build(["gcc", "-DKRML_HOST_CALLOC(n,size)=NULL"], self.write("client.c", """#include "State.h"
+            int released;
+            int main(void) { return State_make(2) != NULL || released != 1; }"""))
+        self.call("./program")
+
+    def test_inlining_does_not_keep_stack_memory(self):
+        self.kc("--emit-c", "--alloca", self.write("m.ir", """module Steps
+            @must_inline private fn step(n: u32, k: u32): u32 = let b = create(k, n) in b[k % n] <- 3; b[(k / 2) % n]
+            @noinline fn run(n: u32): u32 = let mutable s = 0 in for i in 0 .. 100000 do s <- s +% step(n, i) done; s
+            let mutable size: u32 = 100
+            fn main(): i32 = if run(size) == 7 then 1 else 0 end
+        """))
+        self.build(["gcc", "-O2", *WARNINGS])
+        self.call("./program")
+
+    def test_a_size_that_a_proof_uses_is_checked(self):
+        self.kc("--verify", "--emit-c", self.write("m.ir", """module M
+            type wide = { flag: u8, value: u128 }
+            fn last(p: buf<u8>): u8 requires valid(p, size_of::<wide>()) = p[31]
+        """))
+        self.call("gcc", "-fsyntax-only", *WARNINGS, "out/M.c")
+        refused = self.call("gcc", "-DKRML_VERIFIED_UINT128", "-fsyntax-only", "out/M.c", status=1)
+        self.assertIn("proofs_need_the_size_of_M_wide", refused.stderr)
+
     def test_null_is_never_moved(self):
         self.kc("--emit-c", self.write("m.ir", """module Nul
             let mutable calls: u32 = 0
