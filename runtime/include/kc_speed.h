@@ -24,8 +24,17 @@
 #define KC_KEEP_SCALAR() ((void)0)
 #endif
 
-/* Marks a loop that hardly ever runs, so that no compiler spends code on vectorising it. */
-#if KC_FOR_SPEED && defined(__GNUC__)
+/* Marks a loop that hardly ever runs, so that no compiler spends code on vectorising it. gcc also
+   learns to give its registers to the other loop. */
+#if KC_FOR_SPEED && KC_GCC >= 8
+#define KC_RARE_LOOP()                                                                             \
+  __extension__({                                                                                  \
+    __label__ kc_rare;                                                                             \
+  kc_rare:                                                                                         \
+    __attribute__((__cold__, __unused__));                                                         \
+    __asm__ __volatile__("" : :);                                                                  \
+  })
+#elif KC_FOR_SPEED && defined(__GNUC__)
 #define KC_RARE_LOOP() __asm__ __volatile__("" : :)
 #else
 #define KC_RARE_LOOP() ((void)0)
