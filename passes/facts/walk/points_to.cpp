@@ -322,9 +322,9 @@ void PointsTo::extend(Sources sources) {
   for (Source *source : sources) {
     if (!source->isArgument() || source->isExtended)
       continue;
-    source->isExtended = true;
+    source->isExtended = source->hasUnstatedExtent = unsettled = true;
     if (source->window)
-      source->window->isLowerBound = source->hasUnstatedExtent = unsettled = true;
+      source->window->isLowerBound = true;
   }
 }
 
