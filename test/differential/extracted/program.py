@@ -8,7 +8,7 @@ from low_types import (BOOL, I32, OPAQUE, U32, UNIT, UNSIGNED, WORD, Arrow, Buff
                        TypeVariable, list_of, option)
 from scope import Scope, Variable
 from statements import MOST_REPEATS, Statements, show
-from tree import Binder, name_of, walk
+from tree import Binder, flags_of, name_of, walk
 from values import IFDEFS, Values
 
 MOST_COST = 6000
@@ -83,6 +83,7 @@ class Program:
         for name in self.random.sample(["App", "Lib.Core", "Lib.Util", "Zone"], self.random.randint(0, 2)) + ["Main"]:
             self.add_module(name)
         self.add_main()
+        self.add_rare_flags()
 
     def fresh_name(self, stem):
         self.serial += 1
@@ -364,3 +365,13 @@ class Program:
         nothing = k.Con("EUnit")
         self.declare_function("Main.main", [], I32, k.seq(
             k.call("Main.run", nothing), show(k.call("Main.link", nothing)), k.number(0, "Int32")), [])
+
+    def add_rare_flags(self):
+        """Neither changes what runs: Deprecated only warns, and nothing calls the function that is wiped."""
+        for _, declarations in self.modules[1:]:
+            for declaration in declarations:
+                if declaration.name in ("DFunction", "DGlobal") and self.chance(self.taste["flags"] / 8):
+                    flags_of(declaration).append(k.Con("Deprecated", "Use another."))
+        if self.chance(self.taste["flags"]):
+            self.declare_function(self.fresh_name("wiped"), [], U32, k.call("Absent.proof", k.Con("EUnit")),
+                                  ["WipeBody"])
