@@ -40,6 +40,18 @@ void addParts(const Type *type, llvm::DenseSet<const Type *> &parts) {
       addParts(field.type, parts);
 }
 
+/// What C code keeps in a type of its own is its own business.
+bool mayHoldPointers(const Type &type) {
+  if (type.isArray())
+    return mayHoldPointers(*type.element);
+  if (!type.data)
+    return type.isPointer() || type.kind == TypeKind::Any;
+  return llvm::any_of(type.data->fields,
+                      [](const Variable &field) { return mayHoldPointers(*field.type); });
+}
+
+uint64_t bitFor(size_t index) { return uint64_t{1} << index % 64; }
+
 bool isFixedField(const Expr &place) {
   return place.kind == ExprKind::Field && !place.field().isMutable;
 }
@@ -116,11 +128,12 @@ Plan::Plan(const Program &program, const Facts &facts, const SourceSet &sources)
       privateTables_.insert(global.get());
   }
   for (const Type *element : castFromAny_)
-    if (castToAny_.size() > castToAny_.count(element)) {
+    if (castToAny_.size() > castToAny_.count(element))
       addParts(element, misaligned_);
-      for (const Type *given : castToAny_)
-        addParts(given == element ? nullptr : given, castAway_);
-    }
+  // C clears only the first case of an undefined union.
+  for (const Type *type : undefined_)
+    if (type->isUnion() && !type->data->fields.empty())
+      writtenCases_.insert({type, type->data->caseOfField(0)});
   Layout layout;
   for (const Type *element : castToAny_)
     if (element)
@@ -137,6 +150,7 @@ Plan::Plan(const Program &program, const Facts &facts, const SourceSet &sources)
     for (const Function *target : targetsOf(*type))
       callees[caller].push_back(target->id);
     functions_[caller].reachesOutside |= isOpen(*type);
+    functions_[caller].followsPointers |= isOpen(*type);
     functions_[caller].overwritesRecords |= isOpen(*type);
   }
   findCallers(callees);
@@ -154,6 +168,12 @@ void Plan::scan(const Function &function, std::vector<uint32_t> &callees) {
                           !function.attributes.has(AttributeKind::NoReturn);
     plan.overwritesRecords = plan.reachesOutside || !contract.modifies.empty();
     plan.isProcedural = true;
+    plan.followsPointers =
+        !isBuiltIn(function.range) &&
+        (plan.reachesOutside || llvm::any_of(function.parameters(), [](const Variable &parameter) {
+           const Type &type = *parameter.type;
+           return mayHoldPointers(type.isPointer() ? *type.element : type);
+         }));
     // The prelude allocates with `malloc`. What the user's C gives is trusted to be set.
     plan.allocatesUnset = isBuiltIn(function.range) && !contract.normal->onExit.fresh.empty();
     return;
@@ -167,6 +187,10 @@ void Plan::scan(const Function &function, std::vector<uint32_t> &callees) {
     else if (function[variable->local].addressTaken)
       plan.overwritesOwnRecords |= overwritesRecord(stmt);
     plan.isProcedural |= isProcedural(stmt);
+    if (const auto *assign = stmt.dynCast<Assign>())
+      for (const Expr *part = assign->place; part->kind == ExprKind::Field; part = part->operand(0))
+        if (const Type *whole = part->operand(0)->type; whole->isUnion())
+          writtenCases_.insert({whole, whole->data->caseOfField(part->member)});
     const auto *wipe = stmt.dynCast<Wipe>();
     clearsAddresses_ |= wipe && wipe->target->type->element->kind != TypeKind::Scalar;
     if (const auto *made = stmt.dynCast<Allocate>();
@@ -194,7 +218,19 @@ void Plan::scanExpr(const Expr &expr, FunctionPlan &plan, std::vector<uint32_t> 
         !llvm::is_contained(addressed_, entry))
       addressed_.push_back(entry);
     return;
-  case ExprKind::Cast: return scanCast(*expr.operand(0)->type, *expr.type);
+  case ExprKind::Cast: {
+    const Type &from = *expr.operand(0)->type;
+    scanCast(from, *expr.type);
+    if (from.isPointer() && from.element->kind == TypeKind::Any)
+      plan.castsFromAny |=
+          bitFor(llvm::find(castFromAny_, expr.type->element) - castFromAny_.begin());
+    return;
+  }
+  case ExprKind::Construct:
+    if (expr.type->isUnion())
+      writtenCases_.insert({expr.type, expr.member});
+    return;
+  case ExprKind::Undefined: return addParts(expr.type, undefined_);
   case ExprKind::AddressOf: exposesFixedFields_ |= isFixedField(*expr.operand(0)); return;
   default: return;
   }
@@ -229,8 +265,6 @@ void Plan::scanCast(const Type &from, const Type &to) {
     castFromAny_.insert(to.element);
   else
     addParts(to.element, misaligned_);
-  if (from.isPointer() && isWritable(to.pointer) && to.element->kind != TypeKind::Any)
-    addParts(from.element, castAway_);
 }
 
 void Plan::findInterface() {
@@ -262,6 +296,8 @@ void Plan::propagate(const Callees &callees) {
       all.overwritesRecords |= one.overwritesRecords;
       all.isProcedural |= one.isProcedural;
       all.allocatesUnset |= one.allocatesUnset;
+      all.followsPointers |= one.followsPointers;
+      all.castsFromAny |= one.castsFromAny;
       all.describesPointers |= one.describesPointers;
       all.looksBack |= one.looksBack;
     };
@@ -333,6 +369,14 @@ llvm::SmallVector<const Function *, 4> Plan::targetsOf(const Type &type) const {
     if (sameRepresentation(type, *itsType) && !llvm::is_contained(targets, function))
       targets.push_back(function);
   return targets;
+}
+
+llvm::SmallVector<const Type *, 4> Plan::castsFromAny(const Function *function) const {
+  llvm::SmallVector<const Type *, 4> types;
+  for (size_t i = 0; i < castFromAny_.size(); ++i)
+    if (!function || ((*this)[*function].castsFromAny & bitFor(i)) != 0)
+      types.push_back(castFromAny_[i]);
+  return types;
 }
 
 bool Plan::isOpen(const Type &type) const {

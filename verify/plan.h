@@ -6,6 +6,7 @@
 #include "passes/facts/facts.h"
 
 #include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/SetVector.h>
 
 namespace kc::verify {
 
@@ -17,6 +18,10 @@ struct Behaviour {
   bool overwritesRecords = false;
   /// Has a `malloc_uninit`.
   bool allocatesUnset = false;
+  /// Reaches C code that may read more than its own arguments point to.
+  bool followsPointers = false;
+  /// For each type that it casts `any` to, a bit. Several types may share one.
+  uint64_t castsFromAny = 0;
   /// Has a loop, recursion, an effect or a variable in memory, so no formula can hold its body.
   bool isProcedural = false;
   /// For a spec: uses `valid`, `disjoint` or `fresh`.
@@ -57,9 +62,12 @@ public:
   bool isOpen(const core::Type &type) const;
   /// Whether a cast may make pointers to this type that overlap by part of an element.
   bool mayBeMisaligned(const core::Type &element) const { return misaligned_.count(&element) != 0; }
-  bool reinterpretsMemory() const { return !misaligned_.empty(); }
-  /// Whether a cast may make a writable pointer of another type to it.
-  bool mayBeWrittenAsOther(const core::Type &type) const { return castAway_.count(&type) != 0; }
+  /// The element types to which the function, or any if it is null, may cast a pointer to `any`.
+  llvm::SmallVector<const core::Type *, 4> castsFromAny(const core::Function *function) const;
+  /// Whether the program ever gives a union that case.
+  bool writesCase(const core::Type &type, uint32_t itsCase) const {
+    return writtenCases_.contains({&type, itsCase});
+  }
   /// The least alignment of what the program casts to `any`. C code must give what its callee
   /// needs.
   uint32_t alignmentOfAny() const { return alignmentOfAny_; }
@@ -113,7 +121,11 @@ private:
   /// Each caller, with the type that it calls through.
   std::vector<std::pair<uint32_t, const core::Type *>> indirectCalls_;
   std::vector<const core::Type *> openFunctionTypes_;
-  llvm::DenseSet<const core::Type *> misaligned_, castAway_, castToAny_, castFromAny_;
+  llvm::DenseSet<const core::Type *> misaligned_, castToAny_;
+  llvm::SetVector<const core::Type *> castFromAny_;
+  /// What the program makes an `undefined()` of, and the parts of that.
+  llvm::DenseSet<const core::Type *> undefined_;
+  llvm::DenseSet<std::pair<const core::Type *, uint32_t>> writtenCases_;
   /// What a cast or a union may make out of the bytes of another type.
   llvm::DenseSet<const core::Type *> reinterpreted_;
   uint32_t alignmentOfAny_ = UINT32_MAX;

@@ -150,7 +150,7 @@ private:
     text_ +=
         fmt::format("Verified: {}{}{}\n", name, standing.isChecked ? "" : " (where it is called)",
                     standing.isBounded ? fmt::format(" (bounded: only up to {} of a loop)",
-                                                     counted(job_.options.unroll, "turn"))
+                                                     counted(job_.options.unroll, "iteration"))
                                        : "");
   }
 

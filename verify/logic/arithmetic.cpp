@@ -170,8 +170,8 @@ Term Terms::modulo(Term a, Term b) {
       part.coefficient = part.coefficient % divisor;
   const Number common = cancel(rest, divisor);
   const Term dividend = sum(rest);
-  const Term turns = operation(Op::Quotient, {dividend, number(divisor)});
-  return scale(turns->isConstant() ? add(dividend, -turns->number * divisor)
+  const Term whole = operation(Op::Quotient, {dividend, number(divisor)});
+  return scale(whole->isConstant() ? add(dividend, -whole->number * divisor)
                                    : operation(Op::Modulo, {dividend, number(divisor)}),
                common);
 }

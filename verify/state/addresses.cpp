@@ -12,7 +12,7 @@ Term Addresses::baseOf(Term block) {
     return terms_.choice((*block)[0], baseOf((*block)[1]), baseOf((*block)[2]));
   if (!bases_)
     bases_ = &terms_.declareTimeless(Interval::of(Scalar::USize));
-  // The second argument keeps the two reasons of naming one base from contradicting each other.
+  // The second argument keeps the two ways of naming one base from contradicting each other.
   const uint32_t alignment = known_.lookup(block).alignment;
   return terms_.scale(terms_.apply(*bases_, {block, terms_.number(alignment)}), alignment);
 }

@@ -21,7 +21,8 @@ void Initialisation::addUnset(const BlockSet &newBlocks) {
 
 void Initialisation::set(const Write &write) {
   if (!path_.isImpossible() && mayBeUnset(write.region.block))
-    writes_.push_back({terms_.all({path_.branchesSince({}), write.condition}), write.region});
+    writes_.push_back({terms_.all({path_.branchesSince({}), write.condition}), write.region,
+                       write.stride, write.width});
 }
 
 void Initialisation::inherit(Term newBlock, Term oldBlock, Term size) {
@@ -30,9 +31,19 @@ void Initialisation::inherit(Term newBlock, Term oldBlock, Term size) {
   for (const Unset &unset : std::vector(unset_))
     if (const Term applies = holdsBlock(unset, oldBlock); !applies->isFalse())
       addUnset({newBlock, unset.begin, terms_.minimum(unset.end, size)}, applies);
-  for (const auto &[condition, region] : std::vector(writes_))
-    if (const Term applies = terms_.equal(region.block, oldBlock); !applies->isFalse())
-      writes_.push_back({terms_.all({condition, applies}), {newBlock, region.begin, region.end}});
+  for (Write write : std::vector(writes_)) {
+    write.condition = terms_.all({write.condition, terms_.equal(write.region.block, oldBlock)});
+    write.region.block = newBlock;
+    if (!write.condition->isFalse())
+      writes_.push_back(write);
+  }
+}
+
+Term Initialisation::holdsByte(const Write &write, Term byte) {
+  const Term distance = terms_.subtract(byte, write.region.begin);
+  return terms_.all({write.condition, terms_.between(write.region.begin, byte, write.region.end),
+                     write.stride ? terms_.less(terms_.modulo(distance, write.stride), write.width)
+                                  : terms_.boolean(true)});
 }
 
 Term Initialisation::holdsBlock(const Unset &unset, Term block) {
@@ -47,10 +58,11 @@ bool Initialisation::mayBeUnset(Term block) {
                       [&](const Unset &unset) { return !path_.refutes(holdsBlock(unset, block)); });
 }
 
-Term Initialisation::isSet(const Region &region) {
+Term Initialisation::isSet(const Write &wanted) {
+  const Region &region = wanted.region;
   // Most reads lie inside one earlier write, which needs no solver.
   const auto holdsRegion = [&](const Write &write) {
-    return write.region.block == region.block &&
+    return write.region.block == region.block && !write.stride &&
            path_.proves(
                terms_.all({write.condition, terms_.atMost(write.region.begin, region.begin),
                            terms_.atMost(region.end, write.region.end)}));
@@ -59,8 +71,7 @@ Term Initialisation::isSet(const Region &region) {
     return terms_.boolean(true);
   const Term byte = terms_.apply(
       terms_.declare(Unknown::Role::Hidden, region.begin->range.hull(region.end->range)));
-  return terms_.implies(terms_.between(region.begin, byte, region.end),
-                        isByteSet(region.block, byte));
+  return terms_.implies(holdsByte(wanted, byte), isByteSet(region.block, byte));
 }
 
 Term Initialisation::areSet(llvm::function_ref<Term(Term block)> isIncluded) {
@@ -77,9 +88,9 @@ Term Initialisation::isByteSet(Term block, Term byte) {
   for (const Unset &unset : unset_)
     unsetBy.push_back(
         terms_.all({holdsBlock(unset, block), terms_.between(unset.begin, byte, unset.end)}));
-  for (const auto &[condition, region] : writes_)
-    setBy.push_back(terms_.all({condition, terms_.equal(block, region.block),
-                                terms_.between(region.begin, byte, region.end)}));
+  for (const Write &write : writes_)
+    if (const Term isSame = terms_.equal(block, write.region.block); !isSame->isFalse())
+      setBy.push_back(terms_.all({isSame, holdsByte(write, byte)}));
   return terms_.implies(terms_.any(unsetBy), terms_.any(setBy));
 }
 

@@ -14,6 +14,8 @@ public:
   struct Write {
     Term condition;
     Region region;
+    /// With a stride, only the first `width` bytes of each, counted from the start of the region.
+    Term stride = nullptr, width = nullptr;
     bool operator==(const Write &) const = default;
   };
   struct Mark {
@@ -39,8 +41,11 @@ public:
   /// The first `size` bytes of a new block are as set as those of an old one.
   void inherit(Term newBlock, Term oldBlock, Term size);
 
+  bool mayBeUnset(Term block);
+  Term isByteSet(Term block, Term byte);
   /// These claims speak of one arbitrary byte, so they are for proving and not for assuming.
-  Term isSet(const Region &region);
+  Term isSet(const Region &region) { return isSet(Write{terms_.boolean(true), region}); }
+  Term isSet(const Write &wanted);
   Term areSet(llvm::function_ref<Term(Term block)> isIncluded);
 
 private:
@@ -50,9 +55,8 @@ private:
     Term first, last;
     Term begin, end;
   };
+  Term holdsByte(const Write &write, Term byte);
   Term holdsBlock(const Unset &unset, Term block);
-  bool mayBeUnset(Term block);
-  Term isByteSet(Term block, Term byte);
 
   Terms &terms_;
   Path &path_;

@@ -31,11 +31,12 @@ const Memory *Memories::zero(const Memory *before, const Region &region) {
   return add({Memory::Kind::Zero, before, region});
 }
 
-const Memory *Memories::copy(const Memory *before, const Region &region, const Memory *from,
-                             const Region &source) {
+const Memory *Memories::copy(const Memory *before, const Region &region, const Type &element,
+                             const Memory *from, const Region &source) {
   return add({.kind = Memory::Kind::Copy,
               .previous = before,
               .region = region,
+              .element = &element,
               .other = from,
               .source = source});
 }
@@ -173,8 +174,19 @@ Value Memories::read(const Memory *memory, Term block, Term offset, const Type &
 }
 
 Term Memories::holdsValue(const Memory *memory, Term block, Term offset, const Leaf &leaf) {
-  return readLeaf(memory, {leaf.kind.type, LeafKind::Part::IsValue}, block,
-                  terms_.add(offset, leaf.offset), terms_.number(leaf.size));
+  const Term begin = terms_.add(offset, leaf.offset);
+  const auto isElsewhere = [&](const Cast &cast) {
+    return cast.to->kind == TypeKind::Any ||
+           path_.refutes(overlap(cast.region, {block, begin, terms_.add(begin, leaf.size)}));
+  };
+  if (!mayBeFixed(block) && llvm::all_of(casts, isElsewhere))
+    return terms_.boolean(true);
+  // Each byte may have its own last write.
+  TermList bytes;
+  for (uint32_t i = 0; i < leaf.size; ++i)
+    bytes.push_back(readLeaf(memory, {leaf.kind.type, LeafKind::Part::IsValue}, block,
+                             terms_.add(begin, i), terms_.number(1)));
+  return terms_.all(bytes);
 }
 
 bool Memories::mayBeFixed(Term block) const {
@@ -242,11 +254,9 @@ Memories::Writer &Memories::writerOf(const Region &extent, Access &access) {
 Term Memories::contents(const Memory &change, Access &access) {
   if (change.kind == Memory::Kind::Write)
     return written(change, access);
-  const bool asksIsValue = access.kind.part == LeafKind::Part::IsValue;
-  if (asksIsValue && change.kind != Memory::Kind::Copy)
-    return change.kind == Memory::Kind::Zero ? terms_.boolean(true) : survivesCasts(change, access);
-  const Term unknown =
-      asksIsValue ? terms_.boolean(takesAnyBytes(*access.kind.type)) : unknownIn(change, access);
+  if (access.kind.part == LeafKind::Part::IsValue)
+    return leavesValue(change, access);
+  const Term unknown = unknownIn(change, access);
   if (change.kind != Memory::Kind::Zero && change.kind != Memory::Kind::Copy)
     return unknown;
   const Region &wanted = access.region;
@@ -265,7 +275,7 @@ Term Memories::contents(const Memory &change, Access &access) {
 
 Term Memories::written(const Memory &change, Access &access, bool reasons) {
   if (access.kind.part == LeafKind::Part::IsValue)
-    return providesValue(change.region, *change.element, &change, access);
+    return leavesValue(change, access);
   const Shape &shape = shapes_.of(*change.element);
   const Term stride = terms_.number(shape.size);
   const Term size = terms_.subtract(access.region.end, access.region.begin);
@@ -298,54 +308,57 @@ Term Memories::written(const Memory &change, Access &access, bool reasons) {
   return result;
 }
 
-/// Whether those bytes of the access that lie in a region of elements belong to a value of its
+/// Whether the byte of the access, which lies in a region of elements, belongs to a value of its
 /// type. With no `write` to tell the cases of variants, their fields do not count.
 Term Memories::providesValue(const Region &region, const Type &element, const Memory *write,
                              const Access &access) {
   const Shape &shape = shapes_.of(element);
-  const Term stride = terms_.number(shape.size);
   const LeafKind wanted{access.kind.type};
-  const Term size = terms_.subtract(access.region.end, access.region.begin);
-  TermList bytes;
-  for (Number i = 0; i < size->number; i = i + 1) {
-    const Term byte = terms_.add(access.region.begin, i);
-    const Term distance = terms_.subtract(byte, region.begin);
-    const Term position = terms_.modulo(distance, stride);
-    TermList reasons{terms_.negation(terms_.between(region.begin, byte, region.end))};
-    for (const Leaf &leaf : shape.leaves) {
-      const Type &type = *leaf.kind.type;
-      const bool isSame = type.isArray() ? holdsKind(type, wanted) : &type == wanted.type;
-      if (!isSame && (!takesAnyBytes(*wanted.type) || (!write && !leaf.cases.empty())))
-        continue;
-      TermList conditions{
-          terms_.within(position, {Number(leaf.offset), Number(leaf.offset + leaf.size - 1)})};
-      for (const auto &[tag, itsCase] : leaf.cases)
-        if (write)
-          conditions.push_back(terms_.equal(elementLeaf(*write, terms_.quotient(distance, stride),
-                                                        tag, 0, write->values.size() - 1),
-                                            terms_.number(itsCase)));
-      reasons.push_back(terms_.all(conditions));
-    }
-    bytes.push_back(terms_.any(reasons));
+  const bool isZero = write && element.isInteger() &&
+                      llvm::all_of(write->values, [](Value value) { return value[0]->is(0); });
+  if (isZero || (shape.isDense && takesAnyBytes(*wanted.type)))
+    return terms_.boolean(true);
+  const Term stride = terms_.number(shape.size);
+  const Term distance = terms_.subtract(access.region.begin, region.begin);
+  const Term position = terms_.modulo(distance, stride);
+  TermList reasons;
+  for (const Leaf &leaf : shape.leaves) {
+    const Type &type = *leaf.kind.type;
+    const bool isSame = type.isArray() ? holdsKind(type, wanted) : &type == wanted.type;
+    const bool isData = !shape.hasUnions && (write || leaf.cases.empty()) &&
+                        (!type.isArray() || shapes_.of(type).isDense);
+    if (!isSame && !(isData && takesAnyBytes(*wanted.type)))
+      continue;
+    TermList conditions{
+        terms_.within(position, {Number(leaf.offset), Number(leaf.offset + leaf.size - 1)})};
+    for (const auto &[tag, itsCase] : leaf.cases)
+      if (write)
+        conditions.push_back(terms_.equal(elementLeaf(*write, terms_.quotient(distance, stride),
+                                                      tag, 0, write->values.size() - 1),
+                                          terms_.number(itsCase)));
+    reasons.push_back(terms_.all(conditions));
   }
-  return terms_.all(bytes);
-}
-
-void Memories::noteCast(const Region &region, const Type &element, const Type &to) {
-  casts_.push_back({path_.branchesSince({}), region, &element, &to});
+  return terms_.any(reasons);
 }
 
 /// Unknown contents are of the type that was cast, or were written through the cast since.
-Term Memories::survivesCasts(const Memory &change, const Access &access) {
-  const LeafKind wanted{access.kind.type};
+Term Memories::leavesValue(const Memory &change, const Access &access) {
   TermList claims;
-  for (const Cast &cast : casts_) {
-    const bool isSpoilt = change.previous && isWritable(cast.pointer->pointer) &&
-                          !takesAnyBytes(*wanted.type) && !holdsKind(*cast.pointer, wanted);
-    claims.push_back(
-        terms_.implies(terms_.all({cast.condition, overlap(cast.region, access.region)}),
-                       isSpoilt ? terms_.boolean(false)
-                                : providesValue(cast.region, *cast.element, nullptr, access)));
+  for (const Cast &cast : casts) {
+    const Term applies = terms_.all({cast.condition, overlap(cast.region, access.region)});
+    if (change.kind == Memory::Kind::Zero || cast.to->kind == TypeKind::Any ||
+        path_.refutes(applies))
+      continue;
+    const auto claim = [&](const Region &region, const Type &element, const Memory *write) {
+      claims.push_back(terms_.implies(applies, providesValue(region, element, write, access)));
+    };
+    if (change.element) {
+      claim(change.region, *change.element, change.values.empty() ? nullptr : &change);
+      continue;
+    }
+    claim(cast.region, *cast.from, nullptr);
+    if (change.previous && cast.isWritable)
+      claim(cast.region, *cast.to, nullptr);
   }
   return terms_.all(claims);
 }
@@ -363,7 +376,8 @@ Term Memories::elementLeaf(const Memory &change, Term index, size_t leaf, size_t
 
 bool Memories::holdsKind(const Type &type, const LeafKind &kind) {
   return llvm::any_of(shapes_.of(*type.element).leaves, [&](const Leaf &leaf) {
-    return leaf.kind.type->isArray() ? holdsKind(*leaf.kind.type, kind) : leaf.kind == kind;
+    return leaf.kind.type->isArray() ? holdsKind(*leaf.kind.type, kind)
+                                     : leaf.kind.type == kind.type;
   });
 }
 

@@ -36,6 +36,16 @@ struct Memory {
   BlockSet targets;
 };
 
+/// Where `condition` holds, the elements of `region` are also seen as another type. Memory that no
+/// cast overlaps holds values of the type that reads it.
+struct Cast {
+  Term condition;
+  Region region;
+  const core::Type *from, *to;
+  bool isWritable;
+  bool operator==(const Cast &) const = default;
+};
+
 class Memories {
 public:
   Memories(Terms &terms, Path &path, Shapes &shapes, Blocks &blocks, const Plan &plan);
@@ -44,18 +54,16 @@ public:
   const Memory *write(const Memory *before, const Region &region, const core::Type &element,
                       std::vector<Value> values, const Region &within = {});
   const Memory *zero(const Memory *before, const Region &region);
-  const Memory *copy(const Memory *before, const Region &region, const Memory *from,
-                     const Region &source);
+  const Memory *copy(const Memory *before, const Region &region, const core::Type &element,
+                     const Memory *from, const Region &source);
   const Memory *forget(const Memory *before, const Region &region);
   const Memory *forget(const Memory *before, BlockSet blocks);
   const Memory *merge(Term condition, const Memory *then, const Memory *otherwise);
 
   Value read(const Memory *memory, Term block, Term offset, const core::Type &type);
-  /// False where the last write was of another type, and left padding under the leaf or bytes that
-  /// it cannot take. Where the last write is not known, the casts so far decide.
+  /// False where a cast overlaps the leaf, and the last write left padding under it or bytes that
+  /// it cannot take. Where the last write is not known, the types of the casts decide.
   Term holdsValue(const Memory *memory, Term block, Term offset, const Leaf &leaf);
-  /// On the current path, the elements of `region` are cast to another type.
-  void noteCast(const Region &region, const core::Type &element, const core::Type &to);
   /// The oldest memory that is known to agree with this one on the region.
   const Memory *oldestAgreeing(const Memory *memory, const Region &region);
 
@@ -73,6 +81,9 @@ public:
   Term leafFrom(const LeafKind &kind, Term unknown);
   /// Whether the regions share a byte.
   Term overlap(const Region &a, const Region &b);
+
+  /// Those of this proof so far.
+  std::vector<Cast> casts;
 
 private:
   /// What one read has found of all the writes through one pointer.
@@ -94,12 +105,6 @@ private:
     Term block, offset;
   };
 
-  struct Cast {
-    Term condition;
-    Region region;
-    const core::Type *element, *pointer;
-  };
-
   const Memory *add(Memory change);
   Term touches(const Memory &change, const Region &region);
   Term readLeaf(const Memory *memory, const LeafKind &kind, Term block, Term offset, Term size);
@@ -109,7 +114,7 @@ private:
   Term written(const Memory &change, Access &access, bool reasons = true);
   Term providesValue(const Region &region, const core::Type &element, const Memory *write,
                      const Access &access);
-  Term survivesCasts(const Memory &change, const Access &access);
+  Term leavesValue(const Memory &change, const Access &access);
   Term elementLeaf(const Memory &change, Term index, size_t leaf, size_t first, size_t last);
   Term unknownIn(const Memory &change, const Access &access);
   bool holdsKind(const core::Type &type, const LeafKind &kind);
@@ -125,7 +130,6 @@ private:
   std::map<std::pair<const Memory *, LeafKind>, const Unknown *> unknowns_;
   llvm::DenseMap<Term, View> fixed_;
   llvm::DenseMap<Term, Term> narrowed_;
-  std::vector<Cast> casts_;
 };
 
 } // namespace kc::verify

@@ -2,7 +2,8 @@
 //   an integer or a Boolean is itself, and a float is its bit pattern;
 //   a pointer is three, its Region; a string or function is a number, with 0 for null;
 //   a record is its fields, and a variant is its case and then the fields of all its cases;
-//   a union is the fields of all its cases, each as C would read it;
+//   a union is one more than its last written case, or 0 if all its bytes were cleared, which the
+//   program cannot see, and then the fields of all its cases, each as C would read it;
 //   an array is the number of a block of constants that holds its elements.
 #pragma once
 
@@ -60,6 +61,10 @@ struct Shape {
   uint32_t alignment = 1;
   bool hasPointers = false;
   bool hasUnions = false;
+  /// Each of its bytes holds data, whatever its value.
+  bool isDense = true;
+  /// It holds no Boolean and no tag.
+  bool takesAnyBytes = true;
 };
 
 class Shapes {
@@ -71,6 +76,8 @@ public:
   }
   core::Layout &layout() { return layout_; }
   Value fieldOf(Value record, const core::Type &type, uint32_t field);
+  /// Whether each of these bytes holds data where the type's value is of that case.
+  bool holdsData(const core::Type &type, uint32_t itsCase, uint32_t begin, uint32_t end);
 
   /// Keeps the terms for as long as the proof lasts.
   Value keep(llvm::ArrayRef<Term> leaves) { return arena_.copy(leaves); }
@@ -89,6 +96,11 @@ private:
 /// Whether its first leaf tells its case.
 inline bool hasCases(const core::Type &type) {
   return type.data && type.data->cases.size() > 1 && !type.isUnion();
+}
+
+/// Whether its first leaf tells which case was written.
+inline bool overlaysCases(const core::Type &type) {
+  return type.isUnion() && type.data->cases.size() > 1;
 }
 
 /// Of the type of a leaf. Not every byte is a Boolean or a tag.

@@ -19,47 +19,52 @@ Value Unions::overlay(const Type &type, llvm::ArrayRef<Term> leaves, size_t firs
     const Leaf &leaf = all[i];
     Term same = nullptr;
     bool isTouched = false;
-    uint32_t setUpTo = leaf.offset;
     for (size_t j = first; j < first + count; ++j) {
       const Leaf &written = all[j];
-      const uint32_t end = written.offset + written.size;
-      isTouched |= written.offset < leaf.offset + leaf.size && leaf.offset < end;
-      if (!written.cases.empty())
-        continue;
-      if (written.kind == leaf.kind && written.offset == leaf.offset)
+      isTouched |=
+          written.offset < leaf.offset + leaf.size && leaf.offset < written.offset + written.size;
+      if (written.cases.empty() && written.kind == leaf.kind && written.offset == leaf.offset)
         same = leaves[j];
-      if (written.offset <= setUpTo)
-        setUpTo = std::max(setUpTo, end);
     }
-    if (!isNew && !isTouched)
-      continue;
-    const bool wasSet = !isNew && isSpecified(leaves[i])->isTrue();
-    updated[i] = same ? same : unknown[i];
-    if (!same &&
-        (!takesAnyBytes(*leaf.kind.type) || (!wasSet && setUpTo < leaf.offset + leaf.size)))
-      unspecifiedLeaves_.insert(unknown[i]);
+    if (isNew || isTouched)
+      updated[i] = same ? same : unknown[i];
   }
   return shapes_.keep(updated);
 }
 
-Term Unions::isSpecified(Term leaf) {
-  llvm::DenseMap<Term, Term> known;
-  const auto visit = [&](const auto &self, Term term) -> Term {
-    if (unspecifiedLeaves_.count(term) != 0)
-      return terms_.boolean(false);
-    if (const Term found = known.lookup(term))
-      return found;
-    Term result = terms_.boolean(true);
-    if (term->op == Op::Choice) {
-      result = terms_.choice((*term)[0], self(self, (*term)[1]), self(self, (*term)[2]));
-    } else if (term->op == Op::And || term->op == Op::Not) {
-      // A choice between Booleans has become connectives.
-      for (const Term argument : term->arguments)
-        result = terms_.all({result, self(self, argument)});
+bool Unions::specifies(const Type &type, uint32_t writtenCase, uint32_t field) {
+  const DataType &data = *type.data;
+  const Type &wanted = *data.fields[field].type;
+  const uint32_t offset = shapes_.offsetOf(data, field);
+  const auto isWritten = [&](const Type &part, uint32_t at) {
+    for (uint32_t i = 0; i < data.cases[writtenCase].fieldCount; ++i) {
+      const uint32_t other = data.cases[writtenCase].firstField + i;
+      const uint32_t start = shapes_.offsetOf(data, other);
+      const Shape &shape = shapes_.of(*data.fields[other].type);
+      const auto isPart = [&](const Leaf &leaf) {
+        return leaf.kind.type == &part && start + leaf.offset == at && leaf.cases.empty() &&
+               !part.data && !shape.hasUnions;
+      };
+      if ((data.fields[other].type == &part && start == at) || llvm::any_of(shape.leaves, isPart))
+        return true;
     }
-    return known[term] = result;
+    return false;
   };
-  return visit(visit, leaf);
+  return isWritten(wanted, offset) ||
+         llvm::all_of(shapes_.of(wanted).leaves, [&](const Leaf &leaf) {
+           const uint32_t at = offset + leaf.offset;
+           return isWritten(*leaf.kind.type, at) ||
+                  (shapes_.of(*leaf.kind.type).takesAnyBytes &&
+                   shapes_.holdsData(type, writtenCase, at, at + leaf.size));
+         });
+}
+
+Term Unions::isSpecified(const Type &type, uint32_t field, Term written) {
+  TermList claims;
+  for (uint32_t each = 0; each < type.data->cases.size(); ++each)
+    if (plan_.writesCase(type, each) && !specifies(type, each, field))
+      claims.push_back(terms_.differ(written, terms_.number(each + 1)));
+  return terms_.all(claims);
 }
 
 } // namespace kc::verify

@@ -76,6 +76,7 @@ void Executor::reallocate(const Reallocate &stmt) {
   claimFreeable(claims, old, quote(stmt.range, "this `realloc`"));
   check(stmt.range, std::move(claims));
 
+  checkElements(stmt.range, {old, type.element, quote(stmt.range, "this `realloc`")});
   const Memory *before = memory_;
   const Region made = allocate(Storage::Heap, *type.element, count, {filler});
   // The allocation may be longer than the pointer's extent, and all of it is kept.
@@ -85,7 +86,8 @@ void Executor::reallocate(const Reallocate &stmt) {
         old.end, terms_.apply(terms_.declare(Unknown::Role::Hidden, {0, endOfAddresses()})));
   const Term kept = terms_.choice(path_.decide(terms_.isZero(old.block)), made.begin,
                                   terms_.minimum(oldSize, made.end));
-  memory_ = memories_.copy(memory_, {made.block, made.begin, path_.resolve(kept)}, before, old);
+  memory_ = memories_.copy(memory_, {made.block, made.begin, path_.resolve(kept)}, *type.element,
+                           before, old);
   initialisation_.inherit(made.block, old.block, path_.resolve(kept));
   const Term succeeds = allocationSucceeds(stmt.range);
   blocks_.end(old.block, terms_.all({path_.branchesSince({}), succeeds}));
@@ -118,7 +120,8 @@ void Executor::blit(const Blit &stmt) {
                     "the source and the target of this `blit` may overlap"});
   checkWrite(stmt.range, std::move(claims), {{{written, &element, target}}}, "this `blit`");
   checkSet(stmt.range, read, "this `blit`");
-  memory_ = memories_.copy(memory_, written, memory_, read);
+  checkElements(stmt.range, {read, &element, "this `blit`"});
+  memory_ = memories_.copy(memory_, written, element, memory_, read);
   initialisation_.set(written);
 }
 

@@ -107,11 +107,11 @@ Value Executor::callByContract(const Function &callee, llvm::ArrayRef<Value> arg
   if (path_.isImpossible())
     return zeroOf(type);
   checkRecursion(callee, interface, site);
-  checkReinterpretedInputs(callee, interface, site);
+  checkCastInputs(callee, interface, site);
   const UnsetInputs unsetInputs = handOver(callee, interface, site);
   const CallSummary summary = summaryOf(callee, unsetInputs);
-  for (const uint32_t input : summary.readsUnset ? unsetInputs : UnsetInputs()) {
-    const NamedPointer &named = interface.pointers[input];
+  for (const UnsetInput &input : summary.readsUnset ? unsetInputs : UnsetInputs()) {
+    const NamedPointer &named = interface.pointers[input.pointer];
     checkSet(site, reachOf(named), fmt::format("{}, through `{}`,", subject, named.name));
   }
 

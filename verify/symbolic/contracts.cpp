@@ -91,15 +91,18 @@ Interface Executor::interfaceOf() {
   interface.hasUnnamedExtents = !contract.normal->onEntry.unstatedExtents.empty();
 
   for (const Clause &clause : contract.modifies) {
-    interface.footprint.parts.push_back(
-        {location(*clause.expr).region, clause.expr->type->element});
+    const Location listed = location(*clause.expr);
+    interface.footprint.parts.push_back({listed.region, clause.expr->type->element});
     // A global pointer names the variable as well as what it points to.
     if (const Global *global =
             clause.expr->kind == ExprKind::Global ? clause.expr->global : nullptr;
         global && !global->isArray && global->variable.isMutable)
       interface.footprint.parts.push_back({placeOfGlobal(*global).region});
-    if (NamedPointer *named = findNamed(interface.pointers, pointerUnder(*clause.expr)))
+    if (NamedPointer *named = findNamed(interface.pointers, pointerUnder(*clause.expr))) {
       named->isWritten = true;
+      if (!listed.isVague)
+        interface.countedWrites.emplace_back(named - interface.pointers.data(), listed.region);
+    }
   }
   const std::vector<Write> writes =
       function.hasBody() ? job_.facts.writesOf(function) : std::vector<Write>();

@@ -28,7 +28,13 @@ private:
 
   struct Counter;
   struct Loop;
+  struct Prefix;
   struct Recursion;
+  /// An integer or a pointer in a variable.
+  struct Part {
+    const Type *type;
+    Value value;
+  };
   struct SpecShape {
     /// For each leaf of the parameters, what the recursive calls do to it.
     std::vector<Trend> trends;
@@ -115,6 +121,8 @@ private:
 
   // places.cpp
   Place place(const Expr &expr);
+  void selectCase(Place &part, const Type &type, const Expr &field);
+  void checkSpecified(const Place &place);
   Place placeOfLocal(const Expr &expr);
   Place placeOfGlobal(const core::Global &global);
   Term blockOf(const core::Global &global);
@@ -150,14 +158,21 @@ private:
   void noteAllocation();
   void reserveBlocks(bool mayBeUnset);
 
+  // cast_memory.cpp
+  void noteCast(const Region &region, const Type &from, const Type &to, bool isWritable);
+  void keepCastsOfTrial(const Loop &loop, size_t first);
+  void checkReinterpretedBytes(Range site, const Region &region, const Type &element,
+                               const std::string &subject);
+  void checkElements(Range site, const TypedRegion &view, bool onlyWhereSet = true);
+  void addViews(std::vector<TypedRegion> &views, TypedRegion view, const core::Function *user);
+  void checkViews(Range site, std::vector<TypedRegion> views, bool hasUnnamedExtents);
+  void checkCastInputs(const core::Function &callee, const Interface &interface, Range site);
+  void checkCastOutputs(const NamedPointers &onExit);
+
   // unset_memory.cpp
   bool proveSet(Range site, Term claim, const std::string &subject);
   void checkSet(Range site, const Region &region, const std::string &subject);
   void checkReachableSet(Range site, llvm::ArrayRef<Term> blocks, const std::string &subject);
-  void checkReinterpretedBytes(Range site, const Region &region, const Type &element,
-                               const std::string &subject);
-  void checkReinterpretedInputs(const core::Function &callee, const Interface &interface,
-                                Range site);
   Term areNewBlocksSet(const Blocks::Mark &since);
   void setPaddingAfter(const Region &record, const Type &type, uint32_t field);
   TermList inductionVariables(const Loop &loop);
@@ -166,10 +181,16 @@ private:
   void findFilledRanges(Loop &loop, llvm::ArrayRef<Term> onEntry,
                         const Initialisation::Mark &atHead);
   void assumeFilledRanges(const Loop &loop);
+  std::vector<Part> partsOf(uint32_t local);
+  Region regionOf(const Prefix &prefix);
+  void suggestSetPrefixes(Loop &loop);
+  size_t dropUnsetPrefixes(Loop &loop);
 
   // summaries.cpp
   CallSummary summaryOf(const core::Function &callee, const UnsetInputs &unsetInputs);
   Region reachOf(const NamedPointer &named);
+  std::vector<Region> possibleParts(const NamedPointer &named, bool withResult);
+  void setListedOutputs(const Interface &interface, const NamedPointer &named);
   UnsetInputs handOver(const core::Function &callee, const Interface &interface, Range site);
   std::vector<Initialisation::Write> possibleOutputs(const Interface &interface,
                                                      const NamedPointers &onExit,
@@ -207,6 +228,7 @@ private:
   bool isInvariant(const Loop &loop, Term term) const;
   void giveUpFootprint(Loop &loop, const Region &written);
   void findChanges(Loop &loop);
+  bool runTrial(Loop &loop);
   void findChangedLocals(Loop &loop, const std::vector<Slot> &atHead);
   void findEndings(Loop &loop, const Blocks::Mark &atHead);
   void forgetChanges(Loop &loop);
@@ -291,7 +313,7 @@ private:
   Memories memories_{terms_, path_, shapes_, blocks_, plan_};
   Initialisation initialisation_{terms_, path_};
   Addresses addresses_{terms_, path_, blocks_};
-  Unions unions_{terms_, shapes_, blocks_, memories_};
+  Unions unions_{terms_, shapes_, blocks_, memories_, plan_};
   Target target_{terms_, shapes_, report_.target};
   Prover prover_;
 
@@ -314,6 +336,8 @@ private:
   // The function that is being proved.
   Inputs inputs_;
   Moment entry_;
+  /// Its inputs were born before this time.
+  uint32_t entered_ = 0;
   Interface interface_;
   std::set<std::pair<uint32_t, uint32_t>> failedSites_;
   /// Each takes the solver's whole allowance, and is then assumed, which makes the next harder.

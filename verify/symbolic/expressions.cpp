@@ -10,7 +10,7 @@ namespace kc::verify {
 using namespace core;
 
 Value Executor::evaluate(const Expr &expr) {
-  // Only connectives pass their polarity on; the operands of anything else count both reasons.
+  // Only connectives pass their polarity on; the operands of anything else count both ways.
   const int polarity = reading_.polarity;
   const bool isConnective = (expr.kind == ExprKind::Binary && isShortCircuit(expr.op)) ||
                             (expr.kind == ExprKind::Unary && expr.op == Operator::Not);
@@ -109,7 +109,11 @@ Value Executor::construct(const Expr &expr) {
   // Its unknowns would wrongly be the same for every instance.
   if (reading_.quantifiers > 0 || reading_.isDefinition)
     throw GiveUp{"a quantifier or recursive spec makes a union"};
-  return unions_.overlay(type, leaves, first, count, true);
+  const Value overlaid = unions_.overlay(type, leaves, first, count, true);
+  leaves.assign(overlaid.begin(), overlaid.end());
+  if (overlaysCases(type))
+    leaves[0] = terms_.number(expr.member + 1);
+  return shapes_.keep(leaves);
 }
 
 Value Executor::array(const Expr &expr) {

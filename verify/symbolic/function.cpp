@@ -40,6 +40,7 @@ void Executor::run() {
     setInitialValues();
   entry_ = now();
   enter();
+  entered_ = terms_.tick();
   Frame body = frameFor(function_, inputs_.arguments);
   frame_ = &body;
   for (uint32_t i = 0; i < function_.parameterCount; ++i)
@@ -157,7 +158,7 @@ void Executor::finish(Value result) {
   // No later code can be told which parts of a global's buffer are unset.
   if (plan_.isStartUp(function_))
     proveSet(statement_, areNewBlocksSet(entry_.blocks), "what runs after this initialiser");
-  if (!trial_ && (!clauses.empty() || summary_)) {
+  if (!trial_ && (!clauses.empty() || summary_ || !memories_.casts.empty())) {
     const Blocks::Mark beforeReturn = blocks_.mark();
     for (const Term block : stackBlocks_)
       blocks_.end(block, terms_.boolean(true));
@@ -174,6 +175,7 @@ void Executor::finish(Value result) {
       summariseReturn(onExit);
     else
       checkClauses(clauses, DiagnosticKind::Postcondition, "on return");
+    checkCastOutputs(onExit);
     blocks_.rewind(beforeReturn);
   }
   abandonPath();

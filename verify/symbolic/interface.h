@@ -64,6 +64,9 @@ struct Interface {
   /// Some `valid` is about a pointer that is no path, as under a quantifier.
   bool hasUnnamedExtents = false;
   Footprint footprint;
+  /// The locations of `modifies` whose length the contract gives, each with its index in
+  /// `pointers`.
+  std::vector<std::pair<size_t, Region>> countedWrites;
   std::vector<Region> freed;
   bool mayFreeAnything = false;
   Term measure = nullptr;
@@ -76,6 +79,18 @@ struct Location {
   bool isStated = false;
   /// It is as long as its pointer happens to be, on which a caller and a callee may differ.
   bool isVague = false;
+};
+
+/// Memory that other code will take for elements of a type.
+struct TypedRegion {
+  Region region;
+  const core::Type *element;
+  /// For a message: what reads it.
+  std::string subject;
+  bool isRead = true;
+  bool isWritten = false;
+  /// The other code had it before, and is not given it now.
+  bool isKept = false;
 };
 
 /// A `modifies` clause in force. Blocks that are newer than `since` are exempt.

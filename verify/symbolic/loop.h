@@ -16,6 +16,12 @@ struct Executor::Counter {
   Interval step = {};
 };
 
+/// The first elements of a buffer. The pointer and the length are each a local, and an index in
+/// Executor::partsOf it.
+struct Executor::Prefix {
+  std::pair<uint32_t, size_t> pointer, length;
+};
+
 struct Executor::Loop {
   const core::Stmt &stmt;
   const core::Contract &contract;
@@ -43,6 +49,8 @@ struct Executor::Loop {
   /// Ranges that are set at each test of the loop, in terms of `trialVariables`.
   std::vector<Initialisation::Write> filled = {};
   TermList trialVariables = {};
+  /// Those that are set at each test of the loop, even if the pointer changes.
+  std::vector<Prefix> prefixes = {};
   /// What it allocates may outlive an iteration unset.
   bool leavesUnset = false;
 

@@ -42,53 +42,68 @@ void Executor::findChanges(Loop &loop) {
       loop.changedLeaves.try_emplace(indexOf(root.local), load(place(root)).size(), isScalar);
   });
 
-  for (loop.grew = needsTrial; loop.grew; ++loop.trials) {
-    loop.grew = false;
-    if (loop.hasCounters)
-      listCounters(loop);
-    const size_t unescaped = blocks_.unescapedCount(loop.blocks);
-    const Hypothesis scope(path_);
-    const llvm::SaveAndRestore memory(memory_);
-    const llvm::SaveAndRestore locals(frame_->locals);
-    Junction discarded{path_.mark(), false};
-    const llvm::SaveAndRestore returns(frame_->returns, &discarded);
-    const size_t validRegions = validRegions_.size();
-    const Initialisation::Mark setOnEntry = initialisation_.mark();
-    const bool mayFill = initialisation_.hasUnset();
-    const llvm::SaveAndRestore index(loop.index);
-    const TermList onEntry = mayFill ? inductionVariables(loop) : TermList();
-    {
-      // Forgetting what the loop changes is no change of its own, here or for a loop around it.
-      Loop unobserved = loop;
-      const llvm::SaveAndRestore trial(trial_, &unobserved);
-      enterArbitraryIteration(loop);
-    }
-    const llvm::SaveAndRestore trial(trial_, &loop);
-    const std::vector<Slot> atHead = frame_->locals;
-    const Blocks::Mark blocksAtHead = blocks_.mark();
-    const Initialisation::Mark setAtHead = initialisation_.mark();
-    if (mayFill)
-      loop.trialVariables = inductionVariables(loop);
-    TermList counted;
-    for (const Counter &counter : loop.counters)
-      counted.push_back(valueOf(counter));
-    runIteration(loop, discarded);
-    loop.grew |= blocks_.unescapedCount(loop.blocks) != unescaped;
-    if (!path_.isImpossible()) {
-      findChangedLocals(loop, atHead);
-      findEndings(loop, blocksAtHead);
-      for (size_t i = 0; i < counted.size() && !loop.grew; ++i)
-        loop.counters[i].step = stepOf(counted[i], valueOf(loop.counters[i]));
-      if (!loop.leavesUnset && initialisation_.mark().unset != setAtHead.unset &&
-          !establishes(areNewBlocksSet(loop.blocks)))
-        loop.grew = loop.leavesUnset = true;
-      if (mayFill && !loop.grew)
-        findFilledRanges(loop, onEntry, setAtHead);
-    }
-    blocks_.rewind(loop.blocks);
-    validRegions_.resize(validRegions);
-    initialisation_.rewind(setOnEntry);
+  if (needsTrial)
+    suggestSetPrefixes(loop);
+  for (bool again = needsTrial; again;) {
+    const size_t casts = memories_.casts.size();
+    again = !runTrial(loop);
+    if (again)
+      memories_.casts.resize(casts);
+    keepCastsOfTrial(loop, casts);
+    loop.trials += loop.grew ? 1 : 0;
   }
+}
+
+/// Returns whether all that the trial assumed of an iteration is right.
+bool Executor::runTrial(Loop &loop) {
+  loop.grew = false;
+  if (loop.hasCounters)
+    listCounters(loop);
+  const size_t unescaped = blocks_.unescapedCount(loop.blocks);
+  const Hypothesis scope(path_);
+  const llvm::SaveAndRestore memory(memory_);
+  const llvm::SaveAndRestore locals(frame_->locals);
+  Junction discarded{path_.mark(), false};
+  const llvm::SaveAndRestore returns(frame_->returns, &discarded);
+  const size_t validRegions = validRegions_.size();
+  const Initialisation::Mark setOnEntry = initialisation_.mark();
+  const bool mayFill = initialisation_.hasUnset();
+  const llvm::SaveAndRestore index(loop.index);
+  const TermList onEntry = mayFill ? inductionVariables(loop) : TermList();
+  {
+    // Forgetting what the loop changes is no change of its own, here or for a loop around it.
+    Loop unobserved = loop;
+    const llvm::SaveAndRestore trial(trial_, &unobserved);
+    enterArbitraryIteration(loop);
+  }
+  const llvm::SaveAndRestore trial(trial_, &loop);
+  const std::vector<Slot> atHead = frame_->locals;
+  const Blocks::Mark blocksAtHead = blocks_.mark();
+  const Initialisation::Mark setAtHead = initialisation_.mark();
+  if (mayFill)
+    loop.trialVariables = inductionVariables(loop);
+  TermList counted;
+  for (const Counter &counter : loop.counters)
+    counted.push_back(valueOf(counter));
+  runIteration(loop, discarded);
+  loop.grew |= blocks_.unescapedCount(loop.blocks) != unescaped;
+  bool keepsPrefixes = true;
+  if (!path_.isImpossible()) {
+    findChangedLocals(loop, atHead);
+    findEndings(loop, blocksAtHead);
+    for (size_t i = 0; i < counted.size() && !loop.grew; ++i)
+      loop.counters[i].step = stepOf(counted[i], valueOf(loop.counters[i]));
+    if (!loop.leavesUnset && initialisation_.mark().unset != setAtHead.unset &&
+        !establishes(areNewBlocksSet(loop.blocks)))
+      loop.grew = loop.leavesUnset = true;
+    keepsPrefixes = loop.grew || dropUnsetPrefixes(loop) == 0;
+    if (mayFill && !loop.grew && keepsPrefixes)
+      findFilledRanges(loop, onEntry, setAtHead);
+  }
+  blocks_.rewind(loop.blocks);
+  validRegions_.resize(validRegions);
+  initialisation_.rewind(setOnEntry);
+  return !loop.grew && keepsPrefixes;
 }
 
 void Executor::findChangedLocals(Loop &loop, const std::vector<Slot> &atHead) {

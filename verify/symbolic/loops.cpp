@@ -84,7 +84,7 @@ void Executor::proveByInvariants(Loop &loop) {
   Junction done{path_.mark(), true};
   runIteration(loop, done);
   if (!path_.isImpossible())
-    checkInvariants(loop, "after a turn of the loop");
+    checkInvariants(loop, "after an iteration of the loop");
   join(done);
 }
 
@@ -155,7 +155,7 @@ void Executor::runIteration(Loop &loop, Junction &done) {
   if (loop.from)
     setIndex(loop, terms_.add(loop.index, 1));
   if (isMeasured)
-    checkDescent(loop.contract.decreases.front(), before, measure(), "in a turn of the loop");
+    checkDescent(loop.contract.decreases.front(), before, measure(), "in an iteration of the loop");
 }
 
 void Executor::cutOff(const Loop &loop) {
@@ -168,7 +168,8 @@ void Executor::cutOff(const Loop &loop) {
          fmt::format("this loop was checked only up to --unroll {}, and C needs a full proof",
                      job_.options.unroll),
          {{{},
-           "give the loop an invariant, raise --unroll above its turns, or leave --unroll out"}}});
+           "give the loop an invariant, raise --unroll above its iterations, or leave --unroll "
+           "out"}}});
 }
 
 void Executor::unroll(Loop &loop, unsigned iterations) {

@@ -29,7 +29,7 @@ Place Executor::place(const Expr &expr) {
     Place part = place(*expr.operand(0));
     const Type &record = *std::exchange(part.type, expr.type);
     if (record.isUnion())
-      part.unionField = &expr;
+      selectCase(part, record, expr);
     if (part.inMemory()) {
       setPaddingAfter(part.region, record, expr.member);
       part.region.begin =
@@ -43,6 +43,33 @@ Place Executor::place(const Expr &expr) {
   }
   default: return {.type = expr.type, .value = evaluate(expr)};
   }
+}
+
+/// `part` still has the bytes or the value of the whole union.
+void Executor::selectCase(Place &part, const Type &type, const Expr &field) {
+  part.unionField = &field;
+  // F* has proved that its own code reads the case that it wrote.
+  if (!overlaysCases(type) || reading_.isFormula || plan_.isExtracted(field.range))
+    return;
+  // What C code gives is taken to be set.
+  const auto unlessFromC = [&](const auto &self, Term written) -> Term {
+    if (written->op == Op::Choice && (*written)[1]->isConstant())
+      return terms_.choice((*written)[0], (*written)[1], self(self, (*written)[2]));
+    const bool isGiven = written->op == Op::Apply && written->newest < entered_ &&
+                         (written->arguments.empty() || !(*written)[0]->isConstant());
+    return isGiven && !plan_[function_].isCalled ? terms_.number(0) : written;
+  };
+  const Term written = part.inMemory()
+                           ? memories_.read(memory_, part.region.block, part.region.begin, type)[0]
+                           : part.value[0];
+  const Term holds = unions_.isSpecified(type, field.member, unlessFromC(unlessFromC, written));
+  part.isSpecified = part.isSpecified ? terms_.all({part.isSpecified, holds}) : holds;
+}
+
+void Executor::checkSpecified(const Place &place) {
+  if (place.isSpecified)
+    proveSet(place.unionField->range, place.isSpecified,
+             quote(place.unionField->range, "this case of a union"));
 }
 
 Place Executor::placeOfLocal(const Expr &expr) {
@@ -116,7 +143,7 @@ Value Executor::load(const Place &place) {
     if (youngestRead_)
       noteRead(memories_.oldestAgreeing(memory_, place.region));
     value = memories_.read(memory_, place.region.block, place.region.begin, *place.type);
-    if (plan_.reinterpretsMemory() && !place.unionField) {
+    if (!memories_.casts.empty() && !place.unionField) {
       const Range site = place.access ? place.access->range : statement_;
       checkReinterpretedBytes(site, place.region, *place.type, quote(site, "this access"));
     }
@@ -126,10 +153,7 @@ Value Executor::load(const Place &place) {
       leaves.push_back(path_.resolve(leaf));
     value = shapes_.keep(leaves);
   }
-  if (place.unionField && !shapes_.of(*place.type).hasUnions)
-    for (const Term leaf : value)
-      proveSet(place.unionField->range, unions_.isSpecified(leaf),
-               quote(place.unionField->range, "this case of a union"));
+  checkSpecified(place);
   return value;
 }
 
@@ -209,6 +233,7 @@ Region Executor::clamped(Region made, const Region &from) {
 Region Executor::addressOf(const Expr &expr) {
   const Place target = place(*expr.operand(0));
   const Term zero = terms_.number(0);
+  checkSpecified(target);
   if (target.inMemory()) {
     checkAccess(target);
     return clamped(target.region, target.pointer);

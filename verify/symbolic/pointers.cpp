@@ -43,8 +43,8 @@ Region Executor::reinterpret(const Expr &cast, Region pointer) {
   for (const Type *side : {&from, &to})
     if (!isOpaque || shapes_.layout().isKnown(*side))
       target_.noteLayoutOf(*side);
-  if (!isOpaque && !trial_ && !reading_.isFormula && &cast != wiped_)
-    memories_.noteCast(pointer, from, *cast.type);
+  if (!reading_.isFormula && &cast != wiped_)
+    noteCast(pointer, from, to, isWritable(cast.type->pointer));
   const uint32_t given =
       from.kind == TypeKind::Any ? plan_.alignmentOfAny() : shapes_.of(from).alignment;
   const uint32_t needed = shapes_.of(to).alignment;

@@ -86,6 +86,8 @@ struct Place {
   Value value = {};
   /// For a part of a union, the field that selects the case.
   const core::Expr *unionField = nullptr;
+  /// Whether the case that was written gives it a value. Null where nothing needs to ask.
+  Term isSpecified = nullptr;
 
   bool inMemory() const { return region.block != nullptr; }
 };

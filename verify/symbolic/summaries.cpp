@@ -13,6 +13,9 @@ using namespace core;
 
 namespace {
 
+/// Fewer than the bits of UnsetInput::setParts.
+constexpr AnalysisLimit mostParts{20};
+
 CallSummary findSummary(const Function &function, const UnsetInputs &unsetInputs, const Job &job) {
   SummaryRun run{unsetInputs};
   try {
@@ -62,8 +65,18 @@ CallSummary Executor::summaryOf(const Function &callee, const UnsetInputs &unset
     return {};
   if (!summary_ || plan_[callee].component != plan_[function_].component)
     return job_.summaries.of(callee, unsetInputs, job_);
-  return &callee == &function_ && unsetInputs == summary_->unsetInputs ? summary_->assumed
-                                                                       : CallSummary::worst();
+  // A recursive call may have fewer set parts than this run assumes. Then it has a summary of its
+  // own, for those that both have.
+  UnsetInputs common = summary_->unsetInputs;
+  if (&callee != &function_ || common.size() != unsetInputs.size())
+    return CallSummary::worst();
+  for (const auto &[ours, theirs] : llvm::zip(common, unsetInputs)) {
+    if (ours.pointer != theirs.pointer)
+      return CallSummary::worst();
+    ours.setParts &= theirs.setParts;
+  }
+  return common == summary_->unsetInputs ? summary_->assumed
+                                         : job_.summaries.of(callee, common, job_);
 }
 
 /// All that the callee can reach through the pointer. `realloc` reaches the whole allocation.
@@ -71,40 +84,69 @@ Region Executor::reachOf(const NamedPointer &named) {
   return locationOf(named, named.value).region;
 }
 
+/// In the frame of a contract: for each integer at hand, so many elements, and the one at that
+/// index.
+std::vector<Region> Executor::possibleParts(const NamedPointer &named, bool withResult) {
+  std::vector<Region> parts;
+  const Type &element = *named.type->element;
+  for (uint32_t i = frame_->function->parameterCount + (withResult ? 1 : 0); i-- > 0;)
+    for (const Part &part : partsOf(i)) {
+      if (!part.type->isInteger() || parts.size() >= mostParts)
+        continue;
+      parts.push_back(elements(named.value, element, terms_.number(0), part.value[0]));
+      if (frame_->function->locals[i].type->isInteger())
+        parts.push_back(elements(named.value, element, part.value[0], terms_.number(1)));
+    }
+  return parts;
+}
+
+/// An external is trusted to write, before it reads them, the elements that its `modifies` clause
+/// counts. A bare pointer with no stated extent counts none.
+void Executor::setListedOutputs(const Interface &interface, const NamedPointer &named) {
+  if (!frame_->function->hasBody())
+    for (const auto &[listed, region] : interface.countedWrites)
+      if (&interface.pointers[listed] == &named)
+        initialisation_.set(region);
+}
+
 /// Checks that the callee reads nothing unset, given that it treats the returned inputs as unset.
 UnsetInputs Executor::handOver(const Function &callee, const Interface &interface, Range site) {
   UnsetInputs unsetInputs;
   if (!initialisation_.hasUnset())
     return unsetInputs;
-  const bool isProved = plan_[callee].isProved;
-  const bool isBuiltIn = plan_.isBuiltIn(callee.range);
   const std::string subject = fmt::format("this call of `{}`", callee.name.name.view());
   for (uint32_t i = 0; i < interface.pointers.size(); ++i) {
     const NamedPointer &named = interface.pointers[i];
-    // The externals of the prelude write all that they list, and read none of it.
-    if (!isProved && !(isBuiltIn && named.isWritten && named.bytes))
-      checkSet(site, reachOf(named), fmt::format("{}, through `{}`,", subject, named.name));
-    else if (!establishes(initialisation_.isSet(reachOf(named))))
-      unsetInputs.push_back(i);
+    if (!plan_[callee].isProved) {
+      const Initialisation::Mark before = initialisation_.mark();
+      setListedOutputs(interface, named);
+      const Term isSet = initialisation_.isSet(reachOf(named));
+      initialisation_.rewind(before);
+      if (!proveSet(site, isSet, fmt::format("{}, through `{}`,", subject, named.name)))
+        initialisation_.set(reachOf(named));
+    } else if (!establishes(initialisation_.isSet(reachOf(named)))) {
+      UnsetInput &input = unsetInputs.emplace_back(UnsetInput{i});
+      const std::vector<Region> parts = possibleParts(named, false);
+      for (size_t part = 0; part < parts.size(); ++part)
+        if (establishes(initialisation_.isSet(parts[part])))
+          input.setParts |= 1U << part;
+    }
   }
+  if (!interface.hasUnnamedExtents && !plan_[callee].followsPointers &&
+      (plan_[callee].isProved || !callee.hasBody()))
+    return unsetInputs;
 
-  bool reachesMore = interface.hasUnnamedExtents;
   TermList blocks;
-  for (uint32_t i = 0; i < callee.parameterCount; ++i) {
-    const Type &type = *callee.locals[i].type;
-    if (!isProved && !isBuiltIn)
-      reachesMore |= interface.footprint.beyond != Footprint::Beyond::Nothing ||
-                     shapes_.of(type.isPointer() ? *type.element : type).hasPointers;
-    if (interface.hasUnnamedExtents || !type.isPointer())
+  for (uint32_t i = 0; i < callee.parameterCount; ++i)
+    if (const Type &type = *callee.locals[i].type; interface.hasUnnamedExtents || !type.isPointer())
       llvm::append_range(blocks, blocksIn(frame_->arguments[i], type));
-  }
-  if (reachesMore || (!isProved && interface.footprint.beyond != Footprint::Beyond::Nothing)) {
-    const Initialisation::Mark before = initialisation_.mark();
-    for (const uint32_t input : unsetInputs)
-      initialisation_.set(reachOf(interface.pointers[input]));
-    checkReachableSet(site, blocks, subject);
-    initialisation_.rewind(before);
-  }
+  const Initialisation::Mark checked = initialisation_.mark();
+  for (const UnsetInput &input : unsetInputs)
+    initialisation_.set(reachOf(interface.pointers[input.pointer]));
+  for (const NamedPointer &named : interface.pointers)
+    setListedOutputs(interface, named);
+  checkReachableSet(site, blocks, subject);
+  initialisation_.rewind(checked);
   return unsetInputs;
 }
 
@@ -120,16 +162,6 @@ std::vector<Initialisation::Write> Executor::possibleOutputs(const Interface &in
   if (!result.empty())
     outcomes.append({terms_.isZero(asInteger(result[0])),
                      terms_.negation(terms_.isZero(asInteger(result[0])))});
-  TermList lengths;
-  for (uint32_t i = 0; i <= function.parameterCount && !unsetInputs.empty(); ++i) {
-    const Type &type = *function.locals[i].type;
-    const Value value = frame_->locals[i].value;
-    if (type.isInteger())
-      lengths.push_back(value[0]);
-    else if (type.isPointer() && type.pointer == PointerKind::Reference &&
-             type.element->isInteger())
-      lengths.push_back(memories_.read(memory_, value[0], value[1], *type.element)[0]);
-  }
 
   std::vector<Initialisation::Write> outputs;
   const auto add = [&](const Region &part, const Region &whole) {
@@ -138,17 +170,19 @@ std::vector<Initialisation::Write> Executor::possibleOutputs(const Interface &in
     for (const Term outcome : outcomes)
       outputs.push_back({terms_.all({outcome, terms_.equal(part.block, whole.block)}), common});
   };
-  for (const uint32_t input : unsetInputs) {
-    const NamedPointer &named = interface.pointers[input];
+  const auto addParts = [&](const NamedPointer &named) {
     const Region whole = reachOf(named);
     add(whole, whole);
+    for (const Region &part : possibleParts(named, true))
+      add(part, whole);
+  };
+  for (const UnsetInput &input : unsetInputs) {
+    const NamedPointer &named = interface.pointers[input.pointer];
+    addParts(named);
     for (const Footprint::Part &part : interface.footprint.parts)
-      add(part.region, whole);
-    for (const Term length : lengths)
-      add(elements(named.value, *named.type->element, terms_.number(0), length), whole);
+      add(part.region, reachOf(named));
   }
-  for (const NamedPointer &named : onExit)
-    add(reachOf(named), reachOf(named));
+  llvm::for_each(onExit, addParts);
   return outputs;
 }
 
@@ -158,11 +192,10 @@ void Executor::setOutputs(const Interface &interface, const NamedPointers &onExi
   if (!initialisation_.hasUnset())
     return;
   if (!plan_[*frame_->function].isProved) {
-    for (const Footprint::Part &part : interface.footprint.parts)
-      if (!unsetInputs.empty())
-        initialisation_.set(part.region);
+    for (const NamedPointer &named : interface.pointers)
+      setListedOutputs(interface, named);
     for (const NamedPointer &named : onExit)
-      if (!summary.leavesUnset && unsetInputs.empty())
+      if (!summary.leavesUnset)
         initialisation_.set(reachOf(named));
     return;
   }
@@ -175,13 +208,24 @@ void Executor::setOutputs(const Interface &interface, const NamedPointers &onExi
 
 /// At the start of a run for a summary. An input may overlap another, which is set.
 void Executor::unsetInputs() {
-  for (const uint32_t input : summary_->unsetInputs) {
-    const Region region = reachOf(interface_.pointers[input]);
+  const UnsetInputs &inputs = summary_->unsetInputs;
+  for (const UnsetInput &input : inputs) {
+    const Region region = reachOf(interface_.pointers[input.pointer]);
     initialisation_.addUnset(region, blocks_.isAllocated(region.block));
   }
-  for (uint32_t i = 0; i < interface_.pointers.size(); ++i)
-    if (!llvm::is_contained(summary_->unsetInputs, i))
-      initialisation_.set(reachOf(interface_.pointers[i]));
+  for (uint32_t i = 0; i < interface_.pointers.size(); ++i) {
+    const NamedPointer &named = interface_.pointers[i];
+    const auto input =
+        llvm::find_if(inputs, [&](const UnsetInput &each) { return each.pointer == i; });
+    if (input == inputs.end()) {
+      initialisation_.set(reachOf(named));
+      continue;
+    }
+    const std::vector<Region> parts = possibleParts(named, false);
+    for (size_t part = 0; part < parts.size(); ++part)
+      if ((input->setParts >> part & 1) != 0)
+        initialisation_.set(parts[part]);
+  }
 }
 
 /// At a return of a run for a summary, in the frame of the contract.

@@ -15,8 +15,18 @@ namespace kc::verify {
 
 struct Job;
 
-/// Indices in Interface::pointers of the buffers that may be unset on entry, in order.
-using UnsetInputs = std::vector<uint32_t>;
+/// A buffer that may be unset on entry.
+struct UnsetInput {
+  /// Its index in Interface::pointers.
+  uint32_t pointer;
+  /// A bit for each of Executor::possibleParts that is set.
+  uint32_t setParts = 0;
+
+  auto
+  operator<=>(const UnsetInput &) const = default; // NOLINT(modernize-use-nullptr): a false alarm
+};
+/// In the order of their pointers.
+using UnsetInputs = std::vector<UnsetInput>;
 
 /// It starts as the best answer, and a run of the body takes away what it cannot prove.
 struct CallSummary {

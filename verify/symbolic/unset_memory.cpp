@@ -43,46 +43,6 @@ void Executor::checkReachableSet(Range site, llvm::ArrayRef<Term> blocks,
   proveSet(site, initialisation_.areSet(isReachable), subject + ", which may follow any pointer,");
 }
 
-/// Through a cast, a load may meet padding, or a number where it needs a Boolean or a tag.
-void Executor::checkReinterpretedBytes(Range site, const Region &region, const Type &element,
-                                       const std::string &subject) {
-  if (reading_.isFormula || trial_)
-    return;
-  for (const Leaf &leaf : shapes_.of(element).leaves) {
-    const Type &type = *leaf.kind.type;
-    if (type.isArray() || type.kind == TypeKind::Any ||
-        !(plan_.mayBeMisaligned(type) || (!takesAnyBytes(type) && plan_.mayBeWrittenAsOther(type))))
-      continue;
-    TermList isRead{terms_.less(region.begin, region.end)};
-    for (const auto &[tag, itsCase] : leaf.cases)
-      isRead.push_back(
-          terms_.equal(memories_.read(memory_, region.block, region.begin, element)[tag],
-                       terms_.number(itsCase)));
-    proveSet(site,
-             terms_.implies(terms_.all(isRead),
-                            memories_.holdsValue(memory_, region.block, region.begin, leaf)),
-             fmt::format("{}, as a `{}`,", subject, toString(type)));
-  }
-}
-
-/// The callee's proof takes each element that it is given for a value of its type.
-void Executor::checkReinterpretedInputs(const Function &callee, const Interface &interface,
-                                        Range site) {
-  if (!plan_.reinterpretsMemory() || !plan_[callee].isProved)
-    return;
-  for (const NamedPointer &named : interface.pointers) {
-    if (!named.bytes || (!named.path && !job_.facts.useOf(callee, *named.root).reads))
-      continue;
-    const Type &element = *named.type->element;
-    const Term index = terms_.apply(terms_.declare(Unknown::Role::Hidden, {0, endOfAddresses()}));
-    const Region one = elements(named.value, element, index, terms_.number(1));
-    const Hypothesis scope(path_, terms_.atMost(one.end, reachOf(named).end));
-    checkReinterpretedBytes(
-        site, one, element,
-        fmt::format("this call of `{}`, through `{}`", callee.name.name.view(), named.name));
-  }
-}
-
 Term Executor::areNewBlocksSet(const Blocks::Mark &since) {
   return initialisation_.areSet([&](Term block) {
     return terms_.all({blocks_.isNewer(block, since), blocks_.isLive(block, blocks_.mark())});
@@ -135,7 +95,9 @@ Initialisation::Write Executor::filledAt(const Loop &loop, const Initialisation:
   }
   const auto at = [&](Term term) { return terms_.substitute(term, replaced); };
   return {at(filled.condition),
-          {filled.region.block, at(filled.region.begin), at(filled.region.end)}};
+          {filled.region.block, at(filled.region.begin), at(filled.region.end)},
+          filled.stride,
+          filled.width ? at(filled.width) : nullptr};
 }
 
 /// At the end of the last trial iteration, which starts from any state that an iteration can. Each
@@ -149,37 +111,67 @@ void Executor::findFilledRanges(Loop &loop, llvm::ArrayRef<Term> onEntry,
   TermList constants;
   for (size_t i = 0; i < next.size(); ++i)
     constants.push_back(terms_.apply(terms_.declareTimeless({})));
-  std::vector<Initialisation::Write> candidates;
-  for (const Initialisation::Write &write : initialisation_.writesSince(atHead)) {
-    const auto &[block, begin, end] = write.region;
-    const Region first = filledAt(loop, {always, write.region}, onEntry).region;
-    const Region general = filledAt(loop, {always, write.region}, constants).region;
-    const auto suggest = [&](const Initialisation::Write &candidate) {
-      if (candidates.size() < mostFillCandidates && !llvm::is_contained(candidates, candidate))
-        candidates.push_back(candidate);
-    };
-    if (!isInvariant(loop, block))
-      continue;
-    if (first.begin != begin && isInvariant(loop, general.begin))
-      suggest({always, {block, first.begin, begin}});
-    if (first.end != end && isInvariant(loop, general.end))
-      suggest({always, {block, end, first.end}});
-    if (loop.from && isInvariant(loop, begin) && isInvariant(loop, end))
-      suggest({terms_.less(loop.from, loop.trialVariables.front()), write.region});
-  }
-  for (const Initialisation::Write &candidate : candidates) {
+  std::vector<Initialisation::Write> failed;
+  const auto keep = [&](const Initialisation::Write &candidate) {
+    const Initialisation::Write general = filledAt(loop, candidate, constants);
+    if (loop.filled.size() + failed.size() >= mostFillCandidates ||
+        llvm::is_contained(loop.filled, candidate) || llvm::is_contained(failed, candidate) ||
+        !isInvariant(loop, general.region.begin) || !isInvariant(loop, general.region.end) ||
+        (general.width && !isInvariant(loop, general.width)))
+      return;
     const Initialisation::Write grown = filledAt(loop, candidate, next);
     if (path_.proves(terms_.atMost(grown.region.end, grown.region.begin)))
-      continue;
+      return;
     const Initialisation::Mark before = initialisation_.mark();
     initialisation_.set(candidate);
-    if (establishes(terms_.implies(grown.condition, initialisation_.isSet(grown.region))))
-      loop.filled.push_back(candidate);
+    (establishes(initialisation_.isSet(grown)) ? loop.filled : failed).push_back(candidate);
     initialisation_.rewind(before);
+  };
+  std::vector<std::pair<Initialisation::Write, Region>> moving;
+  for (const Initialisation::Write &write : initialisation_.writesSince(atHead).vec()) {
+    const auto &[block, begin, end] = write.region;
+    if (!isInvariant(loop, block))
+      continue;
+    const Region first = filledAt(loop, write, onEntry).region;
+    if (first != write.region)
+      moving.emplace_back(write, first);
+    if (first.begin != begin)
+      keep({always, {block, first.begin, begin}});
+    if (first.end != end)
+      keep({always, {block, end, first.end}});
+    if (loop.from && isInvariant(loop, begin) && isInvariant(loop, end))
+      keep({terms_.less(loop.from, loop.trialVariables.front()), write.region, write.stride,
+            write.width});
+  }
+  // One field of each record, or one column of a matrix. A loop around that may add more rows, or
+  // more columns.
+  for (const auto &[write, first] : moving) {
+    const auto &[block, begin, end] = write.region;
+    if (write.stride)
+      keep({always, first, write.stride, terms_.subtract(begin, first.begin)});
+    const Initialisation::Write covered{always, {block, first.begin, begin}};
+    const Initialisation::Write coveredDownwards{always, {block, end, first.end}};
+    if (llvm::is_contained(loop.filled, covered) ||
+        llvm::is_contained(loop.filled, coveredDownwards))
+      continue;
+    const Term step = terms_.subtract(filledAt(loop, write, next).region.begin, begin);
+    const Term width = terms_.subtract(end, begin);
+    if (write.stride) {
+      keep({always, covered.region, write.stride, write.width});
+    } else if (step->isConstant() && step->number > 0) {
+      keep({always, covered.region, step, width});
+    } else if (step->isConstant() && step->number < 0) {
+      keep({always,
+            {block, terms_.subtract(begin, step), terms_.subtract(first.begin, step)},
+            terms_.scale(step, -1),
+            width});
+    }
   }
 }
 
 void Executor::assumeFilledRanges(const Loop &loop) {
+  for (const Prefix &prefix : loop.prefixes)
+    initialisation_.set(regionOf(prefix));
   if (loop.filled.empty())
     return;
   TermList values = inductionVariables(loop);
@@ -194,6 +186,77 @@ void Executor::assumeFilledRanges(const Loop &loop) {
     whole.condition = terms_.all({whole.condition, terms_.equal(loop.index, loop.to)});
     initialisation_.set(whole);
   }
+}
+
+/// The integers and pointers that a local holds, and those that it points to if it is a `ref`.
+/// Which they are depends only on its type.
+std::vector<Executor::Part> Executor::partsOf(uint32_t local) {
+  std::vector<Part> parts;
+  const auto add = [&](const Type &type, Value value) {
+    const std::vector<Leaf> &leaves = shapes_.of(type).leaves;
+    for (size_t i = 0; i < leaves.size(); ++i)
+      if (const LeafKind &kind = leaves[i].kind;
+          kind.part == LeafKind::Part::Block || kind.type->isInteger())
+        parts.push_back({kind.type, value.slice(i, kind.type->isInteger() ? 1 : 3)});
+  };
+  const auto isSmall = [&](const Type &type) {
+    return shapes_.of(type).leaves.size() <= mostInductionLeaves;
+  };
+  const Type &type = *frame_->function->locals[local].type;
+  const Slot &slot = frame_->locals[local];
+  if (slot.value.empty() || !isSmall(type))
+    return parts;
+  const Value value =
+      slot.inMemory ? memories_.read(memory_, slot.value[0], slot.value[1], type) : slot.value;
+  add(type, value);
+  if (type.isPointer() && type.pointer == PointerKind::Reference && isSmall(*type.element))
+    add(*type.element, memories_.read(memory_, value[0], value[1], *type.element));
+  return parts;
+}
+
+Region Executor::regionOf(const Prefix &prefix) {
+  const Part buffer = partsOf(prefix.pointer.first)[prefix.pointer.second];
+  return elements(Region::of(buffer.value), *buffer.type->element, terms_.number(0),
+                  partsOf(prefix.length.first)[prefix.length.second].value[0]);
+}
+
+/// On entry to the loop: each set prefix whose length is in the same record as its pointer, or in a
+/// variable that the loop may change. Trials then drop those that an iteration does not keep.
+void Executor::suggestSetPrefixes(Loop &loop) {
+  const bool allocatesUnset = plan_[*frame_->function].allocatesUnset;
+  if (!initialisation_.hasUnset() && !allocatesUnset)
+    return;
+  std::vector<std::pair<uint32_t, size_t>> pointers, lengths;
+  const auto mayChange = [&](uint32_t local) {
+    return loop.changedLeaves.count(local) != 0 || frame_->locals[local].inMemory;
+  };
+  for (uint32_t local = 0; local < frame_->locals.size(); ++local) {
+    const std::vector<Part> parts = partsOf(local);
+    for (size_t i = 0; i < parts.size(); ++i) {
+      const Type &type = *parts[i].type;
+      const bool mayMove = mayChange(local) || i > 0 || frame_->function->locals[local].type->data;
+      if (type.isInteger())
+        lengths.emplace_back(local, i);
+      else if (type.pointer != PointerKind::Reference &&
+               ((allocatesUnset && mayMove) || initialisation_.mayBeUnset(parts[i].value[0])))
+        pointers.emplace_back(local, i);
+    }
+  }
+  for (const bool inOneRecord : {true, false})
+    for (const auto &pointer : pointers)
+      for (const auto &length : lengths)
+        if ((pointer.first == length.first ? inOneRecord
+                                           : !inOneRecord && mayChange(length.first)) &&
+            loop.prefixes.size() < mostFillCandidates)
+          loop.prefixes.push_back({pointer, length});
+  dropUnsetPrefixes(loop);
+}
+
+/// Returns how many.
+size_t Executor::dropUnsetPrefixes(Loop &loop) {
+  return std::erase_if(loop.prefixes, [&](const Prefix &prefix) {
+    return !establishes(initialisation_.isSet(regionOf(prefix)));
+  });
 }
 
 } // namespace kc::verify
