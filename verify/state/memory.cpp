@@ -1,6 +1,7 @@
 #include "verify/state/memory.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 namespace kc::verify {
 
@@ -181,6 +182,13 @@ Term Memories::holdsValue(const Memory *memory, Term block, Term offset, const L
   };
   if (!mayBeFixed(block) && llvm::all_of(casts, isElsewhere))
     return terms_.boolean(true);
+  // A cast of one input is a cast of another that is known to be in the same block.
+  const llvm::SaveAndRestore known(casts);
+  for (Cast cast : std::vector(casts))
+    if (cast.region.block != block && path_.resolve(cast.region.block) == path_.resolve(block)) {
+      cast.region.block = block;
+      casts.push_back(cast);
+    }
   // Each byte may have its own last write.
   TermList bytes;
   for (uint32_t i = 0; i < leaf.size; ++i)
@@ -342,7 +350,18 @@ Term Memories::providesValue(const Region &region, const Type &element, const Me
 }
 
 /// Unknown contents are of the type that was cast, or were written through the cast since.
+///
+/// Two inputs may overlap, but the caller has shown that a write through one, as its own type,
+/// leaves values for the other. So a cast of one matters to the other only if it can spoil the same
+/// kind of leaf in both.
 Term Memories::leavesValue(const Memory &change, const Access &access) {
+  const auto isOtherInput = [&](Term block) {
+    return isInput(block) && isInput(access.region.block) && block != access.region.block;
+  };
+  const auto holdsWanted = [&](const Leaf &leaf) {
+    return leaf.kind.type == access.kind.type ||
+           (leaf.kind.type->isArray() && holdsKind(*leaf.kind.type, access.kind));
+  };
   TermList claims;
   for (const Cast &cast : casts) {
     const Term applies = terms_.all({cast.condition, overlap(cast.region, access.region)});
@@ -352,12 +371,18 @@ Term Memories::leavesValue(const Memory &change, const Access &access) {
     const auto claim = [&](const Region &region, const Type &element, const Memory *write) {
       claims.push_back(terms_.implies(applies, providesValue(region, element, write, access)));
     };
-    if (change.element) {
+    const bool maySpoil = change.previous && cast.isWritable;
+    const bool isOwn = !isOtherInput(cast.region.block);
+    if (!isOwn && !(maySpoil && llvm::any_of(shapes_.of(*cast.from).leaves, holdsWanted)))
+      continue;
+    if (change.element &&
+        (isOwn ? !isOtherInput(change.region.block) : change.region.block != access.region.block)) {
       claim(change.region, *change.element, change.values.empty() ? nullptr : &change);
       continue;
     }
-    claim(cast.region, *cast.from, nullptr);
-    if (change.previous && cast.isWritable)
+    if (isOwn)
+      claim(cast.region, *cast.from, nullptr);
+    if (maySpoil && !change.element)
       claim(cast.region, *cast.to, nullptr);
   }
   return terms_.all(claims);

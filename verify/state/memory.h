@@ -82,6 +82,10 @@ public:
   /// Whether the regions share a byte.
   Term overlap(const Region &a, const Region &b);
 
+  /// All the inputs of the function have been made.
+  void noteEntry() { entered_ = terms_.tick(); }
+  bool isInput(Term leaf) const { return leaf->op == Op::Apply && leaf->newest < entered_; }
+
   /// Those of this proof so far.
   std::vector<Cast> casts;
 
@@ -130,6 +134,7 @@ private:
   std::map<std::pair<const Memory *, LeafKind>, const Unknown *> unknowns_;
   llvm::DenseMap<Term, View> fixed_;
   llvm::DenseMap<Term, Term> narrowed_;
+  uint32_t entered_ = 0;
 };
 
 } // namespace kc::verify

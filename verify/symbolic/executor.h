@@ -336,8 +336,6 @@ private:
   // The function that is being proved.
   Inputs inputs_;
   Moment entry_;
-  /// Its inputs were born before this time.
-  uint32_t entered_ = 0;
   Interface interface_;
   std::set<std::pair<uint32_t, uint32_t>> failedSites_;
   /// Each takes the solver's whole allowance, and is then assumed, which makes the next harder.

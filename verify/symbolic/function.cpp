@@ -40,7 +40,7 @@ void Executor::run() {
     setInitialValues();
   entry_ = now();
   enter();
-  entered_ = terms_.tick();
+  memories_.noteEntry();
   Frame body = frameFor(function_, inputs_.arguments);
   frame_ = &body;
   for (uint32_t i = 0; i < function_.parameterCount; ++i)

@@ -55,8 +55,8 @@ void Executor::selectCase(Place &part, const Type &type, const Expr &field) {
   const auto unlessFromC = [&](const auto &self, Term written) -> Term {
     if (written->op == Op::Choice && (*written)[1]->isConstant())
       return terms_.choice((*written)[0], (*written)[1], self(self, (*written)[2]));
-    const bool isGiven = written->op == Op::Apply && written->newest < entered_ &&
-                         (written->arguments.empty() || !(*written)[0]->isConstant());
+    const bool isGiven =
+        memories_.isInput(written) && (written->arguments.empty() || !(*written)[0]->isConstant());
     return isGiven && !plan_[function_].isCalled ? terms_.number(0) : written;
   };
   const Term written = part.inMemory()

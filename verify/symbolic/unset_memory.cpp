@@ -130,7 +130,7 @@ void Executor::findFilledRanges(Loop &loop, llvm::ArrayRef<Term> onEntry,
   std::vector<std::pair<Initialisation::Write, Region>> moving;
   for (const Initialisation::Write &write : initialisation_.writesSince(atHead).vec()) {
     const auto &[block, begin, end] = write.region;
-    if (!isInvariant(loop, block))
+    if (!isInvariant(loop, block) || !block->range.atMost(loop.blocks.newest))
       continue;
     const Region first = filledAt(loop, write, onEntry).region;
     if (first != write.region)
