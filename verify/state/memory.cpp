@@ -355,9 +355,7 @@ Term Memories::providesValue(const Region &region, const Type &element, const Me
 /// leaves values for the other. So a cast of one matters to the other only if it can spoil the same
 /// kind of leaf in both.
 Term Memories::leavesValue(const Memory &change, const Access &access) {
-  const auto isOtherInput = [&](Term block) {
-    return isInput(block) && isInput(access.region.block) && block != access.region.block;
-  };
+  const auto isOtherInput = [&](Term block) { return areTwoInputs(block, access.region.block); };
   const auto holdsWanted = [&](const Leaf &leaf) {
     return leaf.kind.type == access.kind.type ||
            (leaf.kind.type->isArray() && holdsKind(*leaf.kind.type, access.kind));

@@ -85,6 +85,7 @@ public:
   /// All the inputs of the function have been made.
   void noteEntry() { entered_ = terms_.tick(); }
   bool isInput(Term leaf) const { return leaf->op == Op::Apply && leaf->newest < entered_; }
+  bool areTwoInputs(Term a, Term b) const { return a != b && isInput(a) && isInput(b); }
 
   /// Those of this proof so far.
   std::vector<Cast> casts;

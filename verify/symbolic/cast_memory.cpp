@@ -20,7 +20,8 @@ void Executor::noteCast(const Region &region, const Type &from, const Type &to, 
   if (from.kind != TypeKind::Any)
     return note({here, region, &from, &to, isWritable});
   for (const Cast &earlier : std::vector(memories_.casts))
-    if (earlier.to == &from && !sameRepresentation(*earlier.from, to))
+    if (earlier.to == &from && !sameRepresentation(*earlier.from, to) &&
+        !memories_.areTwoInputs(path_.resolve(earlier.region.block), path_.resolve(region.block)))
       note({terms_.all({here, earlier.condition, memories_.overlap(earlier.region, region)}),
             earlier.region, earlier.from, &to, isWritable});
   note({here, region, &to, &from, isWritable});

@@ -1,6 +1,7 @@
 // Reads a contract at the arguments of the current frame. The function's own proof and each of its
 // calls use this one reading, so what one assumes is exactly what the other proves.
 #include "ast/core/formulas.h"
+#include "ast/core/printer.h"
 #include "verify/symbolic/executor.h"
 
 #include <fmt/format.h>
@@ -28,21 +29,6 @@ const Expr &pointerUnder(const Expr &location) {
   }
 }
 
-/// As the pointer analysis spells it.
-std::string spellingOf(const Function &function, const Expr &path) {
-  if (path.kind == ExprKind::Local)
-    return path.local == function.resultId() ? "result" : function[path.local].name.str().str();
-  if (path.kind == ExprKind::Global)
-    return path.global->name.name.str().str();
-  if (path.kind == ExprKind::Index)
-    return "*" + spellingOf(function, *path.operand(0));
-  const bool isArrow = path.operand(0)->kind == ExprKind::Index;
-  const Expr &record = isArrow ? *path.operand(0)->operand(0) : *path.operand(0);
-  const std::string base = spellingOf(function, record);
-  return fmt::format("{}{}{}", record.kind == ExprKind::Index ? "(" + base + ")" : base,
-                     isArrow ? "->" : ".", path.field().name.view());
-}
-
 NamedPointer *findNamed(NamedPointers &pointers, const Expr &expr) {
   return const_cast<NamedPointer *>(verify::findNamed(pointers, expr));
 }
@@ -54,7 +40,7 @@ NamedPointer *pointerOf(const Write &write, NamedPointers &pointers) {
     return origin.isArgument() && named.root == origin.parameter &&
            (origin.kind == Origin::Kind::Parameter
                 ? !named.path
-                : named.path && write.isExpression && named.name == write.location);
+                : named.path && write.path && samePath(named.path, write.path));
   });
   return found == pointers.end() ? nullptr : &*found;
 }
@@ -131,9 +117,10 @@ NamedPointer &Executor::name(const Expr &path, NamedPointers &pointers) {
   const Expr *root = &path;
   while (root->operandCount > 0)
     root = root->operand(0);
-  return pointers.emplace_back(
-      NamedPointer{&path, root->kind == ExprKind::Local ? std::optional(root->local) : std::nullopt,
-                   spellingOf(*frame_->function, path), path.type, pointer(path)});
+  return pointers.emplace_back(NamedPointer{
+      &path, root->kind == ExprKind::Local ? std::optional(root->local) : std::nullopt,
+      path.isLocal(frame_->function->resultId()) ? "result" : toString(*frame_->function, &path),
+      path.type, pointer(path)});
 }
 
 /// The extent of a path is the largest of those whose guard holds.
