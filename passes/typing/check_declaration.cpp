@@ -142,6 +142,7 @@ void Checker::finish(TypedBody &body) {
   types_.clear();
   unknowns_.clear();
   uncheckedLiterals_.clear();
+  coercions_.clear();
   references_.clear();
 }
 

@@ -119,6 +119,17 @@ bool Checker::coerce(const Expr &expr, Term *actual, Term *expected) {
   if (extracted() && expr.kind == ExprKind::Unit && expected->kind == TermKind::Named &&
       !expected->entity->decl)
     return true;
+  if (extracted() && actual->kind == TermKind::Any) {
+    if (expected->kind == TermKind::Unknown)
+      expected->standsForAny = true;
+    else if (expected->standsForAny)
+      return false;
+  }
+  const auto keepsAny = [](Term *a, Term *b) {
+    return a->isOpen() && a->standsForAny && b->isInteger();
+  };
+  if (keepsAny(actual, expected) || keepsAny(expected, actual))
+    return true;
   return agree(actual, expected, expr.range) || expected->kind == TermKind::Any ||
          actual->kind == TermKind::Any;
 }
@@ -160,6 +171,11 @@ Term *Checker::join(Term *joined, const Expr &expr, Term *hint) {
   if (joined->kind == TermKind::Pointer && type->kind == TermKind::Pointer &&
       !converts(type->pointer, joined->pointer))
     joined = terms_.pointer(PointerKind::ReadOnly, joined->element());
+  const auto meetsAny = [](Term *a, Term *b) {
+    return a->kind == TermKind::Any && b->standsForAny && b->isInteger();
+  };
+  if (meetsAny(joined, type) || meetsAny(type, joined))
+    return terms_.any();
   if (!coerce(expr, type, joined))
     return mismatch(expr.range, type, joined);
   return joined->kind == TermKind::Any ? type : resolved(joined);

@@ -152,13 +152,45 @@ Term *Checker::inferFormulaOperands(const Binary &binary, Term *hint) {
               nameOf(binary.op));
 }
 
+/// F* coerces the branches of a dependent match to `any`, and then the whole to `target`. Only
+/// those of that type can run, so each is converted to it, and not to the type of the first.
+void Checker::expectCoercions(const Expr &expr, Term *target) {
+  if (const auto *cast = expr.dynCast<Cast>(); cast && cast->type->kind == TypeKind::Any) {
+    coercions_[cast] = target;
+    expectCoercions(*cast->operand, target);
+  } else if (const auto *block = expr.dynCast<Block>()) {
+    expectCoercions(*block->items.back(), target);
+  } else if (const auto *scope = expr.dynCast<Scope>()) {
+    expectCoercions(*scope->body, target);
+  } else if (const auto *match = expr.dynCast<Match>()) {
+    for (const Arm &arm : match->arms)
+      expectCoercions(*arm.body, target);
+  } else if (const auto *choice = expr.dynCast<If>(); choice && choice->otherwise) {
+    for (const Branch &branch : choice->branches)
+      expectCoercions(*branch.body, target);
+    expectCoercions(*choice->otherwise, target);
+  }
+}
+
+/// F*'s coercion to an unknown type: the value itself, or what its context makes of it.
+Term *Checker::inferCoercion(const Cast &cast, Term *hint) {
+  if (Term *target = coercions_.lookup(&cast))
+    hint = target;
+  Term *operand = infer(*cast.operand, hint);
+  const bool isNumber = operand->kind == TermKind::Scalar;
+  if (hint && hint->kind != TermKind::Unknown &&
+      !(hint->standsForAny && (isNumber || operand->kind == TermKind::Any)))
+    return hint;
+  if (!isNumber)
+    return operand;
+  return terms_.arena.make<Term>(
+      Term{.kind = TermKind::Scalar, .scalar = operand->scalar, .standsForAny = true});
+}
+
 // Lowering knows the final types, and decides whether the conversion exists.
 Term *Checker::inferCast(const Cast &cast, Term *hint) {
-  if (extracted() && cast.type->kind == TypeKind::Any) {
-    // F*'s coercion to an unknown type: the value itself, or what its context makes of it.
-    Term *operand = infer(*cast.operand, hint);
-    return hint && hint->kind != TermKind::Unknown ? hint : operand;
-  }
+  if (extracted() && cast.type->kind == TypeKind::Any)
+    return inferCoercion(cast, hint);
   Term *target = resolve(*cast.type);
   const auto *literal = cast.operand->dynCast<Integer>();
   const bool exceedsDefault = literal && literal->magnitude() > largestOf(Scalar::U32);
@@ -166,6 +198,8 @@ Term *Checker::inferCast(const Cast &cast, Term *hint) {
   Term *expected = (numeric ? exceedsDefault : extracted()) ? target : nullptr;
   if (numeric && literal && literal->negative)
     expected = terms_.scalar(Scalar::I64);
+  if (numeric && extracted())
+    expectCoercions(*cast.operand, target);
   Term *operand = infer(*cast.operand, expected);
   if (operand->kind == TermKind::Array)
     operand = asPointer(*cast.operand, operand);
@@ -180,7 +214,7 @@ Term *Checker::inferCast(const Cast &cast, Term *hint) {
   } else if (target->kind == TermKind::Pointer && target->pointer == PointerKind::Immutable &&
              operand->kind != TermKind::Unknown && operand->kind != TermKind::Error) {
     return report(DiagnosticKind::Immutable, cast.range, "`as` cannot make an `ibuf`");
-  } else if (!numeric || operand->isOpen()) {
+  } else if (!numeric || (operand->isOpen() && !operand->standsForAny)) {
     agree(operand, target, cast.range);
   }
   return target;

@@ -118,6 +118,8 @@ private:
   Term *inferFormulaOperands(const surface::Binary &binary, Term *hint);
   Term *inferComparedParts(const Expr &a, const Expr &b);
   Term *requireOperand(Operator op, Term *type, Range range);
+  void expectCoercions(const Expr &expr, Term *target);
+  Term *inferCoercion(const surface::Cast &cast, Term *hint);
   Term *inferCast(const surface::Cast &cast, Term *hint);
 
   // check_place.cpp
@@ -186,6 +188,7 @@ private:
   std::vector<Term *> types_;
   std::vector<Term *> unknowns_;
   std::vector<const surface::Integer *> uncheckedLiterals_;
+  llvm::DenseMap<const surface::Cast *, Term *> coercions_;
   std::vector<std::pair<Reference, Term *>> references_;
 
   static constexpr uint32_t unbound = UINT32_MAX;

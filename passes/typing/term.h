@@ -52,6 +52,10 @@ struct Term {
   bool ground = true;
   /// For an Unknown: running code has values of this type, so it must not become `int`.
   bool isOfCode = false;
+  /// In extracted code, an `any` may hold numbers of several types, so no one of them may be cut
+  /// down to another. This marks an Unknown that was given an `any`, and the type of a number that
+  /// was coerced to one.
+  bool standsForAny = false;
   /// An array's length, or a Parameter's position.
   uint64_t number = 0;
   /// A Parameter's name.

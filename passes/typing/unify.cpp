@@ -54,6 +54,8 @@ private:
       return constrain(unknown, Bound::Integer);
     if (!constrain(value, unknown->bound) || !canBePartOf(unknown, value))
       return false;
+    if (value->kind == TermKind::Unknown)
+      value->standsForAny |= unknown->standsForAny;
     unknown->solution = value;
     return true;
   }
