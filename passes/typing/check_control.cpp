@@ -161,6 +161,10 @@ Term *Checker::inferLambda(const Lambda &lambda, Term *hint) {
   // The body may need what the context knows of the parameters; the caller reports a mismatch.
   if (hint && hint->kind == TermKind::Function)
     agree(type, hint, lambda.range);
+  // Its callers are not known yet, so the body's first use of an `any` must not decide its type.
+  for (Term *parameter : parameters)
+    if (Term *open = resolved(parameter); open->isOpen() && open->bound == Bound::Unstated)
+      open->standsForAny = true;
 
   const size_t depth = hidden_.size();
   const auto first = static_cast<uint32_t>(locals_.size());

@@ -125,10 +125,7 @@ bool Checker::coerce(const Expr &expr, Term *actual, Term *expected) {
     else if (expected->standsForAny)
       return false;
   }
-  const auto keepsAny = [](Term *a, Term *b) {
-    return a->isOpen() && a->standsForAny && b->isInteger();
-  };
-  if (keepsAny(actual, expected) || keepsAny(expected, actual))
+  if (actual->staysAnyFor(*expected) || expected->staysAnyFor(*actual))
     return true;
   return agree(actual, expected, expr.range) || expected->kind == TermKind::Any ||
          actual->kind == TermKind::Any;

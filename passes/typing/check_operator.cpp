@@ -214,7 +214,7 @@ Term *Checker::inferCast(const Cast &cast, Term *hint) {
   } else if (target->kind == TermKind::Pointer && target->pointer == PointerKind::Immutable &&
              operand->kind != TermKind::Unknown && operand->kind != TermKind::Error) {
     return report(DiagnosticKind::Immutable, cast.range, "`as` cannot make an `ibuf`");
-  } else if (!numeric || (operand->isOpen() && !operand->standsForAny)) {
+  } else if (!numeric || (operand->isOpen() && !operand->staysAnyFor(*target))) {
     agree(operand, target, cast.range);
   }
   return target;

@@ -74,6 +74,10 @@ struct Term {
   bool isSomeInteger() const { return isInteger() || isOpenInteger(); }
   /// An unknown that nothing has narrowed.
   bool isOpen() const { return kind == TermKind::Unknown && bound <= Bound::Unstated; }
+  /// Whether this unknown is left open, where taking the other's type could cut a number down.
+  bool staysAnyFor(const Term &other) const {
+    return isOpen() && standsForAny && other.isInteger() && widthOf(other.scalar) <= 32;
+  }
   Term *element() const { return arguments.front(); }
   Terms parameters() const { return arguments.drop_back(); }
   Term *result() const { return arguments.back(); }
