@@ -97,8 +97,8 @@ constexpr Option inference[] = {
      setCompile<&CompileOptions::checkCore>},
     {"--analysis-limit", "", "N", "lower every limit of the analyses to N, to test kc itself",
      [](Invocation &to, Text limit) { to.analysisLimit = readNumber(to, limit, 1, 1'000'000); }},
-    {"--unroll", "", "N", "with --verify, check N turns of each loop that has no invariant",
-     [](Invocation &to, Text turns) { to.unroll = readNumber(to, turns, 1, 10'000); }},
+    {"--unroll", "", "N", "with --verify, check N iterations of each loop that has no invariant",
+     [](Invocation &to, Text count) { to.unroll = readNumber(to, count, 1, 10'000); }},
     {"--resource-limit", "", "N",
      "with --verify, allow a question N million of Z3's units, a function 10 N",
      [](Invocation &to, Text millions) {
@@ -240,7 +240,7 @@ constexpr Option accepted[] = {
        readChoice(to, how, {"prefix", "aggressive"});
      }},
     {"", "-funroll-loops", "N", "kc chooses the loops to unroll by itself",
-     [](Invocation &to, Text turns) { readNumber(to, turns, 0, 16); }},
+     [](Invocation &to, Text count) { readNumber(to, count, 0, 16); }},
     {"", "-fblank-lines", "", "kc places blank lines by itself", accept},
     {"", "-no-inline-type-abbrev", "", "each abbreviation is always a typedef", accept},
     {"", "-fstar", "PATH", "F* is never run", accept},
