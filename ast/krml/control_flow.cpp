@@ -40,6 +40,7 @@ const surface::Expr *Translator::block(Value rest, bool needsScope) {
   const size_t outerBinders = binders_.depth();
   std::optional<Frame> frame;
   const auto addMarker = [&](ExprTag tag) {
+    counts_.pushedFrames += tag == ExprTag::PushFrame ? 1 : 0;
     if (tag == ExprTag::PushFrame && !frame)
       frame = {items_.size(), openFrames_, counts_, counts_};
     if (tag == ExprTag::PushFrame && openFrames_++ == frame->framesBefore)

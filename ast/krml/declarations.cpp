@@ -16,6 +16,7 @@ struct Translator::Marks {
   llvm::SmallVector<Attribute, 4> attributes;
   Visibility visibility = Visibility::Public;
   bool wipesBody = false;
+  bool mustDisappear = false;
   llvm::SmallVector<llvm::StringRef, 8> commentLines;
   /// The comment's `kc:` lines.
   std::string contract;
@@ -179,11 +180,17 @@ void Translator::function(Decl &decl, Value value, Marks &marks) {
     marks.makePrivate();
   decl.parameters = parameters(binders);
   decl.type = type(result);
-  if (marks.wipesBody)
+  if (marks.wipesBody) {
     decl.body =
         make<surface::Abort>(llvm::StringRef("this function was marked as not to be extracted"));
-  else
-    decl.body = block(body, /*needsScope=*/marks.has(AttributeKind::Substitute));
+    return;
+  }
+  const unsigned framesBefore = counts_.pushedFrames;
+  decl.body = block(body, /*needsScope=*/marks.mustDisappear);
+  // Only a function that must disappear may allocate outside the frames that it pushes.
+  if (marks.has(AttributeKind::Substitute) && !marks.mustDisappear &&
+      counts_.pushedFrames != framesBefore)
+    decl.body = make<surface::Scope>(decl.body);
 }
 
 void Translator::external(Decl &decl, Value value, Marks &marks) {
@@ -260,6 +267,7 @@ void Translator::readFlags(const Decl &decl, Value flags, Marks &marks) {
     if ((flag == Flag::Substitute || flag == Flag::MustDisappear) && hasBody)
       marks.add(AttributeKind::Substitute);
     const bool disappears = flag == Flag::MustDisappear && decl.kind == DeclKind::Function;
+    marks.mustDisappear |= disappears;
     if (flag == Flag::Private || disappears)
       marks.makePrivate();
     else if (flag == Flag::Internal)

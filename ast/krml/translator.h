@@ -18,6 +18,7 @@ public:
     unsigned stackAllocations = 0;
     unsigned staticAllocations = 0;
     unsigned calls = 0;
+    unsigned pushedFrames = 0;
   };
 
   Translator(SourceFile &file, Context &context, Arena &arena);

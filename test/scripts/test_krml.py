@@ -49,6 +49,16 @@ class Krml(Scratch):
 
 
 class Constructs(Krml):
+    def test_a_substituted_function_with_its_own_frame_can_be_a_pointer(self):
+        signature = arrow(buf(U32), buf(U32))
+        scratch = let("b", buf(U32), create(number(7), 2),
+                      seq(write(var(1), 0, read(var(0), 1)), POP, call("M.note", UNIT), var(1)))
+        self.holds([
+            function("M.note", [("u", UNIT_TYPE)], UNIT_TYPE, UNIT),
+            function("M.fill", [("p", buf(U32))], buf(U32), seq(PUSH, scratch), ["Private", "Substitute"]),
+            function("M.get", [("u", UNIT_TYPE)], signature, top("M.fill")),
+        ], "*M_get()(&word) == 7", prelude="static uint32_t word;")
+
     def test_names_that_repeat_do_not_capture(self):
         inner = let("x", U32, number(100), op("Add", op("Mult", var(2), var(1)), var(0)))
         pair = Con("ETuple", [number(7), number(2)])
