@@ -412,8 +412,35 @@ Term Memories::unknownIn(const Memory &change, const Access &access) {
     function = &made;
   }
   const Term value = terms_.apply(*function, {access.region.block, access.region.begin});
-  const Term stated = narrowed_.lookup(value);
-  return stated ? stated : leafFrom(access.kind, value);
+  return narrowed_.count(value) != 0 ? statedEnd(value) : leafFrom(access.kind, value);
+}
+
+/// Where two paths are known to be one place, a load cannot tell which it went through. Since
+/// `disjoint` speaks only of a path's own extent, it gets the smaller.
+Term Memories::statedEnd(Term end) {
+  const Term place = resolveArguments(end);
+  Term least = narrowed_.lookup(end);
+  for (const auto &[other, stated] : narrowed_)
+    if (other != end && other->unknown == end->unknown && resolveArguments(other) == place)
+      least = terms_.minimum(least, stated);
+  return least;
+}
+
+/// As Path::resolve, and inside the arguments of unknowns too.
+Term Memories::resolveArguments(Term term) {
+  const Linear form(path_.resolve(term));
+  Linear total(terms_.number(form.constant));
+  for (const auto &[atom, coefficient] : form.parts) {
+    Term resolved = atom;
+    if (atom->op == Op::Apply) {
+      TermList arguments;
+      for (const Term argument : atom->arguments)
+        arguments.push_back(resolveArguments(argument));
+      resolved = path_.resolve(terms_.apply(*atom->unknown, arguments));
+    }
+    total.add(Linear(resolved), coefficient);
+  }
+  return terms_.sum(total);
 }
 
 } // namespace kc::verify

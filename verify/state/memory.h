@@ -7,6 +7,8 @@
 #include "verify/plan.h"
 #include "verify/state/blocks.h"
 
+#include <llvm/ADT/MapVector.h>
+
 namespace kc::verify {
 
 /// All of memory, just after one change.
@@ -122,6 +124,8 @@ private:
   Term leavesValue(const Memory &change, const Access &access);
   Term elementLeaf(const Memory &change, Term index, size_t leaf, size_t first, size_t last);
   Term unknownIn(const Memory &change, const Access &access);
+  Term statedEnd(Term end);
+  Term resolveArguments(Term term);
   bool holdsKind(const core::Type &type, const LeafKind &kind);
   bool mayBeFixed(Term block) const;
   Term snapshot(const View &view);
@@ -134,7 +138,7 @@ private:
   std::deque<Memory> history_;
   std::map<std::pair<const Memory *, LeafKind>, const Unknown *> unknowns_;
   llvm::DenseMap<Term, View> fixed_;
-  llvm::DenseMap<Term, Term> narrowed_;
+  llvm::MapVector<Term, Term> narrowed_;
   uint32_t entered_ = 0;
 };
 

@@ -96,7 +96,7 @@ void Executor::addViews(std::vector<TypedRegion> &views, TypedRegion view, const
   }
 }
 
-void Executor::checkViews(Range site, std::vector<TypedRegion> views, bool hasUnnamedExtents) {
+void Executor::checkViews(Range site, llvm::ArrayRef<TypedRegion> views, bool hasUnnamedExtents) {
   for (const TypedRegion &view : views) {
     if (!view.isRead)
       continue;
@@ -143,7 +143,7 @@ void Executor::checkCastInputs(const Function &callee, const Interface &interfac
                        .element = cast.from,
                        .subject = fmt::format("this call of `{}`", callee.name.name.view()),
                        .isKept = true});
-  checkViews(site, std::move(views), interface.hasUnnamedExtents);
+  checkViews(site, views, interface.hasUnnamedExtents);
 }
 
 /// At a return, in the frame of the contract.
@@ -173,8 +173,7 @@ void Executor::checkCastOutputs(const NamedPointers &onExit) {
                        true,
                        true});
   }
-  checkViews(statement_.known() ? statement_ : function_.nameRange, std::move(views),
-             hasUnnamedExtents);
+  checkViews(statement_.known() ? statement_ : function_.nameRange, views, hasUnnamedExtents);
 }
 
 } // namespace kc::verify

@@ -165,7 +165,7 @@ private:
                                const std::string &subject);
   void checkElements(Range site, const TypedRegion &view, bool onlyWhereSet = true);
   void addViews(std::vector<TypedRegion> &views, TypedRegion view, const core::Function *user);
-  void checkViews(Range site, std::vector<TypedRegion> views, bool hasUnnamedExtents);
+  void checkViews(Range site, llvm::ArrayRef<TypedRegion> views, bool hasUnnamedExtents);
   void checkCastInputs(const core::Function &callee, const Interface &interface, Range site);
   void checkCastOutputs(const NamedPointers &onExit);
 

@@ -114,11 +114,16 @@ Term Executor::keepsExtent(const Expr &side, const Region &value, const Region &
       {terms_.boolean(isExempt), terms_.isZero(value.block), terms_.atMost(other.end, value.end)});
 }
 
-/// Of a pointer in `ensures`.
+/// Of a pointer in `ensures`. A caller may forget one in memory, even if the callee leaves it
+/// alone.
 bool Executor::isAsOnEntry(const Expr &pointer, const Region &value) {
   const auto mayBeNew = [&](const Expr &node) {
-    return node.kind == ExprKind::Local && node.type->kind != TypeKind::Scalar &&
-           (frame_->function != &function_ || !function_.isParameter(node.local));
+    if (node.type->kind == TypeKind::Scalar)
+      return false;
+    if (node.kind == ExprKind::Local)
+      return frame_->function != &function_ || !function_.isParameter(node.local);
+    return node.kind == ExprKind::Index || node.kind == ExprKind::Call ||
+           (node.kind == ExprKind::Global && !node.global->isArray);
   };
   const llvm::SaveAndRestore onEntry(memory_, entry_.memory);
   return !anyNode(&pointer, mayBeNew) && evaluateAt(0, pointer)[2] == value.end;
