@@ -214,7 +214,8 @@ private:
       if (finding.kind != DiagnosticKind::Bounds && finding.kind != DiagnosticKind::Lifetime &&
           finding.kind != DiagnosticKind::Null)
         continue;
-      if (expected_.fault && expected_.fault->range == finding.range)
+      // The fault may come in a part of the access, as when its index overflows.
+      if (expected_.fault && finding.range.contains(expected_.fault->range.begin))
         ++verdict_.summary.confirmedFindings;
       else if (isPlanted ? monitor.passed(finding.range) : monitor.reached(finding.range))
         fail("finding " + at(finding.range, finding.message + ", yet it ran well"));
