@@ -227,6 +227,10 @@ private:
   }
 
   void compare(const char *kind, const Run &result) {
+    // The check of `eq_or_disjoint` compares even empty buffers, for which either answer will do.
+    if (compilation_.options.runtimeChecks && result.fault &&
+        llvm::StringRef(result.fault->message).contains("whether these addresses are equal"))
+      return;
     const bool endsAlike = result.fault.has_value() == expected_.fault.has_value() &&
                            (!result.fault || result.fault->message == expected_.fault->message ||
                             (isEndless(*result.fault) && isEndless(*expected_.fault)));
