@@ -9,7 +9,7 @@ from low_types import (BOOL, I32, OPAQUE, U32, UNIT, UNSIGNED, WORD, Arrow, Buff
 from scope import Scope, Variable
 from statements import MOST_REPEATS, Statements, show
 from tree import Binder, flags_of, name_of, walk
-from values import IFDEFS, Values
+from values import IFDEFS, Values, cast
 
 MOST_COST = 6000
 
@@ -84,6 +84,8 @@ class Program:
             self.add_module(name)
         self.add_main()
         self.add_rare_flags()
+        if self.chance(0.2):
+            self.add_dependent_choice()
 
     def fresh_name(self, stem):
         self.serial += 1
@@ -375,3 +377,13 @@ class Program:
         if self.chance(self.taste["flags"]):
             self.declare_function(self.fresh_name("wiped"), [], U32, k.call("Absent.proof", k.Con("EUnit")),
                                   ["WipeBody"])
+
+    def add_dependent_choice(self):
+        """Where a type depends on a value, F* coerces each branch to an unknown type, and the whole back."""
+        scope, types = self.global_scope(), self.random.sample(UNSIGNED, 2)
+        self.statements.input(scope)
+        taken = self.random.randrange(2)
+        test = k.op("Gte" if taken else "Lt", self.values.below(scope, 4), k.number(4))
+        choice = self.values.branch(test, *(k.Con("ECast", self.values.value(scope, typ), k.ANY) for typ in types))
+        scope.do(show(cast(k.Con("ECast", choice, k.ANY), types[taken])))
+        self.declare_global(U32, scope.finish(k.number(0)), [])
