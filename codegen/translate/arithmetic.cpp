@@ -304,7 +304,7 @@ c::Expr Expressions::increment(c::Expr place, const Type &type) {
 }
 
 c::Expr Expressions::assignment(const Expr &place, const Expr &assigned) {
-  const c::Expr left = value(place);
+  const c::Expr left = place.kind == ExprKind::Global ? global(*place.global) : value(place);
   const Type &type = *place.type;
   const Operator op = assigned.op;
   const bool updates = assigned.kind == ExprKind::Binary && type.isInteger() &&

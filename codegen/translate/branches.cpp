@@ -2,8 +2,6 @@
 #include "ast/core/walk.h"
 #include "codegen/translate/statements.h"
 
-#include <llvm/Support/SaveAndRestore.h>
-
 namespace kc::codegen {
 
 using namespace core;
@@ -167,7 +165,6 @@ void Statements::writePreprocessed(llvm::ArrayRef<Branch> branches, Block otherw
     mentionOuterLocals(branch.body);
   }
   mentionOuterLocals(otherwise);
-  const llvm::SaveAndRestore<bool> inside(work_.isPreprocessed, true);
   const auto writeRest = [&] {
     if (branches.empty())
       write(otherwise, ending);
@@ -176,27 +173,34 @@ void Statements::writePreprocessed(llvm::ArrayRef<Branch> branches, Block otherw
   };
   if (ifdef::isCondition(*branches.front().condition)) {
     // With no braces around them, the names of all sides stay in scope.
-    for (llvm::StringRef word = "#if ";
-         !branches.empty() && ifdef::isCondition(*branches.front().condition); word = "#elif ") {
-      out_.directive(word, preprocessorCondition(work_, *branches.front().condition));
+    for (bool isFirst = true; !branches.empty() && ifdef::isCondition(*branches.front().condition);
+         isFirst = false) {
+      const c::Expr test = preprocessorCondition(work_, *branches.front().condition);
+      out_.directive(isFirst ? "#if " : "#elif ", test);
+      isFirst ? work_.top.openIf(test) : work_.top.openElseIf(test);
       write(branches.front().body, ending);
       branches = branches.drop_front();
     }
     if (!branches.empty() || !otherwise.empty()) {
       out_.directive("#else");
+      work_.top.openElse();
       writeRest();
     }
+    work_.top.closeIf();
     return out_.directive("#endif");
   }
   const Branch &first = branches.front();
   branches = branches.drop_front();
   const bool hasRest = !branches.empty() || !otherwise.empty();
   const Expr *known = ifdef::leadingCondition(*first.condition);
-  out_.directive("#if ", preprocessorCondition(work_, *known));
+  const c::Expr test = preprocessorCondition(work_, *known);
+  out_.directive("#if ", test);
+  work_.top.openIf(test);
   out_.open("if (", restOf(*first.condition, known, expressions_, tree_), ") {");
   writeNested(first.body, ending);
   out_.close(hasRest ? "} else" : "}");
   out_.directive("#endif");
+  work_.top.closeIf();
   if (!hasRest)
     return;
   out_.open("{");

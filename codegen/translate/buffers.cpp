@@ -70,7 +70,7 @@ void Statements::writeArray(const Allocate &stmt, c::Expr name) {
   const bool isStatic = stmt.storage == Storage::Static &&
                         !(stmt.isPromoted && llvm::any_of(contents, needsExtension));
   const bool isHoisted = target_.language.hoistsLocals;
-  c::Printer &out = isHoisted ? work_.top : out_;
+  c::Printer &out = isHoisted ? work_.top.out() : out_;
   const auto canInitialize = [&](const Expr *value) { return expressions_.canInitialize(*value); };
   const bool initializes = qualifiers::hasInitialiser(stmt) &&
                            (isStatic || (!isHoisted && llvm::all_of(contents, canInitialize)));
@@ -84,7 +84,7 @@ void Statements::writeArray(const Allocate &stmt, c::Expr name) {
   else if (target_.options.initializeLocals || count == 0)
     declaration = tree_.assign(declaration, expressions_.zeroInitializer(array));
   const llvm::StringRef extension = initializes ? expressions_.extensionFor(contents) : "";
-  out.line(tree_.join({extension, hoistingMark(), isStatic ? "static " : ""}), declaration, ";");
+  out.line(tree_.join({extension, isStatic ? "static " : ""}), declaration, ";");
   if (!initializes)
     writeContents(stmt, name);
 }
@@ -136,7 +136,7 @@ c::Expr Statements::stackMemory(llvm::StringRef buffer, c::Expr size) {
   if (loopDepth_ == 0 && !restarts_)
     return work_.call(Helper::Memory, "KC_ALLOCA", size);
   const llvm::StringRef room = work_.locals.inventForFunction(tree_.join({buffer, "_room"}));
-  work_.top.line(tree_.join({work_.topMark(), "kc_room ", room, " = { NULL, 0 };"}));
+  work_.top.out().line(tree_.join({"kc_room ", room, " = { NULL, 0 };"}));
   return work_.call(Helper::Memory, "KC_REUSE_STACK", {tree_.atom(room), size});
 }
 

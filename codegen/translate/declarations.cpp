@@ -8,6 +8,8 @@ namespace kc::codegen {
 
 using namespace core;
 
+static constexpr llvm::StringLiteral startUpWork = "kc_start_up";
+
 bool isStatic(const Global &global) {
   return !global.isExternal &&
          (global.placement.visibility == Visibility::Private || global.placement.staticHeader);
@@ -66,16 +68,28 @@ void Declarations::writeOptions(const Function &function) {
     out_.line("KC_LOOPS");
 }
 
-/// A function of its own, since gcc ignores the priority of one that a header has declared.
-void Declarations::writeRunAtLoad(const Function &startUp) {
+void Declarations::writeStartUpFlag() {
+  out_.line("extern bool ", work_.tree.atom(target_.startUpGuard.flag), ";");
+}
+
+/// Several libraries of one program may each have a start-up function of the same name. So the
+/// loader runs the work under a static name, and the exported function gives way to any other.
+void Declarations::writeRunAtLoad(const Function &startUp, c::Expr head) {
+  const auto writeCaller = [&](c::Expr callerHead) {
+    out_.open({}, callerHead, " {");
+    out_.statement(work_.tree.call(startUpWork, {}));
+    out_.close();
+  };
   out_.directive("");
   // The client may have to set up an allocator of its own first.
   out_.directive(startUp.effects.allocates ? "#if defined(KC_AT_LOAD) && !defined(KRML_HOST_MALLOC)"
                                            : "#ifdef KC_AT_LOAD");
-  out_.open("KC_AT_LOAD static void kc_at_load(void) {");
-  out_.statement(work_.tree.call(target_.names.of(startUp), {}));
-  out_.close();
+  writeCaller(work_.tree.words("KC_AT_LOAD static void kc_at_load(void)"));
+  // A generated `main` must not call another library's instead, whose externals may not be ready.
+  if (ownsStartUpFlag(startUp))
+    out_.line("KC_REPLACEABLE");
   out_.directive("#endif");
+  writeCaller(head);
 }
 
 Translation Declarations::translate(const Function &function) {
@@ -105,7 +119,7 @@ Translation Declarations::translate(const Function &function) {
     out_.statement(signature.head(hasOwnPrototype || isInHeader ? Position::HeaderPrototype
                                                                 : Position::Prototype));
     if (ownsStartUpFlag(function))
-      out_.line("extern bool ", work_.tree.atom(target_.startUpGuard.flag), ";");
+      writeStartUpFlag();
   });
   return result;
 }
@@ -123,20 +137,27 @@ void Declarations::writeDefinition(const Function &function, Signature &signatur
 
   if (ownsStartUpFlag(function))
     out_.verbatim(work_.tree.join({"bool ", target_.startUpGuard.flag, " = false;\n\n"}));
+  const bool checksStart = work_.needsStartUp && &function != target_.startUp;
+  // A header does not include krmlinit.h, whose guard is the same in every library.
+  if (checksStart && isDefinedInHeader(function))
+    writeStartUpFlag();
+  else if (checksStart)
+    work_.needs.add(target_.items.of(*target_.startUp));
   writeMarks(function, false);
   writeOptions(function);
-  out_.open({},
-            signature.head(isDefinedInHeader(function) ? Position::HeaderDefinition
-                                                       : Position::Definition),
-            " {");
+  const c::Expr head = signature.head(isDefinedInHeader(function) ? Position::HeaderDefinition
+                                                                  : Position::Definition);
+  const bool runsAtLoad = &function == target_.startUp && !dependsOnClient(function);
+  if (runsAtLoad)
+    out_.open(work_.tree.join({"static void ", startUpWork, "(void) {"}));
+  else
+    out_.open({}, head, " {");
   if (work_.computesFloats)
     out_.line("KC_NO_FUSING");
   out_.verbatim(work_.top.text());
-  if (work_.needsStartUp && &function != target_.startUp) {
-    work_.needs.add(target_.items.of(*target_.startUp));
+  if (checksStart)
     out_.statement(
         work_.call(Helper::Host, "kc_check_started", work_.tree.atom(target_.startUpGuard.flag)));
-  }
   out_.verbatim(work_.body.text().take_front(copies));
   for (uint32_t i = 0; i < function.parameterCount; ++i)
     if (!work_.locals.isRead(LocalId{i}))
@@ -145,8 +166,8 @@ void Declarations::writeDefinition(const Function &function, Signature &signatur
     out_.line("(void)", work_.tree.atom(signature.resultPointer()), ";");
   out_.verbatim(work_.body.text().drop_front(copies));
   out_.close();
-  if (&function == target_.startUp && !dependsOnClient(function))
-    writeRunAtLoad(function);
+  if (runsAtLoad)
+    writeRunAtLoad(function, head);
 }
 
 c::Expr Declarations::declarationOf(const Global &global) {

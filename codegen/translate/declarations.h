@@ -44,7 +44,8 @@ private:
   void writeMarks(const core::Function &function, bool isFirstMention);
   /// What the C compiler must know of a definition, once its body has been translated.
   void writeOptions(const core::Function &function);
-  void writeRunAtLoad(const core::Function &startUp);
+  void writeStartUpFlag();
+  void writeRunAtLoad(const core::Function &startUp, c::Expr head);
   void writeDefinition(const core::Function &function, Signature &signature);
   bool ownsStartUpFlag(const core::Function &function) const {
     return &function == target_.startUp && !target_.startUpGuard.flag.empty();

@@ -3,8 +3,6 @@
 #include "ast/core/walk.h"
 #include "codegen/naming/spelling.h"
 
-#include <llvm/Support/SaveAndRestore.h>
-
 namespace kc::codegen {
 
 using namespace core;
@@ -50,8 +48,9 @@ c::Expr Expressions::value(const Expr &expr) {
   case ExprKind::Local: return tree_.atom(work_.locals.read(expr.local));
   case ExprKind::Global:
     if (ifdef::isCondition(expr))
-      return work_.preprocessed(preprocessorCondition(work_, expr), tree_.atom("true"),
-                                tree_.atom("false"));
+      return preprocessed(expr, nullptr, nullptr);
+    if (expr.global->isExternal && isMacro(*expr.global))
+      return withDeclaredType(*expr.global, *expr.type, global(*expr.global));
     return global(*expr.global);
   case ExprKind::Index:
   case ExprKind::Field: return place(expr, false);
@@ -81,6 +80,8 @@ c::Expr Expressions::value(const Expr &expr) {
   case ExprKind::CallIndirect: {
     if (comparesTags(expr))
       return tagComparison(expr, true);
+    if (expr.kind == ExprKind::Call && isMacro(*expr.function) && !expr.type->data)
+      return withDeclaredType(*expr.function, *expr.type, call(expr, nullptr));
     if (!target_.layouts.isByReference(*expr.type))
       return call(expr, nullptr);
     const c::Expr result = work_.temporary(*expr.type);
@@ -101,6 +102,8 @@ c::Expr Expressions::place(const Expr &expr, bool forAddress) {
     work_.types.needWhole(*record.type);
     return field(place(record, forAddress), *record.type->data, expr.member);
   }
+  if (expr.kind == ExprKind::Global && forAddress)
+    return global(*expr.global);
   if (expr.kind != ExprKind::Index)
     return value(expr);
   work_.types.needWhole(*expr.type);
@@ -136,13 +139,13 @@ c::Expr Expressions::element(const Expr &pointer, c::Expr index) {
 }
 
 llvm::StringRef Expressions::looseType(const Type &element) {
-  llvm::StringRef &name = looseTypes_[&element];
+  llvm::StringRef &name = looseTypes_[{&element, work_.top.arm()}];
   if (!name.empty())
     return name;
   name = work_.locals.inventForFunction(
       element.kind == TypeKind::Scalar ? "loose_" + std::string(nameOf(element.scalar)) : "loose");
-  work_.top.line(tree_.join({work_.topMark(), "typedef struct KC_LOOSE { "}),
-                 work_.declaration(element, "value"), tree_.join({"; } ", name, ";"}));
+  work_.top.out().line("typedef struct KC_LOOSE { ", work_.declaration(element, "value"),
+                       tree_.join({"; } ", name, ";"}));
   return name;
 }
 
@@ -224,28 +227,40 @@ c::Expr Expressions::global(const Global &global) {
   return tree_.atom(target_.names.of(global));
 }
 
+/// The user's `#define N 5` is an `int`, in which `N - 6` or `N << 40` would have another value.
+c::Expr Expressions::withDeclaredType(const Declaration &macro, const Type &type, c::Expr use) {
+  const bool isNumber = isReal(type) || (type.isInteger() && !type.is(Scalar::U128));
+  return isNumber && !macro.attributes.has(AttributeKind::Runtime) ? cast(type.scalar, use) : use;
+}
+
 c::Expr Expressions::function(const Function &function) {
   work_.needs.add(target_.items.of(function));
   return tree_.atom(target_.names.of(function));
 }
 
+c::Expr Expressions::preprocessed(const Expr &condition, const Expr *then, const Expr *otherwise) {
+  const c::Expr test = preprocessorCondition(work_, condition);
+  work_.top.openIf(test);
+  const c::Expr first = then ? value(*then) : tree_.atom("true");
+  work_.top.openElse();
+  const c::Expr second = otherwise ? value(*otherwise) : tree_.atom("false");
+  work_.top.closeIf();
+  return work_.preprocessed(test, first, second);
+}
+
 c::Expr Expressions::conditional(const Expr &expr, bool isConverted) {
   const Expr &condition = *expr.operand(0);
-  const bool isPreprocessed = ifdef::isCondition(condition);
-  const c::Expr test = isPreprocessed ? preprocessorCondition(work_, condition) : value(condition);
-  const llvm::SaveAndRestore<bool> inside(work_.isPreprocessed,
-                                          work_.isPreprocessed || isPreprocessed);
+  if (ifdef::isCondition(condition))
+    return preprocessed(condition, expr.operand(1), expr.operand(2));
+  const c::Expr test = value(condition);
   // A small literal takes its type from the other side, or from where the value goes.
   const auto side = [&](const Expr &own, const Expr &other) {
     const bool isSmall = own.kind == ExprKind::Integer && own.bits() <= INT32_MAX;
-    return isSmall && !isPreprocessed && (isConverted || other.kind != ExprKind::Integer)
-               ? converted(own)
-               : value(own);
+    return isSmall && (isConverted || other.kind != ExprKind::Integer) ? converted(own)
+                                                                       : value(own);
   };
   const c::Expr then = side(*expr.operand(1), *expr.operand(2));
   const c::Expr otherwise = side(*expr.operand(2), *expr.operand(1));
-  if (isPreprocessed)
-    return work_.preprocessed(test, then, otherwise);
   const c::Expr choice = tree_.conditional(test, then, otherwise);
   // gcc folds the casts of the sides into the choice, and then warns of its `int`.
   const auto computes = [](const Expr *side) {
@@ -262,13 +277,9 @@ c::Expr Expressions::logical(const Expr &expr) {
   const Expr &lhs = *expr.operand(0);
   const bool isAnd = expr.op == Operator::And;
   // The right side may name what only one configuration declares.
-  if (ifdef::isCondition(lhs)) {
-    const c::Expr test = preprocessorCondition(work_, lhs);
-    const llvm::SaveAndRestore<bool> inside(work_.isPreprocessed, true);
-    const c::Expr rest = value(*expr.operand(1));
-    return isAnd ? work_.preprocessed(test, rest, tree_.atom("false"))
-                 : work_.preprocessed(test, tree_.atom("true"), rest);
-  }
+  if (ifdef::isCondition(lhs))
+    return isAnd ? preprocessed(lhs, expr.operand(1), nullptr)
+                 : preprocessed(lhs, nullptr, expr.operand(1));
   const c::Expr first = expr.op == Operator::Implies ? negated(lhs) : value(lhs);
   return tree_.infix(isAnd ? c::infix::logicalAnd : c::infix::logicalOr, first,
                      value(*expr.operand(1)));

@@ -80,7 +80,11 @@ private:
   c::Expr place(const core::Expr &expr, bool forAddress);
   c::Expr field(c::Expr record, const core::DataType &data, uint32_t field);
   c::Expr global(const core::Global &global);
+  c::Expr withDeclaredType(const Declaration &macro, const core::Type &type, c::Expr use);
   c::Expr function(const core::Function &function);
+  /// A choice by `#if`. A side that is null is the condition's own value.
+  c::Expr preprocessed(const core::Expr &condition, const core::Expr *then,
+                       const core::Expr *otherwise);
   c::Expr conditional(const core::Expr &expr, bool isConverted);
   c::Expr logical(const core::Expr &expr);
   c::Expr caseTest(const core::Expr &expr, bool holds);
@@ -149,7 +153,8 @@ private:
   c::Tree &tree_;
   const Facts *facts_;
   const MemoryUse *memory_;
-  llvm::SmallDenseMap<const core::Type *, llvm::StringRef> looseTypes_;
+  /// By element type, and by the arm of an `#if` that declares it.
+  llvm::SmallDenseMap<std::pair<const core::Type *, unsigned>, llvm::StringRef> looseTypes_;
 };
 
 /// `ifdef::isCondition` holds of it.

@@ -6,6 +6,7 @@
 #include "passes/facts/model/layout.h"
 
 #include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/SetVector.h>
 
 namespace kc::codegen {
 namespace {
@@ -44,9 +45,25 @@ bool isNewMemory(const Expr &expr) {
          expr.type->element->kind == TypeKind::Any && hasFreshResult(*expr.function);
 }
 
+/// As facts::leadsTo, but also through the parameters and results of function pointers.
+bool mentions(const Type &type, facts::TypeTest holds) {
+  llvm::SmallSetVector<const Type *, 4> roots;
+  roots.insert(&type);
+  const auto visit = [&](const Type &part) {
+    if (part.kind == TypeKind::Function) {
+      roots.insert(part.parameters.begin(), part.parameters.end());
+      roots.insert(part.element);
+    }
+    return holds(part);
+  };
+  for (size_t i = 0; i < roots.size(); ++i) // NOLINT(modernize-loop-convert): it grows
+    if (facts::leadsTo(*roots[i], visit))
+      return true;
+  return false;
+}
+
 bool leadsToAny(const Variable &variable) {
-  return facts::leadsTo(*variable.type,
-                        [](const Type &part) { return part.kind == TypeKind::Any; });
+  return mentions(*variable.type, [](const Type &part) { return part.kind == TypeKind::Any; });
 }
 
 /// Whether C code can hand the program an `any`, which may then be memory of any type.
@@ -64,32 +81,52 @@ bool getsAnyFromC(const Program &program) {
   return llvm::any_of(program.globals, isShared) || llvm::any_of(program.functions, crosses);
 }
 
-/// The pointers that an external may have made by casting a buffer of numbers that it was given.
+/// Whether an argument of this type gives C memory that only a cast makes elements of `element`.
+bool offersOtherMemory(const Type &given, const Type &element) {
+  const auto isOtherBuffer = [&](const Type &part) {
+    return part.isPointer() && part.element != &element &&
+           (part.element->kind == TypeKind::Scalar || part.element->kind == TypeKind::Any);
+  };
+  const bool isRecord =
+      given.isPointer() && given.element->data && given.element->data->kind != DataKind::Opaque;
+  return facts::leadsTo(given, isOtherBuffer) ||
+         (isRecord && element.kind == TypeKind::Scalar &&
+          !facts::leadsTo(given, [&](const Type &part) { return &part == &element; }));
+}
+
+/// The pointers that an external may make by casting an argument, and then return, store, or pass
+/// to a callback.
+void addCastsBy(const Function &external, std::vector<const Type *> &made) {
+  const auto add = [&](const Type &output) {
+    mentions(output, [&](const Type &part) {
+      if (part.isPointer() && !isByte(*part.element) &&
+          llvm::any_of(external.parameters(), [&](const Variable &parameter) {
+            return offersOtherMemory(*parameter.type, *part.element);
+          }))
+        made.push_back(&part);
+      return false;
+    });
+  };
+  const Type &result = *external.result().type;
+  add(hasFreshResult(external) && result.isPointer() ? *result.element : result);
+  const bool mayStore = !external.contract.modifiesClause || !external.contract.modifies.empty();
+  for (const Variable &parameter : external.parameters())
+    facts::contains(*parameter.type, [&](const Type &part) {
+      if (part.kind == TypeKind::Function)
+        add(part);
+      else if (part.isPointer() && mayStore)
+        add(*part.element);
+      return false;
+    });
+}
+
 std::vector<const Type *> findCastsByExternals(const Program &program) {
   std::vector<const Type *> made;
-  for (const auto &function : program.functions) {
-    if (!function->placement.needed || function->hasBody())
-      continue;
-    const auto takesOtherNumbers = [&](const Type &element) {
-      return llvm::any_of(function->parameters(), [&](const Variable &parameter) {
-        const Type &type = *parameter.type;
-        return type.isPointer() && type.element->kind == TypeKind::Scalar &&
-               type.element != &element;
-      });
-    };
-    const auto add = [&](const Type &output) {
-      facts::contains(output, [&](const Type &part) {
-        if (part.isPointer() && !isByte(*part.element) && takesOtherNumbers(*part.element))
-          made.push_back(&part);
-        return false;
-      });
-    };
-    if (!hasFreshResult(*function))
-      add(*function->result().type);
-    for (const Variable &parameter : function->parameters())
-      if (parameter.type->isPointer() && parameter.type->element->isPointer())
-        add(*parameter.type->element);
-  }
+  // A `-library` function of F*'s is compiled from a source that has no such cast.
+  for (const auto &function : program.functions)
+    if (function->placement.needed && !function->hasBody() &&
+        !(function->extracted && function->placement.library))
+      addCastsBy(*function, made);
   return made;
 }
 
@@ -322,22 +359,17 @@ MemoryUse::MemoryUse(const Program &program) {
     llvm::append_range(casts, found.casts);
   }
   llvm::DenseSet<const Type *> erased;
-  bool erasesRecord = false;
   for (const Expr *cast : casts) {
     const Type &from = *cast->operand(0)->type;
     if (from.isPointer() && sameRepresentation(*from.element, *cast->type->element))
       continue;
     castsPointers_ = true;
-    if (cast->type->element->kind == TypeKind::Any) {
+    if (cast->type->element->kind == TypeKind::Any)
       erased.insert(from.isPointer() ? from.element : &from);
-      erasesRecord |= from.isPointer() && from.element->data;
-    } else if (from.isPointer() && from.element->kind == TypeKind::Any) {
+    else if (from.isPointer() && from.element->kind == TypeKind::Any)
       erased.insert(cast->type->element);
-    }
   }
-  // A record that the program itself hands out as an `any` is a context, which C only gives back.
-  anyHasManyTypes_ =
-      erased.size() > 1 || (!erased.empty() && !erasesRecord && getsAnyFromC(program));
+  anyHasManyTypes_ = erased.size() > 1 || (!erased.empty() && getsAnyFromC(program));
   const std::vector<const Type *> castByExternals = findCastsByExternals(program);
   const bool hasUnions =
       llvm::any_of(program.dataTypes, [](const auto &data) { return isUnionOfPointers(*data); });

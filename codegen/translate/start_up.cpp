@@ -49,7 +49,7 @@ StartUpGuard::StartUpGuard(const Program &program, const Function *startUp, cons
       if (!set || set->kind != ExprKind::Global || set->global->isExternal)
         return;
       if (globals.empty())
-        flag = "kc_started_" + names.of(*set->global).str();
+        flag = "kc_started_" + names.of(*initializers.back()).str();
       globals.insert(set->global);
     });
 }

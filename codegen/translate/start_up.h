@@ -19,7 +19,8 @@ struct StartUpGuard {
 
   /// Those that the initialisers set.
   llvm::DenseSet<const core::Global *> globals;
-  /// Empty if there are none. It is named after the first, so that no other library defines it.
+  /// Empty if there are none. It is named after an initialiser, which has external linkage, so no
+  /// other library of the program can define it.
   std::string flag;
 };
 

@@ -44,7 +44,7 @@ void Statements::writeRunOnce() {
   const c::Expr started =
       tree_.atom(flag.empty() ? work_.locals.inventForFunction("started") : flag);
   if (flag.empty())
-    work_.top.line("static bool ", started, " = false;");
+    work_.top.out().line("static bool ", started, " = false;");
   out_.open("if (", started, ") {");
   writeReturn(nullptr, Ending::GoesOn);
   out_.close();
@@ -55,8 +55,8 @@ void Statements::writeBody() {
   const Variable &result = function_.result();
   if (target_.options.singleReturn && !result.type->isUnit() && resultPointer_.empty()) {
     resultVariable_ = work_.locals.inventForFunction("result");
-    work_.top.statement(tree_.assign(work_.declaration(*result.cType(), resultVariable_),
-                                     expressions_.zeroInitializer(*result.type)));
+    work_.top.out().statement(tree_.assign(work_.declaration(*result.cType(), resultVariable_),
+                                           expressions_.zeroInitializer(*result.type)));
   }
   if (&function_ == target_.startUp)
     writeRunOnce();
@@ -164,7 +164,7 @@ void Statements::define(LocalId local, c::Expr value) {
     return out_.statement(tree_.assign(declaration, value));
   if (target_.options.initializeLocals)
     declaration = tree_.assign(declaration, expressions_.zeroInitializer(*variable.type));
-  (isHoisted ? work_.top : out_).line(hoistingMark(), declaration, ";");
+  (isHoisted ? work_.top.out() : out_).statement(declaration);
   if (value)
     out_.statement(tree_.assign(tree_.atom(name), value));
 }
@@ -236,11 +236,9 @@ void Statements::openFor(const Type &type, llvm::StringRef index, c::Expr from, 
   c::Expr declared = work_.declaration(type, index);
   work_.hasLoops = true;
   if (target_.language.hoistsLocals) {
-    work_.top.line(hoistingMark(),
-                   target_.options.initializeLocals
-                       ? tree_.assign(declared, expressions_.zeroInitializer(type))
-                       : declared,
-                   ";");
+    work_.top.out().statement(target_.options.initializeLocals
+                                  ? tree_.assign(declared, expressions_.zeroInitializer(type))
+                                  : declared);
     declared = name;
   }
   out_.openFor(tree_.assign(declared, from), condition, expressions_.increment(name, type));

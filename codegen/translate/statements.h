@@ -49,9 +49,6 @@ private:
   void writeLabel(llvm::StringRef name);
   void writeRestart(const core::Restart &stmt, Ending ending);
   void findRestarts(core::Block block, bool inLoop);
-  llvm::StringRef hoistingMark() const {
-    return target_.language.hoistsLocals ? work_.topMark() : "";
-  }
 
   // branches.cpp
   void writeBranches(llvm::ArrayRef<core::Branch> branches, core::Block otherwise, Ending ending);

@@ -1,7 +1,7 @@
 // What one thread uses to translate one declaration after another.
 #pragma once
 
-#include "codegen/c/printer.h"
+#include "codegen/translate/hoisted.h"
 #include "codegen/translate/locals.h"
 #include "codegen/translate/types.h"
 
@@ -35,12 +35,10 @@ struct Workspace {
     needs.add(helper);
     return tree.call(name, arguments);
   }
-  /// Starts a declaration in `top`. One that is moved out of an `#if` is unused where that fails.
-  llvm::StringRef topMark() const { return isPreprocessed ? "KC_MAYBE_UNUSED " : ""; }
   /// A new variable at the top of the function, where an expression can use it.
   c::Expr temporary(const core::Type &type) {
     const llvm::StringRef name = locals.inventForFunction("value");
-    top.line(topMark(), declaration(type, name), ";");
+    top.out().statement(declaration(type, name));
     return tree.atom(name);
   }
 
@@ -51,11 +49,12 @@ struct Workspace {
       return tree.preprocessed(condition, then, otherwise);
     const llvm::StringRef name =
         tree.join({"KC_PART", std::to_string(macroParts++), "_OF_", macro});
-    top.directive("#if ", condition);
-    top.directive(tree.join({"#define ", name, " "}), tree.parentheses(then));
-    top.directive("#else");
-    top.directive(tree.join({"#define ", name, " "}), tree.parentheses(otherwise));
-    top.directive("#endif");
+    c::Printer &out = top.out();
+    out.directive("#if ", condition);
+    out.directive(tree.join({"#define ", name, " "}), tree.parentheses(then));
+    out.directive("#else");
+    out.directive(tree.join({"#define ", name, " "}), tree.parentheses(otherwise));
+    out.directive("#endif");
     return tree.atom(name);
   }
 
@@ -64,10 +63,9 @@ struct Workspace {
   NeedSet needs;
   TypeSpeller types;
   Locals locals;
-  /// The declarations that open the current function, and its statements.
-  c::Printer top, body;
-  /// What is being translated stands under an `#if`.
-  bool isPreprocessed = false;
+  Hoisted top;
+  /// The statements of the current function.
+  c::Printer body;
   /// What the current function's body has shown so far, which changes what stands around it.
   bool hasLoops = false, computesFloats = false;
   bool usesAlloca = false, needsStartUp = false;

@@ -85,6 +85,35 @@ class Semantics(Scratch):
         """))
         self.call("./program")
 
+    def test_c_may_cast_a_pointer_on_each_way_back(self):
+        ways = {
+            "context": ("val keep(p: buf<u64>): unit\nval back(): buf<any>\n"
+                        "fn hand(c: ref<pair>): buf<any> = c as buf<any>", "keep(p); by_record(p, back() as ref<pair>)",
+                        "static void *kept;\nvoid M_keep(uint64_t *p) { kept = p; }\n"
+                        "void *M_back(void) { return kept; }"),
+            "field": ("val back(p: buf<u64>, out: ref<view>): unit",
+                      "let v = createL[view { halves = null, count = 0 }] in back(p, v); by_halves(p, v->halves)",
+                      "void M_back(uint64_t *p, M_view *out) { out->halves = (uint32_t *)p; }"),
+            "callback": ("val back(p: buf<u64>, f: fn(buf<u64>, buf<u32>) -> u64): u64", "back(p, by_halves)",
+                         "uint64_t M_back(uint64_t *p, uint64_t (*f)(uint64_t *, uint32_t *)) {"
+                         " return f(p, (uint32_t *)p); }"),
+            "function pointer": ("val back(): fn(buf<u64>) -> buf<any>", "by_halves(p, back()(p) as buf<u32>)",
+                                 "static void *same(uint64_t *p) { return p; }\n"
+                                 "void *(*M_back(void))(uint64_t *) { return same; }"),
+        }
+        for way, (declarations, body, definition) in ways.items():
+            with self.subTest(way=way):
+                self.kc("--emit-c", self.write("m.ir", f"""module M
+                    type pair = {{ mutable a: u32, mutable b: u32 }}
+                    type view = {{ mutable halves: buf<u32>, count: u32 }}
+                    {declarations}
+                    @noinline fn by_record(p: buf<u64>, q: ref<pair>): u64 = p[0] <- 1; q->a <- 0; q->b <- 0; p[0]
+                    @noinline fn by_halves(p: buf<u64>, q: buf<u32>): u64 = p[0] <- 1; q[0] <- 0; q[1] <- 0; p[0]
+                    fn main(): i32 = let p = createL[0u64] in ({body}) as i32
+                """))
+                self.build(["gcc", "-O2", *WARNINGS], self.write("client.c", f'#include "M.h"\n{definition}\n'))
+                self.call("./program")
+
     def test_loops_in_headers_survive_gcc_12(self):
         body = """(a: buf<u8>, n: u32): unit requires valid(a, 3 * n) =
             for i in 1 .. n do a[i] <- (a[3 * i + 1] & a[i]) *% a[n - 1 - i] *% a[3 * i] +% a[3 * i + 2] done\n"""
@@ -177,6 +206,67 @@ class Semantics(Scratch):
             __attribute__((constructor)) static void look(void) { early = Lib_words; }
             int main(void) { return early != sizeof(size_t); }"""), "lib.a", "-o", "program")
         self.call("./program")
+
+    def library(self, name, value, *flags):
+        """Its one global is set at start-up."""
+        self.write(f"{name}.ir", f"""module {name}
+            val setting: u32
+            private fn bits(bytes: usize): u32 = 8 * bytes as u32
+            private let table: u32 = {value}
+            fn get(): u32 = table
+        """)
+        if "-tmpdir" in flags:
+            self.kc_krml("-skip-compilation", "-minimal", "-warn-error", "-9", f"{name}.ir", *flags)
+        else:
+            self.kc("--emit-c", f"{name}.ir", "-o", name, *flags)
+
+    def test_libraries_that_start_by_themselves_share_a_program(self):
+        self.write("client.c", """#include "A/A.h"
+            #include "B/B.h"
+            int main(void) { return A_get() != 8 * sizeof(size_t) || B_get() != A_get(); }""")
+        for name in "AB":
+            self.library(name, "bits(size_of::<usize>())")
+            self.call("gcc", "-O2", *WARNINGS, "-fPIC", "-shared", *self.sources(name), "-o", f"{name}.so")
+        for inputs in [["./A.so", "./B.so"], [*self.sources("A"), *self.sources("B")]]:
+            with self.subTest(inputs=inputs):
+                self.call("gcc", *WARNINGS, "client.c", *inputs, "-o", "program")
+                self.call("./program")
+
+    def test_libraries_whose_start_up_is_renamed_share_a_program(self):
+        self.write("client.c", """#include "A/A.h"
+            #include "B/B.h"
+            uint32_t A_setting = 1, B_setting = 2;
+            void start_A(void), start_B(void);
+            int main(void) { start_A(); start_B(); return A_get() != 1 || B_get() != 2; }""")
+        for flags in [["-tmpdir"], ["--static-header"]]:
+            with self.subTest(flags=flags):
+                for name in "AB":
+                    self.library(name, "setting", *flags, name)
+                    self.call("gcc", *WARNINGS, f"-Dkrmlinit_globals=start_{name}", "-r", *self.sources(name),
+                              "-o", f"{name}.o")
+                self.call("gcc", *WARNINGS, "client.c", "A.o", "B.o", "-o", "program")
+                self.call("./program")
+
+    def test_a_macro_of_the_users_has_its_declared_type(self):
+        self.kc("--emit-c", self.write("m.ir", """module M
+            @macro val small: u32
+            @macro val one: u64
+            @macro val half: f64
+            @macro val twice(x: u8): u32
+            fn main(): i32 =
+              let wraps = (small -% 6) / 2 == 0x7fffffff && (twice(1) -% 3) as u64 == 0xffffffff in
+              if wraps && (one << 40) >> 39 == 2 && half / (half + half) == 0.5 then 0 else 1 end
+        """))
+        self.build(["gcc", *WARNINGS, "-DM_SMALL=5", "-DM_ONE=1", "-DM_HALF=1", "-DM_TWICE(x)=(2 * (x))"])
+        self.call("./program")
+
+    def test_a_macro_of_the_users_may_be_a_variable(self):
+        self.kc("--emit-c", "--add-include", "<errno.h>", self.write("m.ir", """@extracted module M
+            @macro val error: i32
+            fn main(): i32 = error <- 3; let p = &error in *p <- *p + 1; error <- error + 1; error
+        """))
+        self.build(["gcc", *WARNINGS, "-DM_ERROR=errno"])
+        self.call("./program", status=5)
 
     def test_a_client_that_forgets_start_up_is_stopped(self):
         self.write("m.ir", """module Lib

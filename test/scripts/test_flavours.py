@@ -5,9 +5,10 @@ import re
 
 from harness import ROOT, WARNINGS, Scratch, main
 
+# A flavour may rename what the C text of a case defines.
 CASES = [case for folder in ["codegen", "lowering", "semantics", "tidy"]
          for case in sorted((ROOT / "test/cases" / folder).glob("*.ir"))
-         if "fn main()" in case.read_text() and "//! aborts" not in case.read_text()]
+         if "fn main()" in case.read_text() and not re.search("//! aborts|#define", case.read_text())]
 SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
 
 
@@ -15,7 +16,7 @@ class Flavours(Scratch):
     def check(self, flags, compiler):
         """As one program, whose `main` runs that of each case."""
         names = [f"case{number}" for number in range(len(CASES))]
-        inputs = [self.write(f"{name}.ir", case.read_text().replace("fn main(", f'@name("{name}") fn run('))
+        inputs = [self.write(f"{name}.ir", case.read_text().replace("fn main(", f'@name("{name}") fn {name}('))
                   for name, case in zip(names, CASES)]
         self.kc_krml("-skip-compilation", "-skip-makefiles", "-minimal", "-warn-error", "-6-9", "-tmpdir", "out",
                      *flags, *inputs)
@@ -55,6 +56,33 @@ class Flavours(Scratch):
         """))
         for wide in "01":
             self.call("g++", "-xc++", "-std=c++20", *WARNINGS, f"-DM_WIDE={wide}", "-fsyntax-only", "out/M.c")
+
+    def test_declarations_stay_under_their_ifdef(self):
+        self.write("vec.h", """#if M_WIDE
+            typedef struct { int lanes[4]; } Vec_wide;
+            static inline Vec_wide Vec_zero(void) { Vec_wide zero = {{0}}; return zero; }
+            #endif\n""")
+        self.write("m.ir", """@extracted module Vec
+            val zero(): Vec.wide
+            @extracted module M
+            @ifdef val wide: bool
+            @ifdef val narrow: bool
+            val absent(x: u32): u32
+            @noinline fn call(i: u32): u32 = if wide then let t = createL[absent, absent] in t[i](i) else 0 end
+            @noinline fn store(p: buf<u8>): unit =
+              if narrow then (p as buf<u32>)[0] <- 1
+              elif wide then scope let v = create(Vec.zero(), 2) in (p as buf<Vec.wide>)[0] <- v[p[0]] end
+              end;
+              (p as buf<u32>)[1] <- 2
+            fn main(): i32 = let p = create(0u8, 16) in store(p); (call(0) + (p as buf<u32>)[1]) as i32 - 2
+        """)
+        self.write("absent.c", "unsigned M_absent(unsigned x) { return x; }\n")
+        for flags in [[], ["--c89"]]:
+            self.kc("--emit-c", "--drop", "Vec", "--add-early-include", '"vec.h"', "m.ir", *flags)
+            for configuration in [[], ["-DM_NARROW=1"], ["-DM_WIDE=1", "absent.c"]]:
+                with self.subTest(flags=flags, configuration=configuration):
+                    self.call("gcc", *WARNINGS, "-I.", *configuration, *self.sources())
+                    self.call("./a.out")
 
     def test_cxx20(self):
         self.check(["-fc++-compat"], ["g++", "-xc++", "-std=c++20", "-Wall", "-Wextra", "-Wvla", "-Werror"])
