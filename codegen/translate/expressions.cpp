@@ -126,9 +126,9 @@ c::Expr Expressions::element(const Expr &pointer, c::Expr index) {
   };
   if (!isReinterpreted(pointer))
     return at(typedPointer(pointer));
-  // An array in a record is reached through the record's own loose access.
+  // An array in a record is reached through the record's own loose access, or through its union.
   if (pointer.kind == ExprKind::Decay)
-    return at(place(*pointer.operand(0), false));
+    return tree_.index(place(*pointer.operand(0), false), index ? index : tree_.atom("0"));
   const Function *owner = work_.locals.function();
   const llvm::StringRef loose = tree_.join({pointsToConst(owner, pointer) ? "(const " : "(",
                                             looseType(*cTypeOf(owner, pointer).element), " *)"});

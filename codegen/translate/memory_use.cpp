@@ -19,10 +19,14 @@ bool isPointerCast(const Expr &expr) {
 
 bool isByte(const Type &type) { return type.is(Scalar::U8) || type.is(Scalar::I8); }
 
+bool overlaysCases(const DataType &data) {
+  return data.placement.needed && representationOf(data) == Representation::Union &&
+         data.cases.size() > 1;
+}
+
 /// A pointer that is stored as one of its cases may be loaded as another.
 bool isUnionOfPointers(const DataType &data) {
-  return data.placement.needed && representationOf(data) == Representation::Union &&
-         data.cases.size() > 1 &&
+  return overlaysCases(data) &&
          facts::contains(*data.type, [](const Type &part) { return part.isPointer(); });
 }
 
@@ -139,7 +143,20 @@ const Expr *pointerUnder(const Expr &place) {
   return root->kind == ExprKind::Index ? root->operand(0) : nullptr;
 }
 
-/// Calls `visit` on each cast and each read that the pointer's value may come straight from.
+/// Whether the place is a case of a union, or a part of one.
+bool liesInUnion(const Expr &place) {
+  if (place.kind == ExprKind::Field)
+    return overlaysCases(*place.operand(0)->type->data) || liesInUnion(*place.operand(0));
+  return place.kind == ExprKind::Index && place.operand(0)->kind == ExprKind::Decay &&
+         liesInUnion(*place.operand(0)->operand(0));
+}
+
+bool isAddress(const Expr &expr) {
+  return expr.kind == ExprKind::AddressOf || expr.kind == ExprKind::Decay;
+}
+
+/// Calls `visit` on each cast, each address within a union and each read that the pointer's value
+/// may come straight from.
 template <typename Visit>
 void forEachSource(const Expr &pointer, Visit &&visit) {
   switch (pointer.kind) {
@@ -157,7 +174,9 @@ void forEachSource(const Expr &pointer, Visit &&visit) {
   case ExprKind::Slice: return forEachSource(*pointer.operand(0), visit);
   case ExprKind::AddressOf:
   case ExprKind::Decay:
-    if (const Expr *outer = pointerUnder(*pointer.operand(0)))
+    if (liesInUnion(*pointer.operand(0)))
+      visit(pointer);
+    else if (const Expr *outer = pointerUnder(*pointer.operand(0)))
       forEachSource(*outer, visit);
     return;
   default: visit(pointer);
@@ -319,7 +338,7 @@ private:
 
   void flow(const Expr &pointer, Holder into) {
     forEachSource(pointer, [&](const Expr &source) {
-      if (source.kind != ExprKind::Cast)
+      if (source.kind != ExprKind::Cast && !isAddress(source))
         flows_[holderOf(function_, source)].push_back(into);
       else if (result_.reinterprets(source))
         reach(into);
@@ -372,8 +391,9 @@ MemoryUse::MemoryUse(const Program &program) {
   anyHasManyTypes_ = erased.size() > 1 || (!erased.empty() && getsAnyFromC(program));
   const std::vector<const Type *> castByExternals = findCastsByExternals(program);
   const bool hasUnions =
+      llvm::any_of(program.dataTypes, [](const auto &data) { return overlaysCases(*data); });
+  castsPointers_ |=
       llvm::any_of(program.dataTypes, [](const auto &data) { return isUnionOfPointers(*data); });
-  castsPointers_ |= hasUnions;
   reinterprets_ =
       hasUnions || !castByExternals.empty() || llvm::any_of(casts, [&](const Expr *cast) {
         return reinterprets(*cast) || mixesTypes(*cast);
@@ -397,6 +417,9 @@ bool MemoryUse::mixesTypes(const Expr &cast) const {
 }
 
 bool MemoryUse::reinterprets(const Expr &cast) const {
+  // C lets the cases of a union meet only in accesses that name the union.
+  if (isAddress(cast))
+    return true;
   const Expr &operand = *cast.operand(0);
   const Type &target = *cast.type->element;
   if (isByte(target) || target.kind == TypeKind::Any || isNewMemory(operand))
@@ -414,8 +437,9 @@ bool MemoryUse::holdsCast(const Function *function, const Expr &pointer) const {
     return false;
   bool found = false;
   forEachSource(pointer, [&](const Expr &source) {
-    found |= source.kind == ExprKind::Cast ? reinterprets(source)
-                                           : holders_.contains(holderOf(function, source));
+    found |= source.kind == ExprKind::Cast || isAddress(source)
+                 ? reinterprets(source)
+                 : holders_.contains(holderOf(function, source));
   });
   return found;
 }

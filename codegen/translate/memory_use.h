@@ -1,5 +1,5 @@
-// Finds the pointers that may come from a cast to another element type, and the heap buffers whose
-// lengths must be recorded.
+// Finds the pointers that may come from a cast to another element type or point into a union, and
+// the heap buffers whose lengths must be recorded.
 //
 // C lets a compiler assume that accesses of different types never meet, and that each is aligned.
 // Accesses through cast pointers are printed so that it assumes neither. One side is enough: such
@@ -35,7 +35,8 @@ private:
   bool holdsCast(const core::Function *function, const core::Expr &pointer) const;
   /// Whether the cast may give memory a second type, even if that is bytes or `any`.
   bool mixesTypes(const core::Expr &cast) const;
-  /// Whether an access through its result may break C's rules of aliasing or alignment.
+  /// Whether an access through the result of a cast, or through an address within a union, may
+  /// break C's rules of aliasing or alignment.
   bool reinterprets(const core::Expr &cast) const;
 
   llvm::DenseSet<Holder> holders_;
