@@ -136,9 +136,10 @@ c::Expr Expressions::initializer(const Expr &expr, bool isStatic) {
   case ExprKind::Construct: break;
   default: {
     // C++ takes the `int` of a `?:` for a loss of bits.
-    const bool narrows = target_.language.isCxx && expr.kind == ExprKind::Conditional &&
-                         target_.layouts.underlying(*expr.type).kind != TypeKind::Pointer;
-    return narrows && !(expr.type->data && target_.layouts[*expr.type->data].isAggregate())
+    const Type &type = target_.layouts.underlying(*expr.type);
+    const bool isNumber = type.data ? target_.layouts[*type.data].shape == Representation::Enum
+                                    : type.kind == TypeKind::Scalar;
+    return target_.language.isCxx && expr.kind == ExprKind::Conditional && isNumber
                ? tree_.prefix(work_.castTo(*expr.type), value(expr))
                : converted(expr);
   }
