@@ -153,6 +153,10 @@ Plan::Plan(const Program &program, const Facts &facts, const SourceSet &sources)
     functions_[caller].followsPointers |= isOpen(*type);
     functions_[caller].overwritesRecords |= isOpen(*type);
   }
+  for (const auto &function : program.functions)
+    for (const Variable &parameter : function->parameters())
+      if (!function->hasBody() && !callbacksIn(*parameter.type).empty())
+        functions_[function->id].overwritesRecords = true;
   findCallers(callees);
   chooseTreatments(callees);
   propagate(callees);
@@ -174,8 +178,7 @@ void Plan::scan(const Function &function, std::vector<uint32_t> &callees) {
            const Type &type = *parameter.type;
            return mayHoldPointers(type.isPointer() ? *type.element : type);
          }));
-    // The prelude allocates with `malloc`. What the user's C gives is trusted to be set.
-    plan.allocatesUnset = isBuiltIn(function.range) && !contract.normal->onExit.fresh.empty();
+    plan.allocatesUnset = !contract.normal->onExit.fresh.empty();
     return;
   }
   plan.isProcedural =
@@ -221,6 +224,7 @@ void Plan::scanExpr(const Expr &expr, FunctionPlan &plan, std::vector<uint32_t> 
   case ExprKind::Cast: {
     const Type &from = *expr.operand(0)->type;
     scanCast(from, *expr.type);
+    plan.readsAddresses |= from.isPointer() && expr.type->isInteger();
     if (from.isPointer() && from.element->kind == TypeKind::Any)
       plan.castsFromAny |=
           bitFor(llvm::find(castFromAny_, expr.type->element) - castFromAny_.begin());
@@ -297,6 +301,7 @@ void Plan::propagate(const Callees &callees) {
       all.isProcedural |= one.isProcedural;
       all.allocatesUnset |= one.allocatesUnset;
       all.followsPointers |= one.followsPointers;
+      all.readsAddresses |= one.readsAddresses;
       all.castsFromAny |= one.castsFromAny;
       all.describesPointers |= one.describesPointers;
       all.looksBack |= one.looksBack;
@@ -329,7 +334,11 @@ void Plan::findCallers(const Callees &callees) {
                       llvm::any_of(function->parameters(), [](const Variable &parameter) {
                         return parameter.type->isPointer() || parameter.type->data;
                       });
-    plan.runsFirst = startUp_ ? isStartUp(*function) : isMain(*function) && !plan.isCalled;
+    callsWritingExternal_ |= plan.isCalled && !function->hasBody() && !isBuiltIn(function->range) &&
+                             (plan.allocatesUnset || !function->contract.modifies.empty());
+    if (isMain(*function) && !plan.isCalled)
+      main_ = function.get();
+    plan.runsFirst = startUp_ ? isStartUp(*function) : function.get() == main_;
   }
 }
 
@@ -369,6 +378,19 @@ llvm::SmallVector<const Function *, 4> Plan::targetsOf(const Type &type) const {
     if (sameRepresentation(type, *itsType) && !llvm::is_contained(targets, function))
       targets.push_back(function);
   return targets;
+}
+
+llvm::SmallVector<const Function *, 4> Plan::callbacksIn(const Type &type) const {
+  llvm::SmallVector<const Function *, 4> callbacks;
+  if (addressed_.empty())
+    return callbacks;
+  llvm::DenseSet<const Type *> parts;
+  addParts(&type, parts);
+  for (const auto &entry : addressed_)
+    if (llvm::any_of(parts,
+                     [&](const Type *part) { return sameRepresentation(*part, *entry.second); }))
+      callbacks.push_back(entry.first);
+  return callbacks;
 }
 
 llvm::SmallVector<const Type *, 4> Plan::castsFromAny(const Function *function) const {

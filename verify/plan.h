@@ -16,10 +16,12 @@ struct Behaviour {
   bool reachesOutside = false;
   /// May change a field that is not `mutable`, by overwriting the record around it.
   bool overwritesRecords = false;
-  /// Has a `malloc_uninit`.
+  /// Has a `malloc_uninit`, or gets `fresh` memory from C code.
   bool allocatesUnset = false;
   /// Reaches C code that may read more than its own arguments point to.
   bool followsPointers = false;
+  /// Casts a pointer to an integer, which for a stack buffer may differ between calls.
+  bool readsAddresses = false;
   /// For each type that it casts `any` to, a bit. Several types may share one.
   uint64_t castsFromAny = 0;
   /// Has a loop, recursion, an effect or a variable in memory, so no formula can hold its body.
@@ -58,6 +60,8 @@ public:
   }
   /// The program's functions that a pointer of this type may hold.
   llvm::SmallVector<const core::Function *, 4> targetsOf(const core::Type &type) const;
+  /// The program's functions that C code may find in a value of this type, or behind it.
+  llvm::SmallVector<const core::Function *, 4> callbacksIn(const core::Type &type) const;
   /// Whether C code can supply or call a function pointer of this type.
   bool isOpen(const core::Type &type) const;
   /// Whether a cast may make pointers to this type that overlap by part of an element.
@@ -94,6 +98,10 @@ public:
     return (*this)[function].isCalled || lendsPointers_;
   }
   bool describesPointers(const core::Expr *formula) const;
+  /// Whether the program calls an external of its own that has `modifies` locations or `fresh`.
+  bool callsWritingExternal() const { return callsWritingExternal_; }
+  /// Null if there is none, or if the program calls it too.
+  const core::Function *main() const { return main_; }
   bool isStartUp(const core::Function &function) const { return &function == startUp_; }
 
   bool isExtracted(Range range) const;
@@ -115,6 +123,7 @@ private:
   const core::Program &program_;
   const SourceSet &sources_;
   const core::Function *startUp_;
+  const core::Function *main_ = nullptr;
   std::vector<FunctionPlan> functions_;
   /// Each with the type of its address.
   std::vector<std::pair<const core::Function *, const core::Type *>> addressed_;
@@ -138,6 +147,7 @@ private:
   bool usesImmutables_ = false;
   bool hidesPointers_ = false;
   bool lendsPointers_ = false;
+  bool callsWritingExternal_ = false;
   bool dropsConst_ = false;
 };
 

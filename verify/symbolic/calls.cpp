@@ -56,7 +56,7 @@ std::optional<Value> Executor::pureResult(const Function &callee, llvm::ArrayRef
   const Effects &effects = callee.effects;
   const bool isPure = callee.hasBody() ? !effects.writes && !effects.external && !effects.allocates
                                        : callee.attributes.has(AttributeKind::Pure);
-  if (!isPure || type.kind != TypeKind::Scalar)
+  if (!isPure || plan_[callee].readsAddresses || type.kind != TypeKind::Scalar)
     return std::nullopt;
   if (plan_.isBuiltIn(callee.range) && callee.name.name.view() == "strlen")
     for (const auto &[text, number] : strings_)

@@ -99,6 +99,8 @@ Interface Executor::interfaceOf() {
       named->isWritten = named->isWrittenByBody = true;
   if (!contract.modifiesClause)
     inferFootprint(interface, writes);
+  else if (!function.hasBody())
+    addWritesOfCallbacks(interface.footprint);
   for (const Clause &clause : contract.frees) {
     interface.freed.push_back(pointer(*clause.expr));
     if (isPath(function, clause.expr)) {
@@ -134,6 +136,30 @@ void Executor::addExtents(const PointerClaims &claims, NamedPointers &pointers) 
   }
 }
 
+/// The pointer analysis counts what a global pointer points to as part of the global.
+void Executor::addGlobal(Footprint &footprint, const Global &global) {
+  const Place whole = placeOfGlobal(global);
+  if (whole.inMemory())
+    footprint.parts.push_back({whole.region, whole.type});
+  if (!global.isArray && shapes_.of(*whole.type).hasPointers)
+    footprint.beyond = Footprint::Beyond::Escaped;
+}
+
+/// An external's `modifies` clause speaks for its C code. The program's functions that it is given
+/// may still write their globals.
+void Executor::addWritesOfCallbacks(Footprint &footprint) {
+  for (const auto &[parameter, argument] :
+       llvm::zip(frame_->function->parameters(), frame_->arguments))
+    for (const Function *callback : plan_.callbacksIn(*parameter.type)) {
+      if (parameter.type->kind == TypeKind::Function &&
+          path_.refutes(terms_.equal(argument[0], terms_.number(callback->id + 1))))
+        continue;
+      for (const Write &write : job_.facts.writesOf(*callback))
+        if (write.origin->kind == Origin::Kind::Global)
+          addGlobal(footprint, *write.origin->global);
+    }
+}
+
 /// With no `modifies` clause, the pointer analysis says through which pointers a function writes.
 /// Its proof keeps each write within the extent of its pointer.
 void Executor::inferFootprint(Interface &interface, llvm::ArrayRef<Write> writes) {
@@ -144,15 +170,8 @@ void Executor::inferFootprint(Interface &interface, llvm::ArrayRef<Write> writes
   for (const Write &write : writes) {
     const Origin &origin = *write.origin;
     if (origin.kind == Origin::Kind::Global) {
-      footprint.parts.push_back(
-          {placeOfGlobal(*origin.global).region, origin.global->variable.type});
-      if (origin.global->isArray)
-        footprint.parts.back().element = origin.global->value->type;
-      if (!footprint.parts.back().region.block)
-        footprint.parts.pop_back();
-      // The analysis counts what a global pointer points to as part of the global.
-      writesAnything |=
-          !origin.global->isArray && shapes_.of(*origin.global->variable.type).hasPointers;
+      addGlobal(footprint, *origin.global);
+      writesAnything |= footprint.beyond != Footprint::Beyond::Nothing;
     } else if (origin.isArgument()) {
       // To free is no write, and `frees` must list it.
       if (origin.use.frees && !origin.use.writes)

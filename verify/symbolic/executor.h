@@ -25,8 +25,10 @@ public:
 private:
   using Expr = core::Expr;
   using Type = core::Type;
+  using Writes = std::vector<Initialisation::Write>;
 
   struct Counter;
+  struct Description;
   struct Loop;
   struct Prefix;
   struct Recursion;
@@ -54,6 +56,8 @@ private:
 
   // function.cpp
   void enter();
+  void assumeChangeable();
+  void checkStartOfMain();
   void assumeWholeElements();
   void assumeApartFromTables();
   void narrowToStatedExtents();
@@ -186,15 +190,25 @@ private:
   void suggestSetPrefixes(Loop &loop);
   size_t dropUnsetPrefixes(Loop &loop);
 
+  // external_outputs.cpp
+  Writes describedMemory(const Interface &interface);
+  Writes describedBy(const Expr &formula);
+  Writes describedByEither(Term isFirst, const Writes &first, Term isSecond, const Writes &second);
+  Writes describedByAll(const Expr &forall);
+  Writes describedByAtom(const Expr &atom);
+  std::optional<Writes> loadsOf(llvm::function_ref<void()> evaluation);
+  void noteDescribed(const Region &region);
+  std::vector<Region> outputsOf(const Interface &interface, const NamedPointer &named,
+                                const Writes &described);
+  void setExternalOutputs(const Interface &interface, const NamedPointers &onExit);
+
   // summaries.cpp
   CallSummary summaryOf(const core::Function &callee, const UnsetInputs &unsetInputs);
   Region reachOf(const NamedPointer &named);
   std::vector<Region> possibleParts(const NamedPointer &named, bool withResult);
-  void setListedOutputs(const Interface &interface, const NamedPointer &named);
   UnsetInputs handOver(const core::Function &callee, const Interface &interface, Range site);
-  std::vector<Initialisation::Write> possibleOutputs(const Interface &interface,
-                                                     const NamedPointers &onExit,
-                                                     const UnsetInputs &unsetInputs);
+  Writes possibleOutputs(const Interface &interface, const NamedPointers &onExit,
+                         const UnsetInputs &unsetInputs);
   void setOutputs(const Interface &interface, const NamedPointers &onExit,
                   const UnsetInputs &unsetInputs, const CallSummary &summary);
   void unsetInputs();
@@ -257,6 +271,8 @@ private:
   Interface interfaceOf();
   NamedPointer &name(const Expr &path, NamedPointers &pointers);
   void addExtents(const core::PointerClaims &claims, NamedPointers &pointers);
+  void addGlobal(Footprint &footprint, const core::Global &global);
+  void addWritesOfCallbacks(Footprint &footprint);
   void inferFootprint(Interface &interface, llvm::ArrayRef<Write> writes);
   Claims preconditions(const Interface &interface);
   void claimSeparate(Claims &claims, const Interface &interface,
@@ -344,6 +360,8 @@ private:
 
   /// Blocks that some formula compares with null.
   llvm::DenseSet<Term> nullable_;
+  /// Set while the loads of a part of an external's `ensures` are collected.
+  Description *description_ = nullptr;
   /// The pointer of the latest `wipe`. A cast there reads nothing, and zero is a value of any type.
   const Expr *wiped_ = nullptr;
   /// The sides of assumed equations that `reachesAsFar` has given an extent.

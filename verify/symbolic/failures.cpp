@@ -75,6 +75,13 @@ void Executor::reportFailure(Range site, const Claim &claim, Verdict verdict) {
       diagnostic.notes.push_back(
           {{}, fmt::format("the rest of `{}` was not tried", function_.name.name.view())});
   }
+  if (claim.kind == DiagnosticKind::Uninitialised && initialisation_.hasUnset() &&
+      plan_.callsWritingExternal())
+    diagnostic.notes.push_back(
+        {{},
+         "`modifies` and `fresh` do not say that an external sets memory; give it an `ensures` "
+         "about the elements that it writes, such as `forall k in 0 .. result : p[k] == p[k]`, or "
+         "set them first, as `create` and `malloc` do"});
   if (claim.clause.known() && !plan_.isBuiltIn(claim.clause))
     diagnostic.notes.push_back({claim.clause, "by this clause"});
   for (const auto &[callee, call] : llvm::reverse(calls_))

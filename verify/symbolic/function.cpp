@@ -1,4 +1,5 @@
 // The start and the end of the function that is being proved.
+#include "ast/core/walk.h"
 #include "verify/symbolic/executor.h"
 
 #include <fmt/format.h>
@@ -63,18 +64,14 @@ void Executor::enter() {
   inputs_.function = &function_;
   for (const Variable &parameter : function_.parameters())
     inputs_.arguments.push_back(memories_.anyValue(*parameter.type, blocks_.existing()));
+  if (plan_[function_].runsFirst && !plan_.isStartUp(function_))
+    checkStartOfMain();
   Frame contract = frameFor(function_, inputs_.arguments);
   const llvm::SaveAndRestore inContract(frame_, &contract);
   interface_ = interfaceOf();
   for (const Claim &claim : preconditions(interface_))
     path_.assume(claim.holds);
-  for (const Region &freed : interface_.freed)
-    path_.assume(terms_.any({terms_.isZero(freed.block),
-                             terms_.all({blocks_.isOnHeap(freed.block), terms_.isZero(freed.begin),
-                                         terms_.negation(blocks_.danglesOnEntry(freed.block))})}));
-  for (const Footprint::Part &part : interface_.footprint.parts)
-    path_.assume(terms_.implies(terms_.less(part.region.begin, part.region.end),
-                                terms_.isNatural(part.region.block)));
+  assumeChangeable();
   narrowToStatedExtents();
   assumeWholeElements();
   assumeApartFromTables();
@@ -86,6 +83,50 @@ void Executor::enter() {
     unsetInputs();
   else
     warnIfContradictory();
+}
+
+/// A caller shows that what `frees` lists can be freed, and that what may be written is no
+/// constant. Where that cannot be so, as of a table, to assume it would prove anything.
+void Executor::assumeChangeable() {
+  for (const Region &freed : interface_.freed)
+    if (const Term isAllocation =
+            terms_.all({blocks_.isOnHeap(freed.block), terms_.isZero(freed.begin),
+                        terms_.negation(blocks_.danglesOnEntry(freed.block))});
+        !path_.refutes(isAllocation))
+      path_.assume(terms_.any({terms_.isZero(freed.block), isAllocation}));
+  for (const Footprint::Part &part : interface_.footprint.parts)
+    if (!part.region.block->range.atMost(0))
+      path_.assume(terms_.implies(terms_.less(part.region.begin, part.region.end),
+                                  terms_.isNatural(part.region.block)));
+}
+
+/// Where `main` starts. Only the initialisers can make true what it requires of the program's
+/// globals. What it requires of its arguments, or of C code, is up to whoever runs it.
+void Executor::checkStartOfMain() {
+  const Function *main = plan_.main();
+  if (!main)
+    return;
+  Frame contract = frameFor(*main, {});
+  const llvm::SaveAndRestore inContract(frame_, &contract);
+  const llvm::SaveAndRestore inFormula(reading_, asFormula());
+  const auto isFromOutside = [&](const Expr &node) {
+    return (node.kind == ExprKind::Local && main->isParameter(node.local)) ||
+           (node.kind == ExprKind::Global && node.global->isExternal) ||
+           (node.kind == ExprKind::Call && !node.function->hasBody() &&
+            !plan_.isBuiltIn(node.function->range));
+  };
+  const auto checkPart = [&](const auto &self, const Clause &part) -> void {
+    if (part.expr->isBinary(Operator::And))
+      for (Expr *operand : part.expr->operands())
+        self(self, {operand, part.range});
+    else if (anyNode(part.expr, isFromOutside))
+      assumeClauses(part);
+    else
+      checkClauses(part, DiagnosticKind::Precondition, "when `main` starts");
+  };
+  const Hypothesis scope(path_);
+  for (const Clause &clause : main->contract.preconditions)
+    checkPart(checkPart, clause);
 }
 
 /// A pointer reaches exactly as far as the contract says, however long the caller's buffer is. To
@@ -156,8 +197,10 @@ void Executor::warnIfContradictory() {
 void Executor::finish(Value result) {
   const auto clauses = function_.contract.postconditions;
   // No later code can be told which parts of a global's buffer are unset.
-  if (plan_.isStartUp(function_))
+  if (plan_.isStartUp(function_)) {
     proveSet(statement_, areNewBlocksSet(entry_.blocks), "what runs after this initialiser");
+    checkStartOfMain();
+  }
   if (!trial_ && (!clauses.empty() || summary_ || !memories_.casts.empty())) {
     const Blocks::Mark beforeReturn = blocks_.mark();
     for (const Term block : stackBlocks_)

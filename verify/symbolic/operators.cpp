@@ -163,6 +163,11 @@ Term Executor::convert(const Expr &expr, Term value) {
   if (isFloat(to))
     return terms_.floating(isFloat(from) ? Op::FloatResize : Op::FloatFromInteger, widthOf(to),
                            value);
+  // A formula's implicit conversion claims nothing of a number that does not fit.
+  if (expr.op == Operator::Equal) {
+    const Term fits = terms_.within(value, Interval::of(to));
+    return path_.proves(fits) ? value : terms_.choice(fits, value, unspecified(expr, value, value));
+  }
   if (!isFloat(from))
     return to == Scalar::Checked ? fitted(expr, value) : wrapped(value, to);
 

@@ -140,6 +140,8 @@ Value Executor::load(const Place &place) {
     checkAccess(place);
     if (place.access && initialisation_.hasUnset())
       checkSet(place.access->range, place.region, quote(place.access->range, "this access"));
+    if (description_)
+      noteDescribed(place.region);
     if (youngestRead_)
       noteRead(memories_.oldestAgreeing(memory_, place.region));
     value = memories_.read(memory_, place.region.block, place.region.begin, *place.type);

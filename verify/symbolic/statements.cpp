@@ -47,6 +47,9 @@ void Executor::execute(const Stmt &stmt) {
   case StmtKind::Break: return arrive(*frame_->breaks);
   case StmtKind::Continue: return arrive(*frame_->continues);
   case StmtKind::Abort:
+    // A function that a formula calls must have one value everywhere, even where no case applies.
+    if (reading_.isFormula)
+      return arrive(*frame_->returns, zeroOf(*frame_->function->result().type));
     // F* has proved its own matches exhaustive.
     if (stmt.as<Abort>().unreachable && !plan_.isExtracted(stmt.range))
       check(stmt.range, {{DiagnosticKind::Assertion, terms_.boolean(false),

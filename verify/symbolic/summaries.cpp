@@ -58,7 +58,8 @@ CallSummary Summaries::of(const Function &function, const UnsetInputs &unsetInpu
 
 CallSummary Executor::summaryOf(const Function &callee, const UnsetInputs &unsetInputs) {
   if (!plan_[callee].isProved)
-    return {.leavesUnset = plan_[callee].allocatesUnset};
+    return {.leavesUnset = plan_[callee].allocatesUnset &&
+                           (callee.hasBody() || plan_.isBuiltIn(callee.range))};
   if (unsetInputs.empty() && !plan_[callee].allocatesUnset &&
       llvm::none_of(callee.contract.postconditions,
                     [](const Clause &clause) { return equatesPointers(clause.expr); }))
@@ -100,26 +101,22 @@ std::vector<Region> Executor::possibleParts(const NamedPointer &named, bool with
   return parts;
 }
 
-/// An external is trusted to write, before it reads them, the elements that its `modifies` clause
-/// counts. A bare pointer with no stated extent counts none.
-void Executor::setListedOutputs(const Interface &interface, const NamedPointer &named) {
-  if (!frame_->function->hasBody())
-    for (const auto &[listed, region] : interface.countedWrites)
-      if (&interface.pointers[listed] == &named)
-        initialisation_.set(region);
-}
-
 /// Checks that the callee reads nothing unset, given that it treats the returned inputs as unset.
 UnsetInputs Executor::handOver(const Function &callee, const Interface &interface, Range site) {
   UnsetInputs unsetInputs;
   if (!initialisation_.hasUnset())
     return unsetInputs;
   const std::string subject = fmt::format("this call of `{}`", callee.name.name.view());
+  const Writes described = describedMemory(interface);
+  const auto exemptOutputs = [&](const NamedPointer &named) {
+    for (const Region &output : outputsOf(interface, named, described))
+      initialisation_.set(output);
+  };
   for (uint32_t i = 0; i < interface.pointers.size(); ++i) {
     const NamedPointer &named = interface.pointers[i];
     if (!plan_[callee].isProved) {
       const Initialisation::Mark before = initialisation_.mark();
-      setListedOutputs(interface, named);
+      exemptOutputs(named);
       const Term isSet = initialisation_.isSet(reachOf(named));
       initialisation_.rewind(before);
       if (!proveSet(site, isSet, fmt::format("{}, through `{}`,", subject, named.name)))
@@ -143,8 +140,7 @@ UnsetInputs Executor::handOver(const Function &callee, const Interface &interfac
   const Initialisation::Mark checked = initialisation_.mark();
   for (const UnsetInput &input : unsetInputs)
     initialisation_.set(reachOf(interface.pointers[input.pointer]));
-  for (const NamedPointer &named : interface.pointers)
-    setListedOutputs(interface, named);
+  llvm::for_each(interface.pointers, exemptOutputs);
   checkReachableSet(site, blocks, subject);
   initialisation_.rewind(checked);
   return unsetInputs;
@@ -153,9 +149,8 @@ UnsetInputs Executor::handOver(const Function &callee, const Interface &interfac
 /// What a call may be shown to set, in an order that depends only on the callee and `unsetInputs`.
 /// A summary takes all other memory for set on entry, which its caller need not have shown, so each
 /// of these lies in an unset input or in an extent that `ensures` states.
-std::vector<Initialisation::Write> Executor::possibleOutputs(const Interface &interface,
-                                                             const NamedPointers &onExit,
-                                                             const UnsetInputs &unsetInputs) {
+Executor::Writes Executor::possibleOutputs(const Interface &interface, const NamedPointers &onExit,
+                                           const UnsetInputs &unsetInputs) {
   const Function &function = *frame_->function;
   const Value result = frame_->locals[function.parameterCount].value;
   TermList outcomes{terms_.boolean(true)};
@@ -163,7 +158,7 @@ std::vector<Initialisation::Write> Executor::possibleOutputs(const Interface &in
     outcomes.append({terms_.isZero(asInteger(result[0])),
                      terms_.negation(terms_.isZero(asInteger(result[0])))});
 
-  std::vector<Initialisation::Write> outputs;
+  Writes outputs;
   const auto add = [&](const Region &part, const Region &whole) {
     const Region common{whole.block, path_.resolve(terms_.maximum(part.begin, whole.begin)),
                         path_.resolve(terms_.minimum(part.end, whole.end))};
@@ -189,18 +184,11 @@ std::vector<Initialisation::Write> Executor::possibleOutputs(const Interface &in
 /// In the frame of the callee's contract, after the call.
 void Executor::setOutputs(const Interface &interface, const NamedPointers &onExit,
                           const UnsetInputs &unsetInputs, const CallSummary &summary) {
+  if (!plan_[*frame_->function].isProved)
+    return setExternalOutputs(interface, onExit);
   if (!initialisation_.hasUnset())
     return;
-  if (!plan_[*frame_->function].isProved) {
-    for (const NamedPointer &named : interface.pointers)
-      setListedOutputs(interface, named);
-    for (const NamedPointer &named : onExit)
-      if (!summary.leavesUnset)
-        initialisation_.set(reachOf(named));
-    return;
-  }
-  const std::vector<Initialisation::Write> outputs =
-      possibleOutputs(interface, onExit, unsetInputs);
+  const Writes outputs = possibleOutputs(interface, onExit, unsetInputs);
   for (size_t i = 0; i < outputs.size(); ++i)
     if (summary.sets(i) && !path_.proves(initialisation_.isSet(outputs[i].region)))
       initialisation_.set(outputs[i]);
@@ -234,8 +222,7 @@ void Executor::summariseReturn(const NamedPointers &onExit) {
   found.leavesUnset = found.leavesUnset || !establishes(areNewBlocksSet(entry_.blocks));
 
   const Initialisation::Mark before = initialisation_.mark();
-  const std::vector<Initialisation::Write> outputs =
-      possibleOutputs(interface_, onExit, summary_->unsetInputs);
+  const Writes outputs = possibleOutputs(interface_, onExit, summary_->unsetInputs);
   found.unproved.resize(outputs.size());
   for (size_t i = 0; i < outputs.size(); ++i) {
     if (found.unproved[i])

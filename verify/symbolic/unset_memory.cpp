@@ -51,15 +51,20 @@ Term Executor::areNewBlocksSet(const Blocks::Mark &since) {
 
 /// A record is set once all its fields are, so the padding after a field counts as set.
 void Executor::setPaddingAfter(const Region &record, const Type &type, uint32_t field) {
-  if (!initialisation_.hasUnset() || reading_.isFormula || !type.isRecordOrTuple())
+  if (!initialisation_.hasUnset() || (reading_.isFormula && !description_) ||
+      !type.isRecordOrTuple())
     return;
   const DataType &data = *type.data;
   const uint32_t end = shapes_.offsetOf(data, field) + shapes_.sizeOf(*data.fields[field].type);
   const uint32_t next =
       field + 1 < data.fields.size() ? shapes_.offsetOf(data, field + 1) : shapes_.sizeOf(type);
-  if (end < next)
-    initialisation_.set(
-        Region{record.block, terms_.add(record.begin, end), terms_.add(record.begin, next)});
+  if (end >= next)
+    return;
+  const Region padding{record.block, terms_.add(record.begin, end), terms_.add(record.begin, next)};
+  if (description_)
+    noteDescribed(padding);
+  else
+    initialisation_.set(padding);
 }
 
 /// The present values of what may tell how far the loop has come. The list has the same members at
