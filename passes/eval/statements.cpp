@@ -1,6 +1,7 @@
 // The Machine's statements.
 #include "passes/eval/arithmetic.h"
 #include "passes/eval/machine.h"
+#include "passes/link/ifdef.h"
 
 namespace kc::eval {
 
@@ -197,12 +198,16 @@ void Machine::wipe(const Wipe &stmt) {
 
 Machine::Flow Machine::branch(const If &stmt) {
   Block chosen = stmt.otherwise;
-  for (const Branch &branch : stmt.branches)
+  // The sides of an `#if` are no blocks in C.
+  bool isBlock = false;
+  for (const Branch &branch : stmt.branches) {
+    isBlock |= !ifdef::isCondition(*branch.condition);
     if (holds(*branch.condition)) {
       chosen = branch.body;
       break;
     }
-  return options_.behaveAsC ? runInLifetime(chosen) : run(chosen);
+  }
+  return options_.behaveAsC && isBlock ? runInLifetime(chosen) : run(chosen);
 }
 
 Machine::Flow Machine::loop(const While &stmt) {
