@@ -245,8 +245,10 @@ const Type *TypeCatalogue::instance(Entity *entity, Types arguments, const Reque
   const auto [entry, isNew] = instances_.try_emplace(Key(entity, arguments.vec()));
   if (!isNew && !entry->second)
     throw Failure();
-  if (!isNew)
+  if (!isNew) {
+    namedAgain_.insert(entry->second);
     return entry->second;
+  }
   const llvm::SaveAndRestore deeper(depth_, depth_ + 1);
   if (depth_ > limits::nesting)
     fail(DiagnosticKind::Limit, request.range,
@@ -274,8 +276,14 @@ const Type *TypeCatalogue::instance(Entity *entity, Types arguments, const Reque
   const bool boxed = data.attributes.has(AttributeKind::Boxed);
   entry->second = boxed ? program_.types.pointer(PointerKind::Buffer, data.type) : data.type;
   try {
-    if (define(data, entity, arguments, request)->isUnit())
+    if (define(data, entity, arguments, request)->isUnit()) {
+      // A type that was defined meanwhile points to it, and would have been erased in turn.
+      if (namedAgain_.contains(entry->second))
+        fail(DiagnosticKind::Unsupported, entity ? entity->decl->nameRange : request.range,
+             fmt::format("`{}` is recursive but holds no data; give it a field that does",
+                         toString(*data.type)));
       entry->second = program_.types.unit();
+    }
   } catch (const Failure &) {
     // Types that were finished meanwhile may point to it, so it stays, with nothing inside.
     entry->second = nullptr;

@@ -80,6 +80,8 @@ private:
   /// Null where the definition has an error.
   std::map<Key, const core::Type *> instances_;
 
+  /// The instances that have been asked for more than once.
+  llvm::DenseSet<const core::Type *> namedAgain_;
   std::vector<std::unique_ptr<core::DataType>> made_;
   /// The arrays of arrays or data types, each with its first place. They are measured at the end,
   /// when their elements have all their fields.
