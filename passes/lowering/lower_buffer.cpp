@@ -1,5 +1,6 @@
 // The built-ins that make, change and release buffers.
 #include "ast/core/walk.h"
+#include "ast/support/limits.h"
 #include "passes/lowering/body_lowerer.h"
 
 namespace kc::lowering {
@@ -126,6 +127,17 @@ Expr *BodyLowerer::lowerAllocation(const surface::Call &call, Builtin builtin, R
   if (type->isUnit()) {
     converter_.discard(parts[1]);
     return nullptr;
+  }
+  // C cannot declare so long an array. With a variable length, it costs nothing unless it is
+  // reached.
+  if (builtin <= Builtin::CreateUninit && stackStorage() == Storage::Stack &&
+      parts[1]->kind == ExprKind::Integer && parts[1]->bits() > limits::arrayLength) {
+    const LocalId length =
+        function_.addLocal({.name = catalogue_.environment.context.symbols.intern("length"),
+                            .type = parts[1]->type,
+                            .range = range});
+    emitter_.declare(length, parts[1], range);
+    parts[1] = emitter_.read(length, range);
   }
   Expr *fill = parts[0] && parts[0]->kind != ExprKind::Undefined ? parts[0] : nullptr;
   return allocate(type, builtin <= Builtin::CreateUninit ? stackStorage() : Storage::Heap, fill, {},
