@@ -7,6 +7,7 @@
 #pragma once
 
 #include "ast/core/builder.h"
+#include "ast/core/walk.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -28,6 +29,12 @@ inline const core::Expr *leadingCondition(const core::Expr &expr) {
   if (isCondition(expr))
     return &expr;
   return expr.isBinary(Operator::And) ? leadingCondition(*expr.operand(0)) : nullptr;
+}
+
+/// Whether it may be copied. A chain of `let`s could otherwise double it at each step.
+inline bool isShort(const core::Expr &condition) {
+  unsigned budget = 256;
+  return !anyNode(&condition, [&](const core::Expr &) { return --budget == 0; });
 }
 
 /// `condition && expr`, with a copy of the condition, which may be null.

@@ -29,10 +29,7 @@ bool isArrayLiteral(const Expr *value) {
 
 const Expr *repeatableCondition(const Expr &value) {
   const Expr *leading = ifdef::leadingCondition(value);
-  // A chain of `let`s could otherwise double it at each step.
-  unsigned budget = 256;
-  return leading && !anyNode(leading, [&](const Expr &) { return --budget == 0; }) ? leading
-                                                                                   : nullptr;
+  return leading && ifdef::isShort(*leading) ? leading : nullptr;
 }
 
 bool hasEffect(const Expr *value) {

@@ -3,6 +3,7 @@
 
 #include "ast/support/parallel.h"
 #include "passes/link/compared_addresses.h"
+#include "passes/link/guarded_helpers.h"
 #include "passes/lowering/body_lowerer.h"
 #include "passes/lowering/module_order.h"
 
@@ -210,6 +211,7 @@ private:
     // No later stage could walk a type that contains itself.
     if (!catalogue_.types.finish())
       core_.clear();
+    ifdef::guardHelpers(core_, workers_.front().builder);
     placement::defineComparedObjectsOnce(core_);
   }
 
@@ -222,6 +224,12 @@ private:
   std::vector<std::unique_ptr<core::Alias>> aliases_;
   std::deque<Worker> workers_;
 };
+
+/// Nothing names it, yet the program is another one without it.
+bool isRunForEffect(const surface::Decl &decl) {
+  return decl.isMain() ||
+         (decl.kind == DeclKind::Global && decl.type->kind == surface::TypeKind::Unit);
+}
 
 /// Turns each error in an extracted declaration into a warning, and returns those declarations.
 Decls excuseErrors(const surface::Program &source, const Diagnostics &errors,
@@ -237,7 +245,7 @@ Decls excuseErrors(const surface::Program &source, const Diagnostics &errors,
   for (const Diagnostic &error : errors.sorted()) {
     const auto next = std::ranges::upper_bound(decls, error.range.begin, {}, start);
     const surface::Decl *decl = next == decls.begin() ? nullptr : *std::prev(next);
-    if (decl && decl->range.contains(error.range.begin) && !decl->isMain() &&
+    if (decl && decl->range.contains(error.range.begin) && !isRunForEffect(*decl) &&
         excused.insert(decl).second)
       warnings.warning(error.kind, error.range,
                        error.message + "; nothing needs this declaration, so it is left out");

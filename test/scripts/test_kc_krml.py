@@ -119,6 +119,7 @@ class KcKrml(Scratch):
         self.assertIn("warning:", self.translate(text).stderr)
         self.assertNotIn("unused", self.read("out/Main.c"))
         self.translate(text + "fn needs(): u8 = unused()\n", "-warn-error", "-4", status=1)
+        self.translate(text + "let effect: unit = if 1u8 then () end\n", "-warn-error", "-4", status=1)
 
     def test_variable_length_arrays_are_warning_6(self):
         text = "module Main\nval use(b: buf<u8>): unit\nfn f(n: u32): unit = use(create(0u8, n)); use(create(0u8, 9))\n"
