@@ -181,6 +181,7 @@ private:
   // lower_formula.cpp
   Expr *formula(const Source &source, const Type *type);
   Expr *asFormula(core::Block block, const Type *type);
+  Expr *lowerMachineOperator(const surface::Binary &binary, const Type *type, Range range);
   Expr *lowerPredicate(const surface::Call &call, surface::Builtin builtin, Range range);
   Expr *lowerLocation(const Source &source);
   Expr *lowerQuantifier(const surface::Quantifier &quantifier, Range range);

@@ -33,6 +33,15 @@ static bool isListable(const Type *array) {
   return elements <= limits::listedElements;
 }
 
+bool alwaysFits(const Expr &integer, Scalar type) {
+  const Scalar own = integer.type->scalar;
+  if (type == Scalar::Int || integer.kind != ExprKind::Integer)
+    return type == Scalar::Int || fitsIn(own, type);
+  const bool isNegative = isSigned(own) && static_cast<SignedBits>(integer.bits()) < 0;
+  return isNegative ? isSigned(type) && integer.bits() >= smallestOf(type)
+                    : integer.bits() <= largestOf(type);
+}
+
 void Converter::discard(Expr *value) {
   if (!value || value->operandCount + static_cast<unsigned>(value->isCall()) == 0 ||
       frames_.inFormula)
@@ -84,6 +93,10 @@ Expr *Converter::convert(Expr *value, const Type *type, Range range) {
   if (value->kind == ExprKind::Null && isAddress(type))
     return builder_.expr(ExprKind::Null, type, value->range);
   if (frames_.inFormula && value->type->isInteger() && type->isInteger())
+    return sameNumber(value, type, range);
+  // Typing gives an `any` that holds numbers of several types the widest of them.
+  if (value->type->isInteger() && type->isInteger() && frames_.inExtractedCode() &&
+      fitsIn(value->type->scalar, type->scalar))
     return builder_.cast(value, type, range);
   if (value->type->isArray() && type->isPointer())
     value = emitter_.decay(value);
@@ -102,22 +115,12 @@ Expr *Converter::convert(Expr *value, const Type *type, Range range) {
 }
 
 // If it wrapped, `result == Some(a + b)` could be proved of code that overflows.
-Expr *Converter::convertPart(Expr *value, const Type *type, Range range) {
-  if (!frames_.inFormula || !value || value->type == type || !value->type->isInteger() ||
-      !type->isInteger())
-    return convert(value, type, range);
-  range = frames_.at(range);
-  const Type *unbounded = builder_.types.scalar(Scalar::Int);
-  const LocalId exact = emitter_.addTemporary(unbounded, range);
-  const auto wrapped = [&] { return builder_.cast(emitter_.read(exact, range), type, range); };
-  Expr *fits = builder_.binary(Operator::Equal, builder_.cast(wrapped(), unbounded, range),
-                               emitter_.read(exact, range), range);
-  Expr *part =
-      builder_.expr(ExprKind::Conditional, type, range, {fits, wrapped(), undefined(type, range)});
-  Expr *bound =
-      builder_.expr(ExprKind::Bind, type, range, {builder_.cast(value, unbounded, range), part});
-  bound->local = exact;
-  return bound;
+Expr *Converter::sameNumber(Expr *value, const Type *type, Range range) {
+  if (alwaysFits(*value, type->scalar))
+    return builder_.cast(value, type, range);
+  Expr *made = builder_.expr(ExprKind::Cast, type, range, {value});
+  made->op = Operator::Equal;
+  return made;
 }
 
 // Typing lets `any` pass for every type; only some of them have a C conversion.

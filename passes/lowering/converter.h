@@ -7,6 +7,9 @@
 
 namespace kc::lowering {
 
+/// Whether the literal, or the type of the expression, shows that its value is one of `type`.
+bool alwaysFits(const core::Expr &integer, Scalar type);
+
 class Converter {
 public:
   using Expr = core::Expr;
@@ -16,8 +19,6 @@ public:
       : frames_(frames), emitter_(emitter), worker_(worker), builder_(worker.builder) {}
 
   Expr *convert(Expr *value, const Type *type, Range range);
-  /// For a field or an element. In a formula, an integer that does not fit gives an unknown value.
-  Expr *convertPart(Expr *value, const Type *type, Range range);
   Expr *cast(Expr *operand, const Type *type, Range range);
   /// Evaluates it for its effects alone.
   void discard(Expr *value);
@@ -29,6 +30,8 @@ public:
   Expr *writable(Expr *pointer);
 
 private:
+  /// In a formula, an integer that does not fit its new type gives an unknown value.
+  Expr *sameNumber(Expr *value, const Type *type, Range range);
   Expr *convertOpaque(Expr *value, const Type *type, Range range);
   /// Refuses or notes a conversion that reads memory as another type; see reinterpretation.h.
   void checkReinterpretation(const Type *from, const Type *to, Range range);

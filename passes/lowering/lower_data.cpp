@@ -85,9 +85,8 @@ Expr *BodyLowerer::lowerConstruction(const Source &source, Range range) {
     const std::optional<uint32_t> position = findField(declared, written[i].first);
     if (position)
       positions.push_back(*position);
-    Expr *field = converter_.convertPart(
-        value(*written[i].second), position ? declared[*position].type : builder_.types.unit(),
-        written[i].second->range);
+    Expr *field =
+        valueAs(*written[i].second, position ? declared[*position].type : builder_.types.unit());
     return field && (frames_.inFormula || !isLongArrayPlace(field)) ? converter_.arrayOperand(field)
                                                                     : field;
   });
@@ -144,10 +143,8 @@ Expr *BodyLowerer::lowerArray(const Source &source, Range range) {
   const surface::Exprs sources =
       repeat ? surface::Exprs(repeat->value) : source.as<surface::List>().elements;
   llvm::SmallVector<Expr *, 16> elements(sources.size());
-  emitter_.inOrder(elements, [&](size_t i) {
-    return converter_.arrayOperand(
-        converter_.convertPart(value(*sources[i]), element, sources[i]->range));
-  });
+  emitter_.inOrder(
+      elements, [&](size_t i) { return converter_.arrayOperand(valueAs(*sources[i], element)); });
   if (type->isUnit())
     return nullptr;
   if (repeat && containsCall(elements.front()) && !frames_.inFormula)

@@ -184,6 +184,9 @@ Expr *BodyLowerer::lowerBinary(const surface::Binary &binary, Range range) {
   if (isShortCircuit(binary.op))
     return lowerShortCircuit(binary, range);
   const Type *type = frames_.typeOf(binary);
+  if (frames_.inFormula && type->isInteger() && !isArithmetic(binary.op) &&
+      !isComparison(binary.op))
+    return lowerMachineOperator(binary, type, range);
   Expr *lhs = valueAs(*binary.lhs, type);
   Expr *rhs = nullptr;
   {
@@ -195,7 +198,7 @@ Expr *BodyLowerer::lowerBinary(const surface::Binary &binary, Range range) {
   }
   // Extracted code may have such a shift where it never runs.
   if (const auto *count = binary.rhs->dynCast<surface::Integer>();
-      count && isShift(binary.op) && !frames_.inFormula && !frames_.inExtractedCode() &&
+      count && isShift(binary.op) && !frames_.inExtractedCode() &&
       count->magnitude() >= widthOf(type->scalar))
     frames_.fail(DiagnosticKind::Overflow, range,
                  fmt::format("`{}` can only be shifted by less than {}", toString(*type),

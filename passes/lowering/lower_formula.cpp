@@ -47,6 +47,23 @@ Expr *BodyLowerer::asFormula(Block block, const Type *type) {
   return result;
 }
 
+// An operand wraps only where the operator says so, or where a mask drops its high bits anyway.
+Expr *BodyLowerer::lowerMachineOperator(const surface::Binary &binary, const Type *type,
+                                        Range range) {
+  Expr *lhs = integer(*binary.lhs);
+  Expr *rhs = integer(*binary.rhs);
+  const bool wraps = binary.op <= Operator::WrappingMultiply;
+  const bool masks = binary.op == Operator::BitAnd && isUnsigned(type->scalar);
+  const bool masksRight = masks && alwaysFits(*lhs, type->scalar);
+  const auto operand = [&](Expr *value, const Type *as, bool mayWrap) {
+    return mayWrap ? builder_.cast(value, as, value->range)
+                   : converter_.convert(value, as, value->range);
+  };
+  lhs = operand(lhs, type, wraps || masks);
+  rhs = operand(rhs, isShift(binary.op) ? scalar(Scalar::U32) : type, wraps || masksRight);
+  return builder_.binary(binary.op, lhs, rhs, range);
+}
+
 Expr *BodyLowerer::lowerPredicate(const surface::Call &call, Builtin builtin, Range range) {
   const Type *boolean = builder_.types.boolean();
   const Source &first = *call.arguments.front();

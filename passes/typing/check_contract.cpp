@@ -163,12 +163,17 @@ Term *Checker::inferQuantifier(const Quantifier &quantifier) {
     return report(DiagnosticKind::Contract, quantifier.range,
                   "a quantifier has a meaning only in a formula");
   Term *machine = terms_.scalar(Scalar::U32);
+  const llvm::SaveAndRestore outer(inComputedRange_);
   for (const Expr *bound : {quantifier.from, quantifier.to}) {
     Term *type = infer(*bound);
     if (!constrain(type, Bound::Integer))
       fail(bound->range, "expected an integer, but this is `{}`", toString(type));
     else if (type->isSomeInteger() && machineTypeOf(type))
       machine = machineTypeOf(type);
+    const auto *literal = bound->dynCast<Integer>();
+    if (literal && literal->magnitude() > Bits{1} << 32 && machine->is(Scalar::U32))
+      machine = terms_.scalar(literal->negative ? Scalar::I64 : Scalar::U64);
+    inComputedRange_ |= literal ? literal->negative : type->is(Scalar::Int);
   }
   const size_t depth = hidden_.size();
   quantifier.annotation = declareLocal(quantifier.variable.name, quantifier.variable.range,

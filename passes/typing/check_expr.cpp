@@ -164,15 +164,22 @@ Term *Checker::join(Term *joined, const Expr &expr, Term *hint) {
       constrain(joined, Bound::Integer))
     return type;
   if (inFormula() && joined->isInteger() && type->isInteger() && joined->scalar != type->scalar)
-    return terms_.integerFrom(joined);
+    return terms_.integerFrom(widerOf(joined, type));
   if (joined->kind == TermKind::Pointer && type->kind == TermKind::Pointer &&
       !converts(type->pointer, joined->pointer))
     joined = terms_.pointer(PointerKind::ReadOnly, joined->element());
-  const auto meetsAny = [](Term *a, Term *b) {
-    return a->kind == TermKind::Any && b->standsForAny && b->isInteger();
+  if (joined->kind == TermKind::Any && type->isOpen())
+    type->standsForAny = extracted();
+  const auto meetsAny = [&](Term *a, Term *b) {
+    return a->kind == TermKind::Any && extracted() &&
+           (b->kind == TermKind::Unit || (b->standsForAny && b->isInteger()));
   };
   if (meetsAny(joined, type) || meetsAny(type, joined))
     return terms_.any();
+  if (joined->standsForAny && type->standsForAny && joined->isInteger() && type->isInteger())
+    return fitsIn(type->scalar, joined->scalar)   ? joined
+           : fitsIn(joined->scalar, type->scalar) ? type
+                                                  : terms_.any();
   if (!coerce(expr, type, joined))
     return mismatch(expr.range, type, joined);
   return joined->kind == TermKind::Any ? type : resolved(joined);

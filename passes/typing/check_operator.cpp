@@ -10,6 +10,11 @@ static bool takesTypeFromContext(const Expr &expr) {
          (expr.kind == ExprKind::Integer && !expr.as<Integer>().suffix);
 }
 
+static bool isSameAtAnyWidth(Operator op) {
+  return op == Operator::BitAnd || op == Operator::BitOr || op == Operator::BitXor ||
+         op == Operator::ShiftRight;
+}
+
 /// A formula's arithmetic is over `int` unless its operands are already known to be floats.
 static void assumeInteger(Term *type) {
   if (type->kind == TermKind::Unknown && type->bound != Bound::Float)
@@ -54,7 +59,12 @@ Term *Checker::inferBinary(const Binary &binary, Term *hint) {
   if (isComparison(binary.op))
     hint = nullptr;
   Term *operands = inFormula() ? inferFormulaOperands(binary, hint) : inferOperands(binary, hint);
-  annotate(binary, requireOperand(binary.op, operands, binary.range));
+  Term *type = requireOperand(binary.op, operands, binary.range);
+  if (type->is(Scalar::Int) && isSameAtAnyWidth(binary.op)) {
+    const Scalar machine = machineTypeOf(type)->scalar;
+    type = terms_.scalar(widthOf(machine) <= 32 || isSigned(machine) ? Scalar::I64 : Scalar::U128);
+  }
+  annotate(binary, type);
   return isComparison(binary.op) ? terms_.boolean() : operands;
 }
 
@@ -136,12 +146,16 @@ Term *Checker::inferFormulaOperands(const Binary &binary, Term *hint) {
   if (isComparison(binary.op) && second->is(first->scalar))
     return first;
   if (mathematical)
-    return terms_.integerFrom(machine ? machine : first);
+    return terms_.integerFrom(widerOf(machine ? machine : first, second));
 
   const bool bothMachine =
       !first->is(Scalar::Int) && second->isInteger() && !second->is(Scalar::Int);
   if (bothMachine && !isShift(binary.op) && first->scalar != second->scalar)
     return mismatch(secondExpr.range, second, first);
+  // The variable of the quantifier may not fit `machine`, so the result need not either.
+  const bool hasInt = first->is(Scalar::Int) || (second->is(Scalar::Int) && !isShift(binary.op));
+  if (machine && inComputedRange_ && hasInt && isSameAtAnyWidth(binary.op))
+    return terms_.integerFrom(machine);
   if (machine)
     return machine;
   if (firstExpr.kind == ExprKind::Integer) {
@@ -181,6 +195,9 @@ Term *Checker::inferCoercion(const Cast &cast, Term *hint) {
   if (hint && hint->kind != TermKind::Unknown &&
       !(hint->standsForAny && (isNumber || operand->kind == TermKind::Any)))
     return hint;
+  // A unit can be a value of any type, and must not erase the others that the `any` holds.
+  if (operand->kind == TermKind::Unit)
+    return unknown();
   if (!isNumber)
     return operand;
   return terms_.arena.make<Term>(
@@ -214,7 +231,7 @@ Term *Checker::inferCast(const Cast &cast, Term *hint) {
   } else if (target->kind == TermKind::Pointer && target->pointer == PointerKind::Immutable &&
              operand->kind != TermKind::Unknown && operand->kind != TermKind::Error) {
     return report(DiagnosticKind::Immutable, cast.range, "`as` cannot make an `ibuf`");
-  } else if (!numeric || (operand->isOpen() && !operand->staysAnyFor(*target))) {
+  } else if ((!numeric || operand->isOpen()) && !operand->staysAnyFor(*target)) {
     agree(operand, target, cast.range);
   }
   return target;

@@ -179,6 +179,8 @@ private:
   Formula formula_ = Formula::None;
   /// A precondition may rule out the values that a match leaves out.
   bool hasPrecondition_ = false;
+  /// Inside a quantifier whose bounds are computed, so that its variable may not fit their type.
+  bool inComputedRange_ = false;
   bool addressesFrame_ = false;
   unsigned errors_ = 0;
 

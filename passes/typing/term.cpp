@@ -38,7 +38,7 @@ Term *TermFactory::integerFrom(Term *integer) {
 }
 
 Term *TermFactory::pointer(PointerKind kind, Term *element) {
-  if (element->kind == TermKind::Scalar)
+  if (element->kind == TermKind::Scalar && !element->standsForAny)
     return &common_.scalarPointers[static_cast<size_t>(kind)][static_cast<size_t>(element->scalar)];
   return compound({.kind = TermKind::Pointer, .pointer = kind}, element);
 }

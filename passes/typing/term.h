@@ -76,7 +76,9 @@ struct Term {
   bool isOpen() const { return kind == TermKind::Unknown && bound <= Bound::Unstated; }
   /// Whether this unknown is left open, where taking the other's type could cut a number down.
   bool staysAnyFor(const Term &other) const {
-    return isOpen() && standsForAny && other.isInteger() && widthOf(other.scalar) <= 32;
+    const bool isSmall =
+        other.kind == TermKind::Unit || (other.isInteger() && widthOf(other.scalar) <= 32);
+    return isOpen() && standsForAny && isSmall;
   }
   Term *element() const { return arguments.front(); }
   Terms parameters() const { return arguments.drop_back(); }
@@ -97,6 +99,14 @@ inline Term *resolved(Term *term) {
 inline Term *machineTypeOf(Term *integer) {
   Term *machine = integer->is(Scalar::Int) ? integer->machine : integer;
   return machine ? resolved(machine) : nullptr;
+}
+
+/// Of two integers of a formula, the second if its machine type is known to hold the first's.
+inline Term *widerOf(Term *a, Term *b) {
+  const Term *first = machineTypeOf(a);
+  const Term *second = machineTypeOf(b);
+  const bool areKnown = first && second && first->isInteger() && second->isInteger();
+  return areKnown && fitsIn(first->scalar, second->scalar) ? b : a;
 }
 
 /// The terms that nearly every expression has, made once.
