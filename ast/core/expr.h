@@ -72,6 +72,8 @@ enum class ExprKind : uint8_t {
 /// Built by Builder. The operands follow the node in memory.
 struct Expr {
   ExprKind kind;
+  /// On a Cast, Equal marks a formula's implicit conversion. Where the number does not fit, a proof
+  /// holds whatever the result is, so other passes may wrap it.
   Operator op;
   /// An Integer that is written in hexadecimal; an Index that is written `*p`.
   bool alternateSpelling;

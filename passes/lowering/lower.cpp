@@ -6,6 +6,7 @@
 #include "passes/link/guarded_helpers.h"
 #include "passes/lowering/body_lowerer.h"
 #include "passes/lowering/module_order.h"
+#include "passes/lowering/start_up_effects.h"
 
 #include <llvm/ADT/DenseSet.h>
 
@@ -94,6 +95,15 @@ public:
     }
     lowerNamingAliases();
     finish();
+  }
+
+  Decls globalsWithEffects() {
+    lowering::StartUpEffects effects(workers_.front().checker);
+    Decls found;
+    for (Entity *entity : environment_.entities())
+      if (entity->is(DeclKind::Global) && roots_[entity->ordinal] && effects.mayHaveEffect(*entity))
+        found.insert(entity->decl);
+    return found;
   }
 
 private:
@@ -225,14 +235,9 @@ private:
   std::deque<Worker> workers_;
 };
 
-/// Nothing names it, yet the program is another one without it.
-bool isRunForEffect(const surface::Decl &decl) {
-  return decl.isMain() ||
-         (decl.kind == DeclKind::Global && decl.type->kind == surface::TypeKind::Unit);
-}
-
 /// Turns each error in an extracted declaration into a warning, and returns those declarations.
-Decls excuseErrors(const surface::Program &source, const Diagnostics &errors,
+/// Those that are `kept` count although nothing names them.
+Decls excuseErrors(const surface::Program &source, const Decls &kept, const Diagnostics &errors,
                    Diagnostics &warnings) {
   std::vector<const surface::Decl *> decls;
   for (const surface::Module &module : source.modules)
@@ -245,8 +250,8 @@ Decls excuseErrors(const surface::Program &source, const Diagnostics &errors,
   for (const Diagnostic &error : errors.sorted()) {
     const auto next = std::ranges::upper_bound(decls, error.range.begin, {}, start);
     const surface::Decl *decl = next == decls.begin() ? nullptr : *std::prev(next);
-    if (decl && decl->range.contains(error.range.begin) && !isRunForEffect(*decl) &&
-        excused.insert(decl).second)
+    if (decl && decl->range.contains(error.range.begin) && !decl->isMain() &&
+        !kept.contains(decl) && excused.insert(decl).second)
       warnings.warning(error.kind, error.range,
                        error.message + "; nothing needs this declaration, so it is left out");
   }
@@ -261,11 +266,16 @@ void lowerProgram(const surface::Program &source, core::Program &core,
     return ProgramLowerer(source, core, context, context.diagnostics, options.references).run({});
 
   Diagnostics errors, warnings;
-  ProgramLowerer(source, core, context, errors, options.references).run({});
-  if (!errors.hasErrors())
-    return;
+  Decls kept;
+  {
+    ProgramLowerer first(source, core, context, errors, options.references);
+    first.run({});
+    if (!errors.hasErrors())
+      return;
+    kept = first.globalsWithEffects();
+  }
   // Without the faulty declarations as roots, only those that something needs are met again.
-  const Decls excused = excuseErrors(source, errors, warnings);
+  const Decls excused = excuseErrors(source, kept, errors, warnings);
   core.clear();
   if (options.references)
     options.references->clear();

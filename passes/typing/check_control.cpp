@@ -19,6 +19,7 @@ Term *Checker::inferControl(const Expr &expr, Term *hint) {
     Term *type = annotate(assign, infer(*assign.place));
     if (type->kind != TermKind::Error)
       checkMutable(*assign.place);
+    writesMemory_ |= assign.place->kind != ExprKind::Name || entityOf(*assign.place);
     check(*assign.value, type);
     return terms_.unit();
   }

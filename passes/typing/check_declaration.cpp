@@ -18,7 +18,7 @@ void Checker::checkDeclaration(Entity &entity) {
   entity_ = &entity;
   resolver_ = &resolver;
   errors_ = 0;
-  addressesFrame_ = false;
+  addressesFrame_ = writesMemory_ = false;
   refer(Reference::Kind::Declaration, decl.nameRange, decl.nameRange, &decl, signature.type);
   NameSet typeParameters;
   for (const surface::Identifier &parameter : decl.typeParameters)
@@ -135,6 +135,7 @@ void Checker::finish(TypedBody &body) {
           .typeParametersUsed = resolver_->typeParametersUsed,
           .returnsEarly = callable_.returnsEarly,
           .addressesFrame = addressesFrame_,
+          .writesMemory = writesMemory_,
           .failed = errors_ != 0 || resolver_->failed};
   locals_.clear();
   uses_.clear();

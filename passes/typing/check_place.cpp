@@ -25,6 +25,7 @@ Term *Checker::asPointer(const Expr &expr, Term *type) {
 
 Term *Checker::inferWritable(const Expr &expr) {
   Term *pointer = inferPointer(expr);
+  writesMemory_ = true;
   checkWritable(pointer, expr.range);
   return pointer;
 }

@@ -182,6 +182,7 @@ private:
   /// Inside a quantifier whose bounds are computed, so that its variable may not fit their type.
   bool inComputedRange_ = false;
   bool addressesFrame_ = false;
+  bool writesMemory_ = false;
   unsigned errors_ = 0;
 
   std::vector<Local> locals_;

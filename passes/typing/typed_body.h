@@ -61,6 +61,8 @@ struct TypedBody {
   bool returnsEarly = false;
   /// It may make a pointer into its own frame, itself or in a function that is substituted into it.
   bool addressesFrame = false;
+  /// It assigns, fills or frees something other than its own variables.
+  bool writesMemory = false;
   bool failed = false;
 
   static bool flagged(const surface::Expr &expr) { return (expr.annotation & flag) != 0; }

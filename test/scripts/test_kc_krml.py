@@ -119,7 +119,18 @@ class KcKrml(Scratch):
         self.assertIn("warning:", self.translate(text).stderr)
         self.assertNotIn("unused", self.read("out/Main.c"))
         self.translate(text + "fn needs(): u8 = unused()\n", "-warn-error", "-4", status=1)
-        self.translate(text + "let effect: unit = if 1u8 then () end\n", "-warn-error", "-4", status=1)
+
+    def test_an_ill_typed_global_with_an_effect_is_never_left_out(self):
+        text = """@extracted module Main
+            val log(x: u8): u8
+            let counts: buf<u8> = create(0u8, 1u32)
+            fn count(x: u8): u8 = counts[0u32] <- x; x
+            fn calls(x: u8): u8 = log(x)
+            fn same(x: u8): u8 = x
+        """
+        self.assertIn("left out", self.translate(text + "let g: u8 = same(true)\n").stderr)
+        for callee in "count", "calls":
+            self.assertIn("[type]", self.translate(text + f"let g: u8 = {callee}(true)\n", status=1).stderr)
 
     def test_variable_length_arrays_are_warning_6(self):
         text = "module Main\nval use(b: buf<u8>): unit\nfn f(n: u32): unit = use(create(0u8, n)); use(create(0u8, 9))\n"
