@@ -23,6 +23,10 @@ const Memory *Memories::add(Memory change) {
   return &history_.emplace_back(std::move(change));
 }
 
+const Memory *Memories::arbitrary() {
+  return &history_.emplace_back(Memory{.birth = terms_.tick(), .targets = Blocks::everyBlock()});
+}
+
 const Memory *Memories::write(const Memory *before, const Region &region, const Type &element,
                               std::vector<Value> values, const Region &within) {
   return add({Memory::Kind::Write, before, region, &element, std::move(values), within});

@@ -53,6 +53,8 @@ public:
   Memories(Terms &terms, Path &path, Shapes &shapes, Blocks &blocks, const Plan &plan);
 
   const Memory *initial() const { return &history_.front(); }
+  /// Stands for memory at any time.
+  const Memory *arbitrary();
   const Memory *write(const Memory *before, const Region &region, const core::Type &element,
                       std::vector<Value> values, const Region &within = {});
   const Memory *zero(const Memory *before, const Region &region);

@@ -184,7 +184,7 @@ void Executor::assumeApartFromTables() {
 
 void Executor::warnIfContradictory() {
   const auto clauses = function_.contract.preconditions;
-  if (clauses.empty() || !establishes(terms_.boolean(false)))
+  if (clauses.empty() || !failedSites_.empty() || !establishes(terms_.boolean(false)))
     return;
   report_.diagnostics.push_back(
       {Severity::Warning, DiagnosticKind::Precondition, clauses.front().range,

@@ -142,7 +142,9 @@ const Executor::SpecShape &Executor::shapeOf(const Function &spec) {
   };
   // What is found must hold in every state, so it is found in one of which nothing is known.
   const llvm::SaveAndRestore anywhere(path_, Path(terms_));
-  const llvm::SaveAndRestore anyMemory(memory_, memories_.forget(nullptr, Blocks::everyBlock()));
+  const llvm::SaveAndRestore anyMemory(memory_, memories_.arbitrary());
+  const Moment anyEntry{memories_.arbitrary(), reading_.before->blocks};
+  const llvm::SaveAndRestore sinceAnyEntry(reading_.before, &anyEntry);
   const llvm::SaveAndRestore unobserved(youngestRead_, static_cast<const Memory **>(nullptr));
   Recursion recursion{spec, observe, reading_.present};
   evaluateSpec(spec, shape.parameters, recursion);
