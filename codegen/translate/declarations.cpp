@@ -19,6 +19,7 @@ void Declarations::start(const Function *function) {
   work_.tree.clear();
   work_.locals.start(function);
   work_.hasLoops = work_.computesFloats = work_.usesAlloca = work_.needsStartUp = false;
+  work_.isRecursive = false;
   expressions_.start();
 }
 
@@ -127,6 +128,7 @@ Translation Declarations::translate(const Function &function) {
 void Declarations::writeDefinition(const Function &function, Signature &signature) {
   work_.top.clear(1);
   work_.body.clear(1);
+  work_.isRecursive = termination_->isRecursive(function);
   Statements statements(work_, expressions_, *memory_, *termination_, signature.resultPointer());
   // A copy, since the caller's may change while the function runs.
   for (uint32_t i = 0; i < function.parameterCount; ++i)

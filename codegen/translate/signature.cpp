@@ -53,11 +53,21 @@ llvm::StringRef Signature::specifiers() const {
   const Attributes &marks = function_.attributes;
   if (marks.has(AttributeKind::NoInline))
     return "static ";
-  if (function_.alwaysInline || marks.has(AttributeKind::MustInline))
+  if (function_.alwaysInline)
     return forcedInline();
+  // gcc refuses to compile a recursive function that it must inline.
+  if (marks.has(AttributeKind::MustInline))
+    return work_.isRecursive ? "static KC_INLINE " : forcedInline();
   if (!isDefinedInHeader(function_) && !marks.has(AttributeKind::Inline))
     return "static ";
   return work_.target.options.c89 ? "static KC_INLINE " : "static inline ";
+}
+
+/// C code may pass one record both as a value, which is then a pointer too, and for a pointer
+/// parameter. The contract allows that, since the source copies the value. Generated callers copy
+/// it.
+bool Signature::mayBeRestricted() const {
+  return references_.empty() || !(function_.isExported() || function_.addressTaken);
 }
 
 c::Expr Signature::parameter(uint32_t index, Position position) {
@@ -70,6 +80,7 @@ c::Expr Signature::parameter(uint32_t index, Position position) {
   const Target &target = work_.target;
   const llvm::StringRef name = work_.locals.nameOf(LocalId{index});
   const bool defines = position >= Position::Definition;
+  const bool isRestricted = variable.restricted && mayBeRestricted();
   const bool isPortable = position == Position::HeaderPrototype ||
                           position == Position::HeaderDefinition || !target.language.isC99;
   const bool showsLength = position == Position::HeaderPrototype && !isStatic(function_) &&
@@ -78,14 +89,14 @@ c::Expr Signature::parameter(uint32_t index, Position position) {
     const Type &pointer = *variable.cType();
     Text text;
     work_.types.before(text, *pointer.element, {.isConst = !isWritable(pointer.pointer)});
-    text.append({variable.restricted ? "KC_RESTRICT_ARRAY(" : "KC_ARRAY(", name, ", ",
+    text.append({isRestricted ? "KC_RESTRICT_ARRAY(" : "KC_ARRAY(", name, ", ",
                  std::to_string(*length), ")"});
     return work_.tree.atom(work_.tree.save(text));
   }
   const llvm::StringRef restricted = isPortable ? "KC_RESTRICT" : "restrict";
   return declareVariable(work_, variable, name,
                          {.isConst = defines && variable.fixed,
-                          .restricted = variable.restricted ? restricted : "",
+                          .restricted = isRestricted ? restricted : "",
                           .mayBeIncomplete = !defines},
                          function_.hasBody() ? Interop::No : Interop::Yes);
 }

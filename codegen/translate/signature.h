@@ -30,6 +30,7 @@ public:
 private:
   llvm::StringRef specifiers() const;
   llvm::StringRef forcedInline() const;
+  bool mayBeRestricted() const;
   c::Expr parameter(uint32_t index, Position position);
 
   Workspace &work_;

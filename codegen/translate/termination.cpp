@@ -1,6 +1,6 @@
 // A loop ends if each iteration moves an induction variable the same way without wrapping, since a
 // type has only so many values. The same holds of a parameter and the calls of a function to
-// itself.
+// itself. A function's `decreases` clause is trusted, as every contract is.
 #include "codegen/translate/termination.h"
 
 #include "ast/core/walk.h"
@@ -107,7 +107,7 @@ public:
 
   void run() {
     scan(function_.body, nullptr);
-    result_.mayRecurseForever = selfCalls_ != 0;
+    result_.mayRecurseForever = selfCalls_ != 0 && function_.contract.decreases.empty();
     for (uint32_t i = 0; i < parameters_.size(); ++i)
       if (endsRecursion(LocalId{i}))
         result_.mayRecurseForever = false;
@@ -192,10 +192,12 @@ private:
       scan(*expr.operand(i));
       known_.truncate(outer);
     }
-    if (expr.kind == ExprKind::Call && expr.function == &function_)
+    if (expr.kind == ExprKind::Call && expr.function == &function_) {
+      result_.isRecursive = true;
       noteSelfCall(expr.operands());
-    else if (expr.isCall())
+    } else if (expr.isCall()) {
       callees_.push_back(expr.kind == ExprKind::Call ? expr.function->id : unknownCallee_);
+    }
   }
 
   void scanIf(const If &stmt) {
@@ -305,7 +307,7 @@ Termination::Termination(const Program &program) : functions_(program.functions.
   forEachComponent(callees, [&](llvm::ArrayRef<uint32_t> members, bool isCycle) {
     for (const uint32_t id : members)
       if (isCycle && id != unknownCallee)
-        functions_[id].mayRecurseForever = true;
+        functions_[id].mayRecurseForever = functions_[id].isRecursive = true;
   });
 }
 

@@ -23,10 +23,15 @@ public:
   bool mayRecurseForever(const core::Function &function) const {
     return functions_[function.id].mayRecurseForever;
   }
+  /// By calls that stay calls in the C, whether or not they end.
+  bool isRecursive(const core::Function &function) const {
+    return functions_[function.id].isRecursive;
+  }
 
   struct OfFunction {
     llvm::SmallPtrSet<const core::While *, 2> endlessLoops;
     bool mayRecurseForever = false;
+    bool isRecursive = false;
   };
 
 private:

@@ -68,7 +68,7 @@ struct Workspace {
   c::Printer body;
   /// What the current function's body has shown so far, which changes what stands around it.
   bool hasLoops = false, computesFloats = false;
-  bool usesAlloca = false, needsStartUp = false;
+  bool usesAlloca = false, needsStartUp = false, isRecursive = false;
   /// The name of the macro whose value is being translated, and how many helpers it has.
   llvm::StringRef macro;
   unsigned macroParts = 0;

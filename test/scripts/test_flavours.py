@@ -33,6 +33,19 @@ class Flavours(Scratch):
         self.check(["-fc89"], ["gcc", "-std=c89", "-Wall", "-Wextra", "-Wdeclaration-after-statement", "-Wvla",
                                "-Werror", *SANITIZERS])
 
+    def test_c_may_pass_one_record_as_a_value_and_as_a_pointer(self):
+        self.kc_krml("-skip-compilation", "-minimal", "-tmpdir", "out", "-fnostruct-passing", self.write("m.ir", """
+            module M
+            type point = { mutable x: u32, y: u32 }
+            fn move(was: point, p: ref<point>, last: ref<u32>, keeps: bool): unit requires disjoint(p, last) =
+              p->x <- 5; if keeps then *last <- was.x end
+        """))
+        self.write("client.c", """#include "M.h"
+            int main(void) { M_point p = {1, 2}; uint32_t last = 0; M_move(&p, &p, &last, true); return last != 1; }
+        """)
+        self.call("gcc", "-O2", "-Iout", *WARNINGS, "client.c", *self.sources())
+        self.call("./a.out")
+
     def test_a_constant_that_needs_an_extension_is_reported(self):
         for flag, compiler in [("--c89", ["gcc", "-std=c89"]), ("--c++17", ["g++", "-xc++", "-std=c++17"])]:
             with self.subTest(flag=flag):
