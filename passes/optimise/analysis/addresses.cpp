@@ -166,7 +166,7 @@ Address IterationValues::advance(Address address, const Expr *index) {
 }
 
 Address IterationValues::addressOfPointer(const Expr *pointer) {
-  if (pointer->kind == ExprKind::Offset || pointer->kind == ExprKind::Slice)
+  if (pointer->kind == ExprKind::Offset)
     return advance(addressOfPointer(pointer->operand(0)), pointer->operand(1));
   if (pointer->kind == ExprKind::Local)
     if (const LocalState *state = stateOf(*pointer); state && state->address)

@@ -15,8 +15,6 @@ bool isStraight(const Stmt &stmt) {
   case StmtKind::Evaluate:
   case StmtKind::If:
   case StmtKind::Scope:
-  case StmtKind::Assert:
-  case StmtKind::Assume:
   case StmtKind::Comment: return true;
   default: return false;
   }
@@ -70,10 +68,10 @@ Stmt *Copier::copy(const Stmt &stmt) {
 Block Copier::copy(Block block) {
   Statements copied;
   for (const Stmt *stmt : block) {
-    // Such code allocates nothing, so its scopes need not end.
+    // Such code allocates no buffer, so its scopes need not end.
     if (const auto *scope = stmt->dynCast<Scope>())
       llvm::append_range(copied, copy(scope->body));
-    else if (stmt->kind != StmtKind::Assert && stmt->kind != StmtKind::Assume)
+    else
       copied.push_back(copy(*stmt));
   }
   return builder_.block(copied);

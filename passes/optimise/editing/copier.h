@@ -27,7 +27,6 @@ public:
 
   /// Gives null if `expr` is null.
   core::Expr *copy(const core::Expr *expr);
-  /// Leaves out formulas, which name the original's locals.
   core::Block copy(core::Block block);
   core::Stmt *copy(const core::Stmt &stmt);
 

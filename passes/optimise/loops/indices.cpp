@@ -12,8 +12,7 @@ using namespace core;
 namespace {
 
 bool takesIndex(const Expr &node) {
-  return node.kind == ExprKind::Index || node.kind == ExprKind::Offset ||
-         node.kind == ExprKind::Slice;
+  return node.kind == ExprKind::Index || node.kind == ExprKind::Offset;
 }
 
 bool isExactArithmetic(const Expr &node) {
@@ -118,7 +117,6 @@ void Widener::rewrite() {
     function_[LocalId{local}].type = size_;
   loop_.from = builder_.cast(loop_.from, size_, loop_.range);
   loop_.to = builder_.cast(loop_.to, size_, loop_.range);
-  loop_.contract = nullptr;
   walkStatements(loop_.body, [&](Stmt &stmt) {
     auto *declare = stmt.dynCast<Declare>();
     if (declare && widened_.contains(indexOf(declare->local)))
