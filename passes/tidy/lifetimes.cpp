@@ -6,6 +6,8 @@
 //                                         T b[length];
 //                                         if (taken) { B }
 // The second If repeats the tests of the preprocessor that led to B, so B stays under its `#if`.
+// The sides of a plain `#if` have no braces, so their memory, whose type other configurations may
+// lack, stays there unless it must also leave the block around them.
 // Nothing moves out of a loop, so the stack never grows with the iterations.
 #include "ast/core/walk.h"
 #include "passes/link/ifdef.h"
@@ -33,7 +35,8 @@ public:
         holders_(findOutermostHolders(body)) {}
 
   void run() {
-    rewrite(function_.body, 0, false);
+    walkStatements(function_.body, [&](const Stmt &stmt) { mayCut_ |= hasVariableLength(stmt); });
+    rewrite(function_.body, 0, false, 0);
     // A C compiler cannot tell that one half of a cut If runs whenever the other has.
     if (hasCut_)
       walkStatements(function_.body, [&](Stmt &stmt) {
@@ -51,32 +54,51 @@ private:
     Stmt *rest;
   };
 
-  /// `goesOn`: something runs after the block, before its memory ends.
-  void rewrite(Block &block, uint32_t depth, bool goesOn) {
+  /// `goesOn`: something runs after the block, before its memory ends. `braced`: the depth of the
+  /// block whose braces hold this one in C, or 0 if no memory outlives those.
+  void rewrite(Block &block, uint32_t depth, bool goesOn, uint32_t braced) {
     const size_t first = body_.statements.size();
     for (size_t i = 0; i < block.size(); ++i) {
       Stmt &stmt = *block[i];
       if (stmt.kind == StmtKind::If) {
         const bool followed = goesOn || i + 1 < block.size();
-        forEachBlock(stmt, [&](Block &inner) { rewrite(inner, depth + 1, followed); });
-        append(stmt.as<If>(), depth, followed);
+        const size_t bare = sidesWithoutBraces(stmt.as<If>());
+        const uint32_t own = followed ? depth + 1 : 0;
+        size_t side = 0;
+        forEachBlock(stmt, [&](Block &inner) {
+          rewrite(inner, depth + 1, followed, side++ < bare ? braced : own);
+        });
+        append(stmt.as<If>(), depth, followed, braced);
         continue;
       }
       forEachBlock(stmt, [&](Block &inner) {
         rewrite(inner, depth + 1,
-                stmt.kind == StmtKind::While && &inner == &stmt.as<While>().header);
+                stmt.kind == StmtKind::While && &inner == &stmt.as<While>().header, 0);
       });
       body_.statements.push_back(&stmt);
     }
     block = body_.takeBlock(first, block);
   }
 
-  void append(If &stmt, uint32_t depth, bool followed) {
+  /// Counted from the first. A cut may end the braces around them early, so then there are none.
+  size_t sidesWithoutBraces(const If &stmt) const {
+    if (mayCut_)
+      return 0;
+    for (size_t i = 0; i < stmt.branches.size(); ++i)
+      if (!ifdef::isCondition(*stmt.branches[i].condition))
+        return i;
+    return stmt.branches.size() + 1;
+  }
+
+  void append(If &stmt, uint32_t depth, bool followed, uint32_t braced) {
     llvm::SmallVector<Remainder, 1> remainders;
+    const size_t bare = sidesWithoutBraces(stmt);
+    size_t side = 0;
     const auto visitBranch = [&](Block &branch, const Expr *guard) {
-      const auto leaves = [&](const Stmt *inner) { return escapes(*inner, depth); };
+      const uint32_t braces = side++ < bare ? braced : depth + 1;
+      const auto leaves = [&](const Stmt *inner) { return escapes(*inner, braces); };
       if (followed && llvm::any_of(branch, leaves) && fallsThrough(branch))
-        hoistFrom(branch, depth, guard, remainders);
+        hoistFrom(branch, braces, guard, remainders);
     };
     // What the preprocessor has decided, if no branch so far is taken.
     Expr *earlierFail = nullptr;
@@ -91,7 +113,7 @@ private:
     body_.statements.push_back(&stmt);
     for (const Remainder &remainder : remainders) {
       body_.statements.push_back(remainder.buffer);
-      append(remainder.rest->as<If>(), depth, followed);
+      append(remainder.rest->as<If>(), depth, followed, braced);
     }
   }
 
@@ -101,8 +123,9 @@ private:
     return stmt.kind == StmtKind::Allocate && stmt.as<Allocate>().storage == Storage::Stack;
   }
 
+  /// Whether it declares memory that may be used outside the block at that depth.
   bool escapes(const Stmt &stmt, uint32_t depth) {
-    return isMemory(stmt) && holders_[indexOf(*declaredLocal(stmt))] <= depth;
+    return isMemory(stmt) && holders_[indexOf(*declaredLocal(stmt))] < depth;
   }
 
   static bool hasVariableLength(const Stmt &stmt) {
@@ -243,6 +266,7 @@ private:
   Builder &builder_;
   Function &function_;
   std::vector<uint32_t> holders_;
+  bool mayCut_ = false;
   bool hasCut_ = false;
 };
 
