@@ -19,8 +19,26 @@ static bool mayPassBufferAsString(const Function &external) {
          });
 }
 
+static bool pointsToPointers(const Type &type) {
+  return type.isPointer() &&
+         contains(*type.element, [](const Type &part) { return part.isPointer(); });
+}
+
+/// Whether an external may give, as bytes, memory that some earlier call has left with C.
+static bool mayGiveKeptBytes(const Function &external) {
+  const auto receivesBytes = [](const Variable &parameter) {
+    return parameter.type->isPointer() && pointsToBytes(*parameter.type->element);
+  };
+  return !external.contract.modifiesClause && (contains(*external.result().type, pointsToBytes) ||
+                                               llvm::any_of(external.parameters(), receivesBytes));
+}
+
 void CallGraph::Node::add(const Expr &expr) {
   size += expr.operandCount;
+  if (expr.kind == ExprKind::Cast && expr.operand(0)->type->element != expr.type->element)
+    casts.pointersAsData |= pointsToPointers(*expr.operand(0)->type);
+  else if (expr.kind == ExprKind::Construct && expr.type->isUnion())
+    casts.pointersAsData |= contains(*expr.type, pointsToPointers);
   if (expr.kind == ExprKind::Call)
     callees.push_back(expr.function->id);
   else if (expr.kind == ExprKind::CallIndirect)
@@ -42,6 +60,7 @@ CallGraph::CallGraph(ProgramFacts &tables, Arena &arena) : nodes_(tables.program
     if (function.kind == FunctionKind::Spec)
       return;
     node.casts.pointerToString = !function.hasBody() && mayPassBufferAsString(function);
+    node.casts.pointersAsData = !function.hasBody() && mayGiveKeptBytes(function);
     walkStatements(function.body, [&](const Stmt &stmt) {
       forEachOperand(stmt, [&](const Expr *operand) { node.add(*operand); });
     });
@@ -89,6 +108,7 @@ Reinterpretations CallGraph::reinterpretations() const {
   Reinterpretations all;
   for (const Node &node : nodes_) {
     all.pointerToString |= node.casts.pointerToString;
+    all.pointersAsData |= node.casts.pointersAsData;
     all.numberToPointer |= node.casts.numberToPointer;
   }
   return all;

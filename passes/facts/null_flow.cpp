@@ -150,12 +150,12 @@ private:
       if (way->isMany || way->exposure >= Exposure::Lent)
         takeContentsFromC(*(*function_)[way->parameter].type);
       const Expr *pointer = pointerExpr(builder, tables_.layouts, *function_, *way);
-      if (pointer && !way->isRecord && mayBeNullFromC(*way, *pointer))
+      if (pointer && !way->isRecord && !facts.isNeverNull(*way) && mayBeNullFromC(*way, *pointer))
         edges_[null].push_back(nodeOf(*pointer));
     }
   }
   bool mayBeNullFromC(const Source &way, const Expr &pointer) const {
-    if (way.atExit.isNotNull || (way.certainlyValid && way.window->span.end.interval().low > 0))
+    if (way.certainlyValid && way.window->span.end.interval().low > 0)
       return false;
     if (pointer.kind == ExprKind::Field)
       return tables_.isNamedByC(*pointer.operand(0)->type->data);

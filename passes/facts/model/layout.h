@@ -28,6 +28,12 @@ inline bool isForeign(const core::Type &type) {
          (type.data->kind == core::DataKind::Foreign || type.data->kind == core::DataKind::Opaque);
 }
 
+/// C lets such a pointer reach into memory of any type.
+inline bool pointsToBytes(const core::Type &type) {
+  return type.isPointer() && (type.element->kind == core::TypeKind::Any ||
+                              (type.element->isInteger() && widthOf(type.element->scalar) == 8));
+}
+
 class Layouts {
 public:
   explicit Layouts(const core::Program &program);

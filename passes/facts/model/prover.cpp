@@ -114,7 +114,7 @@ bool Prover::eliminate(Term term, Path path, bool informativeOnly, Candidate can
     return false;
   const Atom &atom = term.newest();
   const Algebra::Split parts = algebra_.split(term);
-  if (eliminateProductWithDivisor(atom, parts, candidate))
+  if (eliminateProductWithDivisor(atom, parts, path, candidate))
     return true;
   const bool rising = search(parts.factor, path);
   if (!rising && !search(algebra_.scale(parts.factor, -1), path))
@@ -126,13 +126,16 @@ bool Prover::eliminate(Term term, Path path, bool informativeOnly, Candidate can
 }
 
 /// `(t / d) * d` lies between `t - d + 1` and `t`, also where `d` is no constant.
-bool Prover::eliminateProductWithDivisor(const Atom &atom, Algebra::Split parts,
+bool Prover::eliminateProductWithDivisor(const Atom &atom, Algebra::Split parts, Path path,
                                          Candidate candidate) {
   if (atom.kind != Atom::Kind::Quotient || atom.divisor().isConstant() || parts.factor.isConstant())
     return false;
   const int64_t times =
       parts.factor.monomials()[0].coefficient / atom.divisor().monomials()[0].coefficient;
   if (!algebra_.scale(atom.divisor(), times).sameAs(parts.factor))
+    return false;
+  // The term may come from another path, and the divisor be 0 on this one.
+  if (times > 0 && !search(algebra_.add(atom.divisor(), -1), path))
     return false;
   const Term bound = times < 0
                          ? atom.dividend()

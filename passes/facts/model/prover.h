@@ -50,7 +50,8 @@ private:
   bool search(Term goal, Path path);
   Term searchUpper(Term term, Path path, bool toConstant);
   bool eliminate(Term term, Path path, bool informativeOnly, Candidate candidate);
-  bool eliminateProductWithDivisor(const Atom &atom, Algebra::Split parts, Candidate candidate);
+  bool eliminateProductWithDivisor(const Atom &atom, Algebra::Split parts, Path path,
+                                   Candidate candidate);
   bool forEachBound(const Atom &atom, bool lower, Path path, bool informativeOnly, Candidate bound);
 
   Algebra &algebra_;

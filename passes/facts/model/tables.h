@@ -132,7 +132,8 @@ struct FunctionFacts {
   /// An external that it may call, and that may touch anything.
   const core::Function *unknownCode = nullptr;
   bool mayAbort = false;
-  bool returns = true;
+  /// Some call returns, or every call does.
+  bool returns = true, alwaysReturns = false;
 
   /// The calls that it makes, and the calls of it, where they can say that two ways are apart.
   llvm::MutableArrayRef<CallSite> calls;
@@ -154,6 +155,8 @@ struct FunctionFacts {
 
   /// It may end the program, as any external may, and so refuse a buffer before it touches it.
   bool mayStop() const { return mayAbort || effects.external; }
+  /// Every call accesses an element through it. One that may abort can refuse null instead.
+  bool isNeverNull(const Source &way) const { return way.atExit.isNotNull && !mayAbort; }
   /// Null unless the parameter is a pointer.
   const Source *wayOf(core::LocalId parameter) const {
     for (const Source *way : ways)
@@ -201,6 +204,8 @@ struct Reinterpretations {
   bool pointerToString = false;
   /// A number from an external may then be the address of an argument.
   bool numberToPointer = false;
+  /// A write of numbers through a pointer of Unknown origin may then replace a pointer.
+  bool pointersAsData = false;
 };
 
 struct ProgramFacts {

@@ -176,7 +176,7 @@ public:
   Term subtract(Term a, Term b) { return addScaled(a, b, -1); }
   Term scale(Term a, int64_t factor) { return factor == 1 ? a : addScaled(0, a, factor); }
   Term multiply(Term a, Term b);
-  /// Rounds down. The divisor is positive wherever the result is used.
+  /// Rounds down. The divisor is not negative; where it is 0, so is the result.
   Term quotient(Term dividend, Term divisor);
   Term minimum(Term a, Term b);
   /// Unknown unless `divisor` divides the constant and each coefficient.

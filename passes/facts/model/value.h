@@ -60,8 +60,10 @@ struct Value {
   /// Where the sources do not say which object it points into, this stands for that one object, so
   /// that its copies can be known to be freed. It is in no set of sources; only its life counts.
   Source *identity = nullptr;
-  /// Other than by a failed allocation.
+  /// Other than where one of its sources is an allocation that failed.
   bool mayBeNull = false;
+  /// Each such null is from a path that has found some allocation to fail.
+  bool nullReportsFailure = false;
   /// It may be from an earlier iteration of a loop.
   bool stale = false;
   /// `sources` mixes different variables or fields, so it is no ground for an error.

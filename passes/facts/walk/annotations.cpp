@@ -198,7 +198,7 @@ void Annotations::finish(FunctionFacts &facts) {
   facts.accessBounds = walk_.arena.copy(bounds_);
   llvm::SmallVector<const Expr *> offsets;
   for (const Offset &offset : offsets_)
-    if (!offset.object || !offset.object->atExit.isNotNull)
+    if (!offset.object || !facts.isNeverNull(*offset.object))
       offsets.push_back(offset.arithmetic);
   facts.offsets = walk_.arena.copy(offsets);
   facts.notNull = walk_.arena.copy(notNull_);

@@ -102,6 +102,9 @@ Term Arithmetic::divide(Operator op, const Type &type, Term a, Term b) {
   if (!b.known() ||
       (!isUnsigned(type.scalar) && !(walk_.flow.atMost(0, a) && walk_.flow.atMost(1, b))))
     return {};
+  // To divide by 0 is a fault, so from here on the divisor is positive.
+  if (!walk_.inFormula && !walk_.flow.atMost(1, b))
+    walk_.flow.assumeNonNegative(algebra_.add(b, -1));
   if (op == Operator::Divide)
     return algebra_.quotient(a, b);
   const Term exact = algebra_.subtract(a, algebra_.multiply(algebra_.quotient(a, b), b));

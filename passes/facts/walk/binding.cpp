@@ -164,6 +164,7 @@ Value Binding::value(const Value &value) {
         windowAt(walk_.algebra.subtract(bound.number, term(value.number)), *value.window);
   }
   bound.mayBeNull |= value.mayBeNull;
+  bound.nullReportsFailure = false;
   // The arguments may decide which of several it is.
   bound.vague |= value.vague || value.sources.size() > 1;
   return bound;

@@ -111,12 +111,14 @@ Value Interpreter::callSummarised(const Expr &call, const FunctionFacts &callee,
     if (way->isArgument() && !way->isRecord)
       checkWay(call, *way, binding.pointer(*way), reaches[way->way], arguments, isRecursive);
   recordCallSite(call, callee, binding, reaches);
+  // A callee that may abort can refuse null, so it does not settle the offsets before it.
+  flow.decisions += callee.mayAbort ? 1 : 0;
   for (const Source *way : callee.ways)
     if (const Value &pointer = binding.pointer(*way);
         way->isArgument() && !isRecursive && !flow.isNotNull(pointer) &&
         (way->atExit.isNotNull || flow.atMost(1, reaches[way->way].demanded)))
       annotations_.noteNotNull(pointer);
-  flow.decisions += callee.effects.mayNotReturn ? 1 : 0;
+  flow.decisions += callee.alwaysReturns ? 0 : 1;
 
   for (const Source *way : callee.ways)
     for (Source *target : binding.pointer(*way).sources)
@@ -134,7 +136,7 @@ Value Interpreter::callSummarised(const Expr &call, const FunctionFacts &callee,
 
   effects_.allocates |= callee.effects.allocates;
   effects_.external |= callee.effects.external;
-  effects_.mayNotReturn |= callee.effects.mayNotReturn;
+  effects_.mayNotReturn |= !callee.alwaysReturns;
   mayAbort_ |= callee.mayAbort;
   if (!unknownCode_)
     unknownCode_ = callee.unknownCode;

@@ -353,12 +353,12 @@ void ContractReader::keepFreshSources(Value &result) {
       kept = walk_.pointsTo.unite(kept, source->alone());
   if (kept.empty())
     return;
-  const bool mayBeNull = result.mayBeNull;
-  result = {};
-  result.sources = kept;
-  result.mayBeNull = mayBeNull;
-  if (!llvm::is_contained(kept, &walk_.pointsTo.unknown()))
-    result.number = 0;
+  Value fresh;
+  fresh.sources = kept;
+  fresh.mayBeNull = result.mayBeNull;
+  // It need not be the start of an allocation, to which the caller may have another pointer.
+  fresh.number = kept == promisedResult_->alone() ? 0 : result.number;
+  result = fresh;
 }
 
 void ContractReader::applyToResult(Value &result) {

@@ -36,9 +36,9 @@ Value Interpreter::evaluate(const Expr *expr) {
   switch (expr->kind) {
   case ExprKind::Integer: return literal(*expr);
   case ExprKind::Null: {
-    // Findings assume that allocation succeeds, so the null that reports a failure does not count.
     Value null;
-    null.mayBeNull = !flow.allocationFailed;
+    null.mayBeNull = true;
+    null.nullReportsFailure = flow.allocationFailed;
     return null;
   }
   case ExprKind::Local: return local(expr);

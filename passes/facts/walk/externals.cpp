@@ -91,6 +91,22 @@ Value Interpreter::runConfined(llvm::ArrayRef<Value> arguments) {
   return result;
 }
 
+/// C may give an argument back as bytes, through which the program can copy or replace the pointers
+/// in it.
+void Interpreter::punViewedArguments() {
+  const bool returnsView =
+      contains(*function->result().type, pointsToBytes) && !contract_.resultIsFresh();
+  for (Source *way : pointsTo.ways()) {
+    const auto receivesView = [&](const Source *other) {
+      return other != way && other->use.writes && other->element && pointsToBytes(*other->element);
+    };
+    if (way->isArgument() && !way->isRecord && way->element &&
+        layouts.carriesPointers(*way->element) &&
+        (returnsView || llvm::any_of(pointsTo.ways(), receivesView)))
+      pointsTo.pun(way->alone());
+  }
+}
+
 void Interpreter::runExternal() {
   const Type &resultType = *function->result().type;
   const Range range = function->nameRange;
@@ -105,11 +121,16 @@ void Interpreter::runExternal() {
   Value result;
   if (isConfined) {
     result = runConfined(arguments);
-    effects_.allocates = effects_.external = effects_.mayNotReturn = !isPure;
+    effects_.allocates = effects_.external = !isPure;
+    // The runtime's functions that write a buffer do nothing else.
+    const bool onlyStores =
+        function->attributes.has(AttributeKind::Runtime) && !function->contract.modifies.empty();
+    effects_.mayNotReturn = !isPure && !onlyStores;
   } else {
     result = callUnknown(arguments, resultType, Exposure::Lent, range);
     unknownCode_ = function;
   }
+  punViewedArguments();
   const auto mayMake = [&](const Type &type) {
     fields_.noteUnseenChange(type, FieldWatcher::allFields, range);
     return false;

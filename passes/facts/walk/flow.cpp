@@ -158,8 +158,13 @@ Status Flow::join(const On<Status> &a, const On<Status> &b) {
   const Term x = a.known.reached;
   const Term y = b.known.reached;
   const auto holdsOn = [&](Term reached, const On<Status> &other) {
-    return prover_.atMost(reached, other.known.reached, other.path) ||
-           prover_.atMost(reached, 0, other.path);
+    // What every call needs is computed with no guard, in a header or a run-time check.
+    const auto mayDivideByZero = [&](const Atom &atom) {
+      return atom.kind == Atom::Kind::Quotient && !prover_.positive(atom.divisor(), other.path);
+    };
+    return (prover_.atMost(reached, other.known.reached, other.path) ||
+            prover_.atMost(reached, 0, other.path)) &&
+           !anyAtom(reached, mayDivideByZero);
   };
   if (x.sameAs(y))
     both.reached = x;
@@ -214,6 +219,8 @@ void Fork::leaveBranch(const Point &before) {
     outcomes_.push_back({flow_.path, flow_.allocationFailed, before.region});
   } else {
     pathLeft_ |= branchIsTaken_;
+    // What follows the fork does not follow this branch.
+    flow_.decisions += branchIsTaken_ ? 1 : 0;
   }
   flow_.iterations = nullptr;
   returnTo(before);

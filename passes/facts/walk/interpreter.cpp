@@ -178,6 +178,13 @@ void Interpreter::keepCommonStores(const Value &result) {
 /// A caller follows a small structure that it gets back. Inside any other it sees only Unknown.
 void Interpreter::handOverResult() {
   const llvm::SmallVector<Source *, 4> reached = reachedFrom(result_);
+  // To its caller, a function that gives new memory or reports a failure is one more allocator.
+  const auto isNew = [](const Source *source) {
+    return source->kind == Origin::Kind::Heap && !source->isExposed();
+  };
+  if (result_.nullReportsFailure && !result_.sources.empty() &&
+      llvm::all_of(result_.sources, isNew))
+    result_.mayBeNull = result_.nullReportsFailure = false;
   const bool isFollowed = reached.size() <= mostReturnedSources && recursion_ == Recursion::None;
   for (Source *source : reached) {
     source->use.keeps = true;
@@ -235,7 +242,8 @@ void Interpreter::summarise() {
 void Interpreter::summariseEffects(FunctionFacts &facts) {
   Effects &effects = facts.effects = effects_;
   effects.reads = effects.writes = effects.keepsPointers = false;
-  effects.mayNotReturn |= mayAbort_;
+  facts.alwaysReturns = !effects_.mayNotReturn && !mayAbort_;
+  effects.mayNotReturn = !facts.alwaysReturns || effects.external;
   for (const Source *way : pointsTo.ways()) {
     effects.reads |= way->use.reads && !(way->global && way->immutable);
     effects.writes |= way->use.changes();

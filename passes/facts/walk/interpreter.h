@@ -178,6 +178,7 @@ private:
 
   // externals.cpp
   void runExternal();
+  void punViewedArguments();
   Value runConfined(llvm::ArrayRef<Value> arguments);
   void followHiddenPointers(const FunctionFacts &external, const Binding &binding, Range call);
   Sources readDeeply(const Value &value, const Type &type);

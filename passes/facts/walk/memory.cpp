@@ -144,6 +144,11 @@ void Memory::record(Source &source, Write write) {
 }
 
 void Memory::clobber(Sources sources, Span span, bool pointers) {
+  if (Source &unknown = pointsTo_.unknown();
+      casts_.pointersAsData && !pointers && llvm::is_contained(sources, &unknown)) {
+    pointsTo_.write(unknown, unknown.alone());
+    pointers = true;
+  }
   for (Source *source : sources) {
     const bool hasFields = source->element && source->element->kind != TypeKind::Scalar;
     if (hasFields && !source->isMany && isPosition(span.start) && isPosition(span.end)) {

@@ -13,8 +13,9 @@ namespace kc::facts {
 
 class Memory {
 public:
-  Memory(const Layouts &layouts, Algebra &algebra, PointsTo &pointsTo, Arena &arena)
-      : layouts_(layouts), algebra_(algebra), pointsTo_(pointsTo), arena_(arena) {}
+  Memory(const ProgramFacts &tables, Algebra &algebra, PointsTo &pointsTo, Arena &arena)
+      : layouts_(tables.layouts), casts_(tables.casts), algebra_(algebra), pointsTo_(pointsTo),
+        arena_(arena) {}
   void beginFunction(const core::Function &function);
   void beginWalk();
 
@@ -109,6 +110,7 @@ private:
   Value recordOf(const core::DataType &record, Field &&field);
 
   const Layouts &layouts_;
+  const Reinterpretations &casts_;
   Algebra &algebra_;
   PointsTo &pointsTo_;
   Arena &arena_;

@@ -214,6 +214,8 @@ Value PointsTo::join(const Value &a, const Value &b) {
     both.vague = a.vague || b.vague;
   }
   both.mayBeNull = a.mayBeNull || b.mayBeNull;
+  both.nullReportsFailure =
+      both.mayBeNull && a.mayBeNull == a.nullReportsFailure && b.mayBeNull == b.nullReportsFailure;
   both.identity = a.identity == b.identity ? a.identity : nullptr;
   return both;
 }

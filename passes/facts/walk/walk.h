@@ -62,7 +62,7 @@ struct Walk {
   Walk(ProgramFacts &tables, Arena &arena)
       : tables(tables), layouts(tables.layouts), arena(arena), builder(tables.program.types, arena),
         algebra(arena), prover(algebra, arena), pointsTo(tables.program, layouts, arena),
-        memory(layouts, algebra, pointsTo, arena), flow(algebra, prover, pointsTo, memory, arena) {}
+        memory(tables, algebra, pointsTo, arena), flow(algebra, prover, pointsTo, memory, arena) {}
 
   ProgramFacts &tables;
   const Layouts &layouts;
