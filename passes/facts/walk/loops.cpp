@@ -187,7 +187,10 @@ void Interpreter::forgetCarried(Loop &loop, Term completed) {
       // Most pointers that a loop assigns move, and guessing so spares a walk.
       value.number = {};
       // Each iteration may have another object.
-      value = withEachPart(value, [](Value &part) { part.identity = nullptr; });
+      value = withEachPart(value, [](Value &part) {
+        part.identity = nullptr;
+        part.stale |= part.sources.size() > 1;
+      });
     }
     carried.atHead = value;
     flow.assign(carried.local, value);

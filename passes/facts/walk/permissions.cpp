@@ -92,8 +92,10 @@ void Permissions::blame(const Value &pointer, bool frees, const Site &site, Cert
                          : walk_.openLoops != 0   ? Certainty::UnlessEmpty
                                                   : Certainty::Always;
   const auto isForbidden = [&](const Source *source) { return forbids(*source); };
+  // After a loop, it may depend on the count of iterations, so that some source is never taken.
+  const bool mayTakeEach = std::min(here, certainty) == Certainty::Always && !pointer.stale;
   const bool isSeen = certainty != Certainty::Unseen && (!pointer.vague || takesEach) &&
-                      (!isChoice || std::min(here, certainty) == Certainty::Always ||
+                      (!isChoice || mayTakeEach ||
                        (!pointer.mayBeNull && llvm::all_of(pointer.sources, isForbidden)));
   for (Source *source : pointer.sources) {
     Range &first = frees ? source->freedAt : source->writtenAt;
