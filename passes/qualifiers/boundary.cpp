@@ -6,6 +6,9 @@
 #include "passes/link/placement.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringMap.h>
+
+#include <algorithm>
 
 namespace kc::qualifiers {
 
@@ -52,6 +55,13 @@ bool hasConstAttribute(const Function &function, const Variable &parameter) {
   return llvm::any_of(function.attributes.all, [&](const Attribute &attribute) {
     return attribute.kind == AttributeKind::Const && attribute.text == parameter.name.str();
   });
+}
+
+/// The C name, where the user has chosen it exactly. Otherwise empty.
+llvm::StringRef chosenName(const Function &function) {
+  if (const Attribute *name = function.attributes.find(AttributeKind::Name))
+    return name->text;
+  return function.placement.prefix.empty() ? function.name.name.str() : llvm::StringRef();
 }
 
 } // namespace
@@ -286,7 +296,35 @@ void Boundary::keepPointersToArrays(const Variable &variable, Level first) {
   });
 }
 
+/// Another external, or a function of the program, may have an external's C name. C then needs the
+/// prototypes to agree.
+void Boundary::addNamesakes() {
+  const auto hasPrototype = [](const Function &function) {
+    return function.placement.needed && function.typeArguments.empty() &&
+           (!function.hasBody() || function.isExported());
+  };
+  llvm::StringMap<const Function *> externals;
+  for (const auto &function : program_.functions)
+    if (hasPrototype(*function) && !function->hasBody() && !chosenName(*function).empty() &&
+        !function->attributes.has(AttributeKind::Runtime))
+      externals.try_emplace(chosenName(*function), function.get());
+  if (externals.empty())
+    return;
+  for (const auto &function : program_.functions) {
+    const Function *external =
+        hasPrototype(*function) ? externals.lookup(chosenName(*function)) : nullptr;
+    if (!external || !std::ranges::equal(external->parameters(), function->parameters(), {},
+                                         &Variable::type, &Variable::type))
+      continue;
+    const Level end = levels_.of(*function, function->resultId()).first;
+    Level other = levels_.of(*external, LocalId{0}).first;
+    for (Level own = levels_.of(*function, LocalId{0}).first; own < end; ++own)
+      graph_.agree(own, other++, {Cause::Agrees, function->nameRange});
+  }
+}
+
 void Boundary::addDeclarations() {
+  addNamesakes();
   const facts::RawC rawC(program_);
   for (const auto &data : program_.dataTypes) {
     if (data->attributes.has(AttributeKind::Union))

@@ -57,6 +57,7 @@ private:
 
   void addExported(const core::Function &function);
   void addExternal(const core::Function &function);
+  void addNamesakes();
   void addRawCFunction(const core::Function &function);
   void addGlobal(const core::Global &global, bool namedByRawC);
   void keepPointersToArrays(const core::Variable &variable, Level first);
