@@ -217,17 +217,23 @@ Expr *ConstantWriter::address(Pointer pointer, const Type &type) {
   Expr *base = builder_.global(globalOf(pointer), range_);
   const Allocation &allocation = *evaluator_.memory().find(pointer);
   Layout &layout = evaluator_.layout();
+  // The address of a part reaches only that part, so it cannot stand for a cast that reaches more.
+  const bool isOfPart = layout.hasElementsAt(*allocation.element, pointer.begin,
+                                             pointer.end - pointer.begin, *type.element);
   // The end of a part must be named by that part: from the next one, C allows no step back.
   if (const uint32_t step = layout.sizeOf(*type.element);
-      pointer.offset == pointer.end && pointer.end - pointer.begin >= step &&
-      !sameRepresentation(*allocation.element, *type.element) &&
-      layout.hasElementsAt(*allocation.element, pointer.offset - step, step, *type.element)) {
+      isOfPart && pointer.offset == pointer.end && pointer.end - pointer.begin >= step &&
+      !sameRepresentation(*allocation.element, *type.element)) {
     pointer.offset -= step;
     return offsetBy(address(pointer, type), 1);
   }
   if (allocation.isVariable) {
-    if (Expr *found = addressWithin(base, pointer.offset, type))
+    if (Expr *found = isOfPart ? addressWithin(base, pointer.offset, type) : nullptr)
       return found;
+    if (pointer.offset == 0) {
+      const Type *own = builder_.types.pointer(type.pointer, base->type);
+      return builder_.cast(builder_.expr(ExprKind::AddressOf, own, range_, {base}), &type, range_);
+    }
     refuse("it casts the address of a global");
   }
   const uint32_t stride = layout.sizeOf(*allocation.element);
@@ -235,7 +241,7 @@ Expr *ConstantWriter::address(Pointer pointer, const Type &type) {
   const bool sameElement = sameRepresentation(*allocation.element, *type.element);
   if (!atElement || !sameElement) {
     Expr *element = builder_.index(base, asIndex(pointer.offset / stride), range_);
-    if (Expr *found = addressWithin(element, pointer.offset % stride, type))
+    if (Expr *found = isOfPart ? addressWithin(element, pointer.offset % stride, type) : nullptr)
       return found;
     if (!atElement)
       refuse("it points into the middle of an element");

@@ -156,6 +156,9 @@ Value Machine::compareAddresses(const Expr &expr, const Value &lhs, const Value 
   if (sameKind && lhs.kind == Value::Kind::Pointer && !lhs.isNull() && !rhs.isNull() &&
       (mayMeet(lhs.pointer, rhs.pointer) || mayMeet(rhs.pointer, lhs.pointer)))
     throw Fault::undecided(expr.range, "only the C can tell whether these addresses are equal");
+  if (options_.portable && sameKind && lhs.kind == Value::Kind::Function &&
+      lhs.function != rhs.function && !(lhs.function->hasBody() && rhs.function->hasBody()))
+    throw Fault::undecided(expr.range, "an external may be another name for the same function");
   bool equal = false;
   if (sameKind && lhs.kind == Value::Kind::String)
     equal = lhs.text == rhs.text;

@@ -9,6 +9,7 @@
 #include "passes/eval/start_up.h"
 
 #include <fmt/format.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 namespace kc::eval {
 namespace {
@@ -133,7 +134,7 @@ private:
     const Allocation &allocation = *evaluator_.memory().find(access.pointer);
     if (allocation.global && access.kind != Access::Kind::Read)
       throw Fault::undecided(access.range, "it writes another global");
-    if (othersMayHaveWritten_ && canChange(allocation))
+    if ((othersMayHaveWritten_ || inTable_) && canChange(allocation))
       throw Fault::undecided(access.range, "it reads a global that may have been written");
   }
 
@@ -141,6 +142,7 @@ private:
     if (states_[global.id] != State::Waiting)
       return;
     states_[global.id] = State::Running;
+    const llvm::SaveAndRestore table(inTable_, global.initializer && global.initializer->generated);
     const bool known =
         global.value || (global.initializer && (takeLiteral(global) || runInitializer(global)));
     states_[global.id] = known ? State::Known : State::Unknown;
@@ -277,12 +279,16 @@ private:
     Constants &constants;
     const Allocate *own;
     const Fault &why;
+    /// The statements are in a branch, a loop or a scope.
+    bool isNested = false;
   };
 
   void moveBuffers(Block &block, const Deferral &deferral) {
     llvm::SmallVector<Stmt *> statements;
+    Deferral nested = deferral;
+    nested.isNested = true;
     for (Stmt *stmt : block) {
-      forEachBlock(*stmt, [&](Block &inner) { moveBuffers(inner, deferral); });
+      forEachBlock(*stmt, [&](Block &inner) { moveBuffers(inner, nested); });
       auto *buffer = stmt->dynCast<Allocate>();
       if (buffer && buffer->storage == Storage::Static)
         moveBuffer(*buffer, deferral, statements);
@@ -299,10 +305,11 @@ private:
     const Type *type = initializer[buffer.local].type;
     const Range range = buffer.range;
     Expr *count = deferral.constants.find(buffer.count);
-    const bool isTooLong = owner.extracted && count && count->kind == ExprKind::Integer &&
-                           count->bits() > limits::arrayLength;
+    // A branch may never run, so its buffer is no reason to refuse the program.
+    const bool isTooLong = (owner.extracted || deferral.isNested) && count &&
+                           count->kind == ExprKind::Integer && count->bits() > limits::arrayLength;
     if (isTooLong || !foldCount(buffer, count)) {
-      if (!owner.extracted)
+      if (!owner.extracted && !isTooLong)
         requireConstant(buffer.count->range, "the length of a global's buffer", deferral.why);
       return moveToHeap(buffer, initializer, out);
     }
@@ -393,6 +400,8 @@ private:
   std::vector<Global *> deferred_;
   /// Something that runs before this point is left to the C, and may write globals.
   bool othersMayHaveWritten_ = false;
+  /// The global being folded is an `icreateL` in a function, which may run at any time.
+  bool inTable_ = false;
   /// After an error, parts of the program are missing, and so seem unknown.
   bool incomplete_;
   bool passedLimit_ = false;

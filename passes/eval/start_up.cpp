@@ -17,8 +17,8 @@ constexpr llvm::StringLiteral startUpName = "krmlinit_globals";
 
 enum class Follow : uint8_t { CallsAndAddresses, Calls };
 
-/// Vertex 0 leads to the given globals, in their order. Then come all globals, and all functions.
-Edges findDependencies(llvm::ArrayRef<Global *> globals, const Program &program, Follow follow) {
+/// Vertex 0 is the root, with no edges yet. Then come all globals, and all functions.
+Edges findDependencies(const Program &program, Follow follow) {
   const auto firstFunction = static_cast<uint32_t>(1 + program.globals.size());
   Edges needs(firstFunction + program.functions.size());
   const auto recordIn = [&](std::vector<uint32_t> &needed) {
@@ -30,8 +30,6 @@ Edges findDependencies(llvm::ArrayRef<Global *> globals, const Program &program,
         needed.push_back(firstFunction + expr.function->id);
     };
   };
-  for (const Global *global : globals)
-    needs[0].push_back(1 + global->id);
   for (const auto &function : program.functions)
     walkExprs(function->body, recordIn(needs[firstFunction + function->id]));
   for (const auto &global : program.globals) {
@@ -49,30 +47,114 @@ Edges findDependencies(llvm::ArrayRef<Global *> globals, const Program &program,
   return needs;
 }
 
-/// Only a cycle of calls and reads is an error: a table may well hold a function that reads it.
-std::vector<Global *> sortByDependency(llvm::ArrayRef<Global *> globals, const Program &program,
-                                       Follow follow, Context &context) {
-  std::vector<Global *> sorted;
-  const Edges needs = findDependencies(globals, program, follow);
+/// What code may call, besides the functions that it names.
+enum class Callbacks : uint8_t {
+  None,
+  /// It calls an external, which may have been given a function's address before.
+  Registered,
+  /// It calls through a pointer, or gives an external something that may lead to one.
+  Any,
+};
+
+Callbacks callbacksIn(const Function &function) {
+  const auto isPlain = [](const Variable &parameter) {
+    const Type &type = parameter.type->isPointer() ? *parameter.type->element : *parameter.type;
+    return type.kind == TypeKind::Scalar || type.kind == TypeKind::String;
+  };
+  if (function.kind == FunctionKind::External)
+    return llvm::all_of(function.parameters(), isPlain) ? Callbacks::Registered : Callbacks::Any;
+  bool isIndirect = false;
+  walkExprs(function.body,
+            [&](const Expr &expr) { isIndirect |= expr.kind == ExprKind::CallIndirect; });
+  return isIndirect ? Callbacks::Any : Callbacks::None;
+}
+
+/// Of each vertex, together with all that it leads to.
+std::vector<Callbacks> findCallbacks(const Edges &calls, const Program &program) {
+  std::vector<Callbacks> callbacks(calls.size(), Callbacks::None);
+  for (const auto &function : program.functions)
+    callbacks[1 + program.globals.size() + function->id] = callbacksIn(*function);
+  forEachComponent(calls, [&](llvm::ArrayRef<uint32_t> members, bool) {
+    Callbacks most = Callbacks::None;
+    for (const uint32_t member : members) {
+      most = std::max(most, callbacks[member]);
+      for (const uint32_t next : calls[member])
+        most = std::max(most, callbacks[next]);
+    }
+    for (const uint32_t member : members)
+      callbacks[member] = most;
+  });
+  return callbacks;
+}
+
+/// Visits the globals with initialisers that the root leads to, by component and in source order.
+/// The graph may hold several copies of each vertex.
+void forEachGroup(const Edges &needs, const Program &program,
+                  llvm::function_ref<void(llvm::ArrayRef<Global *>, bool isCycle)> visit) {
+  const size_t vertices = 1 + program.globals.size() + program.functions.size();
   bool hasSeenAll = false;
   forEachComponent(needs, [&](llvm::ArrayRef<uint32_t> members, bool isCycle) {
     hasSeenAll |= members.front() == 0;
     if (hasSeenAll)
       return;
-    const size_t first = sorted.size();
-    for (const uint32_t vertex : members)
-      if (vertex <= program.globals.size() && program.globals[vertex - 1]->initializer)
-        sorted.push_back(program.globals[vertex - 1].get());
-    std::ranges::sort(sorted.begin() + static_cast<ptrdiff_t>(first), sorted.end(), {},
-                      &Global::id);
-    if (follow != Follow::Calls || first == sorted.size() || !isCycle)
+    llvm::SmallVector<Global *> group;
+    for (const uint32_t member : members)
+      if (const size_t id = member % vertices - 1;
+          id < program.globals.size() && program.globals[id]->initializer)
+        group.push_back(program.globals[id].get());
+    std::ranges::sort(group, {}, &Global::id);
+    if (!group.empty())
+      visit(group, isCycle);
+  });
+}
+
+/// Taking a function's address reads nothing, so the globals that the function reads keep their
+/// place until an initialiser may call it. Such an initialiser leads to a second copy of the graph,
+/// which follows addresses, for itself and for all before it. A global may be listed twice.
+std::vector<Global *> sortForCallbacks(llvm::ArrayRef<Global *> globals, const Edges &calls,
+                                       const Program &program) {
+  const auto copy = static_cast<uint32_t>(calls.size());
+  Edges needs = calls;
+  for (std::vector<uint32_t> &edges : findDependencies(program, Follow::CallsAndAddresses)) {
+    for (uint32_t &next : edges)
+      next += copy;
+    needs.push_back(std::move(edges));
+  }
+  const std::vector<Callbacks> callbacks = findCallbacks(calls, program);
+  bool mayHaveRegistered = false;
+  size_t followed = 0;
+  for (size_t i = 0; i < globals.size(); ++i) {
+    const Callbacks own = callbacks[1 + globals[i]->id];
+    mayHaveRegistered |= own == Callbacks::Any;
+    if (mayHaveRegistered && own != Callbacks::None)
+      for (; followed <= i; ++followed)
+        needs[0].push_back(copy + 1 + globals[followed]->id);
+    else
+      needs[0].push_back(1 + globals[i]->id);
+  }
+  std::vector<Global *> sorted;
+  forEachGroup(needs, program,
+               [&](llvm::ArrayRef<Global *> group, bool) { llvm::append_range(sorted, group); });
+  return sorted;
+}
+
+/// Only a cycle of calls and reads is an error: a table may well hold a function that reads it.
+std::vector<Global *> sortByDependency(llvm::ArrayRef<Global *> globals, const Program &program,
+                                       Context &context) {
+  Edges calls = findDependencies(program, Follow::Calls);
+  for (const Global *global : sortForCallbacks(globals, calls, program))
+    calls[0].push_back(1 + global->id);
+  std::vector<Global *> sorted;
+  forEachGroup(calls, program, [&](llvm::ArrayRef<Global *> group, bool isCycle) {
+    llvm::append_range(sorted, group);
+    if (!isCycle)
       return;
     std::vector<Note> notes;
-    for (const Global *other : llvm::drop_begin(sorted, first + 1))
+    for (const Global *other : group.drop_front())
       notes.push_back({other->nameRange, fmt::format("through `{}`", other->name.name.view())});
     context.diagnostics.error(
-        DiagnosticKind::Initializer, sorted[first]->nameRange,
-        fmt::format("the value of `{}` depends on itself", sorted[first]->name.name.view()),
+        DiagnosticKind::Initializer, group.front()->nameRange,
+        fmt::format("the value of `{}` depends on itself", group.front()->name.name.view()),
         std::move(notes));
   });
   return sorted;
@@ -162,10 +244,7 @@ void splitMain(Function &main, Program &program, Context &context, Builder &buil
 
 void addStartUp(llvm::ArrayRef<Global *> globals, Program &program, Context &context,
                 Builder &builder) {
-  // A function whose address is taken is probably called, so that decides where calls do not.
-  const std::vector<Global *> sorted =
-      sortByDependency(sortByDependency(globals, program, Follow::CallsAndAddresses, context),
-                       program, Follow::Calls, context);
+  const std::vector<Global *> sorted = sortByDependency(globals, program, context);
   const auto callOf = [&](Function &function, Range range) -> Stmt * {
     return builder.stmt(Evaluate{range, builder.call(function, {}, range)});
   };

@@ -91,7 +91,9 @@ uint64_t Machine::sizeOfElements(const Type &element, SignedBits count, Range ra
 
 Pointer Machine::allocateFor(LocalId local, Storage storage, SignedBits count, Range range) {
   const Type &element = *(*frame_->function)[local].type->element;
-  sizeOfElements(element, count, range);
+  const uint64_t size = sizeOfElements(element, count, range);
+  if (options_.portable && storage == Storage::Heap && size > options_.bytes)
+    throw Fault::undecided(range, "it allocates more than the compiler can hold");
   return allocate({.storage = storage,
                    .element = &element,
                    .function = frame_->function,
@@ -101,9 +103,7 @@ Pointer Machine::allocateFor(LocalId local, Storage storage, SignedBits count, R
 }
 
 void Machine::allocate(const Allocate &stmt) {
-  // An initialiser runs once, so each of its buffers can be a new one.
-  const bool shared =
-      stmt.storage == Storage::Static && frame_->function->kind != FunctionKind::Initializer;
+  const bool shared = stmt.storage == Storage::Static;
   if (const auto found = statics_.find(&stmt); shared && found != statics_.end())
     return declare(stmt.local, Value::ofPointer(found->second));
 
