@@ -247,8 +247,12 @@ void Statements::writeFree(const Expr &pointer) {
 }
 
 void Statements::writeBlit(const Blit &stmt) {
-  const c::Expr source = expressions_.offset(*stmt.source, *stmt.sourceIndex);
-  const c::Expr target = expressions_.offset(*stmt.target, *stmt.targetIndex);
+  const auto start = [&](const Expr &pointer, const Expr &index) {
+    return index.isInteger(0) ? expressions_.accessed(pointer)
+                              : expressions_.offset(pointer, index);
+  };
+  const c::Expr source = start(*stmt.source, *stmt.sourceIndex);
+  const c::Expr target = start(*stmt.target, *stmt.targetIndex);
   const c::Expr size = bytes(expressions_.size(*stmt.count), *stmt.target->type->element);
   // From the arguments of `memcpy`, compilers infer alignment, and warn of null or of one pointer
   // given twice.
@@ -268,7 +272,7 @@ void Statements::writeFill(const Fill &stmt) {
   if (suitsMemset(*stmt.value) && !stmt.count->isInteger(0) && pointer.kind != ExprKind::Null &&
       !expressions_.isReinterpreted(pointer))
     return writeUnlessEmpty(
-        *stmt.count, setBytes(expressions_.value(pointer), *stmt.value, bytes(count, element)));
+        *stmt.count, setBytes(expressions_.accessed(pointer), *stmt.value, bytes(count, element)));
   work_.types.needWhole(element);
   writeLoop([&](c::Expr index) { return expressions_.element(pointer, index); }, count,
             *stmt.value);

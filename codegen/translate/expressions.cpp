@@ -182,6 +182,11 @@ c::Expr Expressions::offset(const Expr &pointer, const Expr &index) {
   return tree_.infix(c::infix::plus, base, this->index(index));
 }
 
+c::Expr Expressions::accessed(const Expr &pointer) {
+  const bool moves = pointer.kind == ExprKind::Offset || pointer.kind == ExprKind::Slice;
+  return moves ? offset(*pointer.operand(0), *pointer.operand(1)) : value(pointer);
+}
+
 c::Expr Expressions::guardedOffset(const Expr &pointer, const Expr &index) {
   if (index.kind == ExprKind::Integer || isNullPointer(pointer))
     return offset(pointer, index);

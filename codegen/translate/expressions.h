@@ -43,6 +43,8 @@ public:
 
   /// `pointer + index`
   c::Expr offset(const core::Expr &pointer, const core::Expr &index);
+  /// A pointer through which memory is surely accessed, so that its offset needs no test for null.
+  c::Expr accessed(const core::Expr &pointer);
   /// `pointer[index]`, or `*pointer` with no index.
   c::Expr element(const core::Expr &pointer, c::Expr index);
   bool isReinterpreted(const core::Expr &pointer) const {
