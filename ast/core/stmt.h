@@ -153,6 +153,8 @@ struct While : Node<StmtKind::While> {
   Expr *condition;
   Block body;
   const Contract *contract = nullptr;
+  /// Its contract had a `decreases` clause. Set by tidying, which drops the contract.
+  bool hasMeasure = false;
 };
 /// Declares `index`, which nothing assigns. Both bounds have its type and are evaluated once.
 struct For : Node<StmtKind::For> {

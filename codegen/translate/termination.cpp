@@ -1,6 +1,6 @@
 // A loop ends if each iteration moves an induction variable the same way without wrapping, since a
 // type has only so many values. The same holds of a parameter and the calls of a function to
-// itself. A function's `decreases` clause is trusted, as every contract is.
+// itself. A `decreases` clause is trusted, as every contract is.
 #include "codegen/translate/termination.h"
 
 #include "ast/core/walk.h"
@@ -231,7 +231,7 @@ private:
              (step.stopsAt ? isUnchangedSince(*step.stopsAt, start)
                            : step.direction != Direction::Unknown);
     };
-    if (llvm::none_of(loop.steps, ends))
+    if (!stmt.hasMeasure && llvm::none_of(loop.steps, ends))
       result_.endlessLoops.insert(&stmt);
     known_.truncate(loop.firstComparison);
     continues_ = loop.continuesBefore;

@@ -156,6 +156,7 @@ private:
   }
 
   bool appendWhile(While &loop) {
+    loop.hasMeasure |= loop.contract && !loop.contract->decreases.empty();
     loop.contract = nullptr;
     if (!rewrite(loop.header, false)) {
       loop.condition = builder_.boolean(true, loop.range);
