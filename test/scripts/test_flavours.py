@@ -9,6 +9,8 @@ from harness import ROOT, WARNINGS, Scratch, main
 CASES = [case for folder in ["codegen", "lowering", "semantics", "tidy"]
          for case in sorted((ROOT / "test/cases" / folder).glob("*.ir"))
          if "fn main()" in case.read_text() and not re.search("//! aborts|#define", case.read_text())]
+# This case declares `rand`, and C++ needs the library's declaration to come first.
+LIBRARY_FIRST = ["-add-early-include", "Huge:<stdlib.h>"]
 SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
 
 
@@ -19,7 +21,7 @@ class Flavours(Scratch):
         inputs = [self.write(f"{name}.ir", case.read_text().replace("fn main(", f'@name("{name}") fn {name}('))
                   for name, case in zip(names, CASES)]
         self.kc_krml("-skip-compilation", "-skip-makefiles", "-minimal", "-warn-error", "-6-9", "-tmpdir", "out",
-                     *flags, *inputs)
+                     *LIBRARY_FIRST, *flags, *inputs)
         start_up = re.search(r"void (\w+)\(void\);", self.read("out/krmlinit.h"))[1]
         declarations = "".join(f"int {name}(void);\n" for name in names)
         runs = "".join(f"  if ({name}() != 0) return {number + 1};\n" for number, name in enumerate(names))
