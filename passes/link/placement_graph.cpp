@@ -1,5 +1,6 @@
 #include "passes/link/placement_graph.h"
 
+#include "ast/core/formulas.h"
 #include "ast/core/walk.h"
 #include "ast/support/parallel.h"
 
@@ -33,8 +34,14 @@ public:
 private:
   void findInFunction(Node &node) {
     const Function &function = *node.function;
+    // A formula needs no C, but the analyses read the addresses that it takes.
+    const auto noteAddress = [&](const Expr &expr) {
+      if (expr.kind == ExprKind::FunctionAddress)
+        addressed_.push_back(firstFunction_ + expr.function->id);
+    };
+    forEachFormula(function, [&](Expr *formula) { walkExpr(formula, noteAddress); });
     if (function.kind == FunctionKind::Spec)
-      return;
+      return takeUses(node);
     node.shown = typesOf(llvm::ArrayRef(function.locals.data(), function.parameterCount + 1));
     addBody(function);
     takeUses(node);
