@@ -7,7 +7,10 @@
 //                                         if (taken) { B }
 // The second If repeats the tests of the preprocessor that led to B, so B stays under its `#if`.
 // The sides of a plain `#if` have no braces, so their memory, whose type other configurations may
-// lack, stays there unless it must also leave the block around them.
+// lack, stays there unless it must also leave the block around them. A branch that has both an
+// `#if` and braces is put off until after its If, where it can have a plain `#if` of its own:
+//   if (P && c) { T b[2]; B } else { C }    becomes    if (P && c) { taken = true; } else { C }
+//                                                      if (P) { T b[2]; if (taken) { B } }
 // Nothing moves out of a loop, so the stack never grows with the iterations.
 #include "ast/core/walk.h"
 #include "passes/link/ifdef.h"
@@ -26,6 +29,12 @@ constexpr AnalysisLimit smallBuffer{64};
 bool isData(const Expr *expr) {
   return isLiteral(expr) &&
          !anyNode(expr, [](const Expr &node) { return node.kind == ExprKind::FunctionAddress; });
+}
+
+/// Whether the type is, or leads to, one that some configurations may lack.
+bool mayBeMissing(const Type &type) {
+  return type.data || (type.element && mayBeMissing(*type.element)) ||
+         llvm::any_of(type.parameters, [](const Type *part) { return mayBeMissing(*part); });
 }
 
 class Hoister {
@@ -62,7 +71,7 @@ private:
       Stmt &stmt = *block[i];
       if (stmt.kind == StmtKind::If) {
         const bool followed = goesOn || i + 1 < block.size();
-        const size_t bare = sidesWithoutBraces(stmt.as<If>());
+        const size_t bare = sidesWithoutBraces(stmt.as<If>(), braced);
         const uint32_t own = followed ? depth + 1 : 0;
         size_t side = 0;
         forEachBlock(stmt, [&](Block &inner) {
@@ -80,9 +89,12 @@ private:
     block = body_.takeBlock(first, block);
   }
 
-  /// Counted from the first. A cut may end the braces around them early, so then there are none.
-  size_t sidesWithoutBraces(const If &stmt) const {
-    if (mayCut_)
+  /// Whether a cut may end those braces early, and with them the memory under an `#if` inside.
+  bool mayEndEarly(uint32_t braced) const { return mayCut_ && braced != 0; }
+
+  /// Counted from the first.
+  size_t sidesWithoutBraces(const If &stmt, uint32_t braced) const {
+    if (mayEndEarly(braced))
       return 0;
     for (size_t i = 0; i < stmt.branches.size(); ++i)
       if (!ifdef::isCondition(*stmt.branches[i].condition))
@@ -92,12 +104,17 @@ private:
 
   void append(If &stmt, uint32_t depth, bool followed, uint32_t braced) {
     llvm::SmallVector<Remainder, 1> remainders;
-    const size_t bare = sidesWithoutBraces(stmt);
+    Statements putOff;
+    const size_t bare = sidesWithoutBraces(stmt, braced);
     size_t side = 0;
     const auto visitBranch = [&](Block &branch, const Expr *guard) {
       const uint32_t braces = side++ < bare ? braced : depth + 1;
       const auto leaves = [&](const Stmt *inner) { return escapes(*inner, braces); };
-      if (followed && llvm::any_of(branch, leaves) && fallsThrough(branch))
+      if (!followed || llvm::none_of(branch, leaves) || !fallsThrough(branch))
+        return;
+      if (guard && needsOwnIfDef(branch, braced))
+        putOff.push_back(underOwnIfDef(branch, *guard, depth, braced));
+      else
         hoistFrom(branch, braces, guard, remainders);
     };
     // What the preprocessor has decided, if no branch so far is taken.
@@ -111,10 +128,34 @@ private:
     }
     visitBranch(stmt.otherwise, earlierFail);
     body_.statements.push_back(&stmt);
+    llvm::append_range(body_.statements, putOff);
     for (const Remainder &remainder : remainders) {
       body_.statements.push_back(remainder.buffer);
       append(remainder.rest->as<If>(), depth, followed, braced);
     }
+  }
+
+  /// Whether the branch declares what may have to stay under an `#if`, and its memory could.
+  bool needsOwnIfDef(Block branch, uint32_t braced) {
+    const auto hasSuchType = [&](const Stmt *stmt) {
+      const std::optional<LocalId> local = declaredLocal(*stmt);
+      return local && mayBeMissing(*function_[*local].type);
+    };
+    return !mayEndEarly(braced) && llvm::any_of(branch, hasSuchType) &&
+           llvm::none_of(branch, [&](const Stmt *stmt) { return escapes(*stmt, braced); });
+  }
+
+  /// Leaves the branch only to note that it is taken, and gives the statement that does its work.
+  Stmt *underOwnIfDef(Block &branch, const Expr &guard, uint32_t depth, uint32_t braced) {
+    hasCut_ = true;
+    const Range range = guard.range;
+    const LocalId taken = addTemporary(builder_.types.boolean(), range, 0);
+    body_.statements.push_back(body_.declare(taken, builder_.boolean(false, range), range));
+    Stmt *work = body_.ifElse(body_.read(taken, range), branch, {}, range);
+    branch = builder_.block({body_.assign(taken, builder_.boolean(true, range), range)});
+    const size_t first = body_.statements.size();
+    append(work->as<If>(), depth, true, braced);
+    return body_.ifElse(builder_.clone(&guard), body_.takeBlock(first), {}, range);
   }
 
   bool isMemory(const Stmt &stmt) {
