@@ -16,7 +16,7 @@ class AccessChecker {
 public:
   AccessChecker(Function &function, Checks &checks)
       : function_(function), checks_(checks), builder_(checks.builder),
-        machine_(function, checks.builder) {}
+        machine_(function, checks.builder, checks.runsAtStartUp(function)) {}
 
   void checkBlock(Block &block) {
     std::vector<Stmt *> checked;

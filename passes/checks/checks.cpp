@@ -1,6 +1,8 @@
 #include "passes/checks/checks.h"
 
 #include "ast/core/runtime_function.h"
+#include "ast/core/walk.h"
+#include "passes/eval/fold_globals.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
@@ -10,9 +12,32 @@ namespace kc::checks {
 
 using namespace core;
 
+/// The functions and globals that start-up names, at any depth.
+static llvm::DenseSet<const Declaration *> findReachedAtStartUp(const Program &program) {
+  llvm::DenseSet<const Declaration *> reached;
+  std::vector<const Function *> functions;
+  std::vector<Expr *> values;
+  const auto follow = [&](const Expr &node) {
+    if ((node.kind == ExprKind::Call || node.kind == ExprKind::FunctionAddress) &&
+        reached.insert(node.function).second)
+      functions.push_back(node.function);
+    if (node.kind == ExprKind::Global && node.global->value && reached.insert(node.global).second)
+      values.push_back(node.global->value);
+  };
+  if (const Function *startUp = findStartUp(program))
+    functions.push_back(startUp);
+  while (!functions.empty() || !values.empty()) {
+    for (const Function *function : std::exchange(functions, {}))
+      walkExprs(function->body, follow);
+    for (Expr *value : std::exchange(values, {}))
+      walkExpr(value, follow);
+  }
+  return reached;
+}
+
 Checks::Checks(Program &program, const Facts &facts, Context &context)
     : facts(facts), builder(program.types, program.arenas.add()), program_(program),
-      context_(context) {
+      context_(context), reachedAtStartUp_(findReachedAtStartUp(program)) {
   const Type *bytes = program.types.pointer(PointerKind::ReadOnly, program.types.any());
   const Type *u64 = scalar(Scalar::U64);
   overlap_ = &declare("kc_overlap", {bytes, u64, bytes, u64}, program.types.boolean());

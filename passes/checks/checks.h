@@ -4,6 +4,8 @@
 #include "ast/core/builder.h"
 #include "passes/facts/facts.h"
 
+#include <llvm/ADT/DenseSet.h>
+
 namespace kc::checks {
 
 class Checks {
@@ -15,6 +17,10 @@ public:
 
   const core::Type *scalar(Scalar kind) const { return builder.types.scalar(kind); }
   core::Expr *asBytes(core::Expr *pointer);
+  /// Whether the function may be called before all globals have their values.
+  bool runsAtStartUp(const core::Function &function) const {
+    return reachedAtStartUp_.contains(&function);
+  }
 
   /// Calls of the functions in kc_checks.h. Sizes and counts are of type u64.
   core::Expr *overlap(core::Expr *a, core::Expr *bytesOfA, core::Expr *b, core::Expr *bytesOfB);
@@ -34,6 +40,7 @@ private:
   Context &context_;
   core::Function *overlap_;
   core::Function *checkedIndex_;
+  llvm::DenseSet<const Declaration *> reachedAtStartUp_;
 };
 
 /// Of what the function's contract asks of its caller.

@@ -19,7 +19,8 @@ class EntryChecker {
 public:
   EntryChecker(Function &function, Checks &checks)
       : function_(function), checks_(checks), builder_(checks.builder),
-        machine_(function, checks.builder), evidence_(function, checks, machine_) {}
+        machine_(function, checks.builder, checks.runsAtStartUp(function)),
+        evidence_(function, checks, machine_) {}
 
   std::vector<Stmt *> run() {
     std::vector<Stmt *> body;

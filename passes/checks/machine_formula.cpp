@@ -29,6 +29,10 @@ bool isLiteralOf(const Expr *formula, const Type &type) {
          formula->bits() <= std::min(largestOf(type.scalar), largestOf(Scalar::I32));
 }
 
+bool mayBeSetAtStartUp(const Global &global) {
+  return !global.isExternal && (!global.value || (global.isArray && !global.immutableElements));
+}
+
 } // namespace
 
 MachineFormula::Width MachineFormula::measure(const Expr *formula) const {
@@ -154,7 +158,8 @@ Expr *MachineFormula::compare(Operator op, const Expr *a, const Expr *b) {
 Expr *MachineFormula::value(const Expr *formula) {
   if (formula->kind == ExprKind::Undefined || formula->kind >= ExprKind::Span ||
       formula->isCall() || formula->isBinary(Operator::Implies) || isIfDef(*formula) ||
-      (formula->kind == ExprKind::Local && hidden_.contains(indexOf(formula->local))))
+      (formula->kind == ExprKind::Local && hidden_.contains(indexOf(formula->local))) ||
+      (formula->kind == ExprKind::Global && runsAtStartUp_ && mayBeSetAtStartUp(*formula->global)))
     return nullptr;
   if (formula->kind == ExprKind::Binary && isComparison(formula->op) &&
       isUnbounded(formula->operand(0)))

@@ -12,8 +12,8 @@ namespace kc::checks {
 /// Each result is a new tree, or null.
 class MachineFormula {
 public:
-  MachineFormula(core::Function &function, core::Builder &builder)
-      : function_(function), builder_(builder) {}
+  MachineFormula(core::Function &function, core::Builder &builder, bool runsAtStartUp)
+      : function_(function), builder_(builder), runsAtStartUp_(runsAtStartUp) {}
 
   /// Of any type but `int`.
   core::Expr *value(const core::Expr *formula);
@@ -50,6 +50,9 @@ private:
 
   core::Function &function_;
   core::Builder &builder_;
+  /// A global that only a contract names does not come before the initialiser that makes the call,
+  /// so it may have no value yet.
+  bool runsAtStartUp_;
   /// By the variable of the quantifier.
   llvm::DenseMap<uint32_t, LoopIndex> loopIndices_;
   llvm::DenseSet<uint32_t> hidden_;
