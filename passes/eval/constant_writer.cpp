@@ -30,10 +30,13 @@ void replaceAllocation(Block block, LocalId local, Global &global, Builder &buil
 
 } // namespace
 
-bool canBeArray(const Global &global, const Type &element) {
+bool canBeArray(const Global &global, const Type &made) {
   const Variable &variable = global.variable;
-  return variable.type->isPointer() && sameRepresentation(*variable.type->element, element) &&
-         !variable.isMutable && !global.attributes.has(AttributeKind::Macro);
+  // An array of type `ibuf` is read-only data, but extracted code may write what it passes for one.
+  const bool wouldFreeze = variable.type->pointer == PointerKind::Immutable &&
+                           !global.immutableElements && made.pointer != PointerKind::Immutable;
+  return sameRepresentation(*variable.type, made) && !wouldFreeze && !variable.isMutable &&
+         !global.attributes.has(AttributeKind::Macro);
 }
 
 Global &ConstantWriter::addBuffer(const Declaration &owner, const Type *pointerType) {
@@ -61,7 +64,8 @@ void ConstantWriter::define(Global &global, const Value &value) {
       value.kind == Value::Kind::Pointer ? evaluator_.memory().find(value.pointer) : nullptr;
   const bool isArray = target && target->storage == Storage::Static && !target->global &&
                        target->function->kind == FunctionKind::Initializer &&
-                       value.pointer.offset == 0 && canBeArray(global, *target->element);
+                       value.pointer.offset == 0 &&
+                       canBeArray(global, *(*target->function)[target->local].type);
   if (!isArray) {
     global.value = write(value, *global.variable.type, global);
     return;

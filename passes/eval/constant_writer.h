@@ -56,7 +56,8 @@ private:
   llvm::DenseMap<uint32_t, core::Global *> globalBySerial_;
 };
 
-/// Whether the global can be the array that its initialiser makes, rather than point to it.
-bool canBeArray(const core::Global &global, const core::Type &element);
+/// Whether the global can be the array that its initialiser makes, rather than point to it. `made`
+/// is the type of the pointer that the allocation gives.
+bool canBeArray(const core::Global &global, const core::Type &made);
 
 } // namespace kc::eval

@@ -65,13 +65,13 @@ bool canChange(const Allocation &allocation) {
 }
 
 /// A macro is evaluated again at each use, so the program must not be able to change what it reads.
-bool canBeMacro(const Expr *value) {
-  return !anyNode(value, [](const Expr &node) {
+bool canBeMacro(const Expr *value, const Program &program) {
+  return !anyNode(value, [&](const Expr &node) {
     if (node.kind == ExprKind::Global)
       return !node.global->isExternal &&
              (node.global->variable.isMutable || node.global->variable.addressTaken);
     if (node.kind == ExprKind::Index)
-      return node.operand(0)->type->pointer != PointerKind::Immutable;
+      return !program.isImmutable(*node.operand(0)->type);
     return node.isCall();
   });
 }
@@ -163,7 +163,7 @@ private:
     if (buffer && buffer->fill)
       foldCount(*buffer, constantsOf(initializer, global).findCheaply(buffer->count));
     if (buffer && buffer->count->kind == ExprKind::Integer && hasLiteralContents(*buffer) &&
-        canBeArray(global, *initializer[buffer->local].type->element)) {
+        canBeArray(global, *initializer[buffer->local].type)) {
       global.value = contentsOf(*buffer, initializer);
       global.isArray = true;
     }
@@ -259,7 +259,7 @@ private:
     if (const auto fault = global.value ? findUndefinedOperation(global.value) : std::nullopt)
       report(*fault, global);
     const bool isMacro = global.attributes.has(AttributeKind::Macro);
-    if (isMacro && !global.value && result && canBeMacro(result))
+    if (isMacro && !global.value && result && canBeMacro(result, program_))
       global.value = result;
     if (isMacro && !global.value)
       requireConstant(global.nameRange, "a macro", why);
@@ -313,7 +313,7 @@ private:
         requireConstant(buffer.count->range, "the length of a global's buffer", deferral.why);
       return moveToHeap(buffer, initializer, out);
     }
-    const bool isOwn = &buffer == deferral.own && canBeArray(owner, *type->element) &&
+    const bool isOwn = &buffer == deferral.own && canBeArray(owner, *type) &&
                        (isWritable(owner.variable.type->pointer) || !isWritable(type->pointer));
     Global &array = isOwn ? owner : writer_.addBuffer(owner, type);
     out.push_back(builder_.stmt(Declare{range, buffer.local, builder_.global(array, range)}));
