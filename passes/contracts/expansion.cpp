@@ -25,6 +25,8 @@ size_t sizeOfTree(const Expr *tree, size_t most) {
   return nodes;
 }
 
+bool canChange(const Variable &variable) { return variable.isMutable || variable.addressTaken; }
+
 } // namespace
 
 Expr *Expander::formula(const Expr *source) {
@@ -187,12 +189,9 @@ bool Expander::dependsOnState(const Expr *value, bool isAddressed) const {
   };
   switch (value->kind) {
   case ExprKind::Old: return false;
-  case ExprKind::Local: {
-    const Variable &local = function_[value->local];
-    return !isAddressed && (local.isMutable || local.addressTaken);
-  }
+  case ExprKind::Local: return !isAddressed && canChange(function_[value->local]);
   case ExprKind::Global:
-    return !isAddressed && (value->global->variable.isMutable || !value->type->isPointer());
+    return !isAddressed && (canChange(value->global->variable) || !value->type->isPointer());
   case ExprKind::Index: return !isAddressed || ofOperands(false);
   case ExprKind::Field: return ofOperands(isAddressed);
   case ExprKind::AddressOf:
