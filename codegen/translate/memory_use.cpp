@@ -98,16 +98,13 @@ bool offersOtherMemory(const Type &given, const Type &element) {
           !facts::leadsTo(given, [&](const Type &part) { return &part == &element; }));
 }
 
-/// The pointers that an external may make by casting an argument, and then return, store, or pass
-/// to a callback.
-void addCastsBy(const Function &external, std::vector<const Type *> &made) {
+/// Visits each type of pointer, other than to bytes, that an external may make from an argument and
+/// then return, store, or pass to a callback.
+void forEachPointerMadeBy(const Function &external, llvm::function_ref<void(const Type &)> visit) {
   const auto add = [&](const Type &output) {
     mentions(output, [&](const Type &part) {
-      if (part.isPointer() && !isByte(*part.element) &&
-          llvm::any_of(external.parameters(), [&](const Variable &parameter) {
-            return offersOtherMemory(*parameter.type, *part.element);
-          }))
-        made.push_back(&part);
+      if (part.isPointer() && !isByte(*part.element))
+        visit(part);
       return false;
     });
   };
@@ -130,7 +127,12 @@ std::vector<const Type *> findCastsByExternals(const Program &program) {
   for (const auto &function : program.functions)
     if (function->placement.needed && !function->hasBody() &&
         !(function->extracted && function->placement.library))
-      addCastsBy(*function, made);
+      forEachPointerMadeBy(*function, [&](const Type &pointer) {
+        if (llvm::any_of(function->parameters(), [&](const Variable &parameter) {
+              return offersOtherMemory(*parameter.type, *pointer.element);
+            }))
+          made.push_back(&pointer);
+      });
   return made;
 }
 
@@ -250,11 +252,16 @@ public:
       }
     for (const auto &function : program.functions) {
       function_ = function.get();
-      if (function->placement.needed)
-        walkStatements(function->body, [&](const Stmt &stmt) {
-          addFlows(stmt);
-          forEachOperand(stmt, addFlowsIn);
-        });
+      if (!function->placement.needed)
+        continue;
+      if (!function->hasBody())
+        addFlowsThroughExternal(*function);
+      else if (function->isExported())
+        addFlowsThroughClient(*function);
+      walkStatements(function->body, [&](const Stmt &stmt) {
+        addFlows(stmt);
+        forEachOperand(stmt, addFlowsIn);
+      });
     }
     while (!pending_.empty()) {
       const Holder holder = pending_.back();
@@ -266,6 +273,29 @@ public:
 
 private:
   using Holder = MemoryUse::Holder;
+
+  /// With no cast of its own, C code may give an exported function what another has returned, or
+  /// what it finds in memory.
+  void addFlowsThroughClient(const Function &exported) {
+    for (uint32_t i = 0; i < exported.parameterCount; ++i)
+      if (const Type &type = *exported.locals[i].type; type.isPointer())
+        flows_[memoryHolder(type)].push_back(holderOf(exported, LocalId{i}));
+    if (const Type &type = *exported.result().type; type.isPointer())
+      flows_[holderOf(exported, exported.resultId())].push_back(memoryHolder(type));
+  }
+
+  /// An external may hand back a pointer to a field of a record that it is given.
+  void addFlowsThroughExternal(const Function &external) {
+    forEachPointerMadeBy(external, [&](const Type &made) {
+      const auto isPointee = [&](const Type &part) { return &part == made.element; };
+      for (const Variable &parameter : external.parameters())
+        facts::leadsTo(*parameter.type, [&](const Type &given) {
+          if (given.isPointer() && facts::contains(*given.element, isPointee))
+            flows_[memoryHolder(given)].push_back(memoryHolder(made));
+          return false;
+        });
+    });
+  }
 
   void addFlows(const Stmt &stmt) {
     if (const auto *declare = stmt.dynCast<Declare>()) {
