@@ -39,6 +39,10 @@ std::string Describer::cName(const core::DataType &data) const {
   return state_->target.names.of(data).name.str();
 }
 
+bool Describer::showsRestrict(const core::Function &function) const {
+  return mayHaveRestrict(state_->target.layouts, function);
+}
+
 std::string Describer::prototype(const core::Function &function) {
   state_->work.tree.clear();
   c::Printer out;

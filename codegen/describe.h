@@ -18,6 +18,9 @@ public:
   std::string cName(const core::Global &global) const;
   std::string cName(const core::DataType &data) const;
 
+  /// False where the prototype leaves out each `restrict` that was inferred.
+  bool showsRestrict(const core::Function &function) const;
+
   /// With its `;`, and with no comment or annotation.
   std::string prototype(const core::Function &function);
   /// With no initialiser and no `;`.

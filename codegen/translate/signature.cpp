@@ -20,6 +20,17 @@ bool isDefinedInHeader(const Function &function) {
          (placement.file.empty() || placement.visibility != Visibility::Private);
 }
 
+/// C code may pass one record both as a value, which is then a pointer too, and for a pointer
+/// parameter. The contract allows that, since the source copies the value. Generated callers copy
+/// it.
+bool mayHaveRestrict(const Layouts &layouts, const Function &function) {
+  const auto isByReference = [&](const Variable &variable) {
+    return layouts.isByReference(*variable.type);
+  };
+  return !(function.isExported() || function.addressTaken) ||
+         !(isByReference(function.result()) || llvm::any_of(function.parameters(), isByReference));
+}
+
 Signature::Signature(Workspace &work, const Function &function) : work_(work), function_(function) {
   work.locals.start(&function);
   for (uint32_t i = 0; i <= function.parameterCount; ++i) {
@@ -63,13 +74,6 @@ llvm::StringRef Signature::specifiers() const {
   return work_.target.options.c89 ? "static KC_INLINE " : "static inline ";
 }
 
-/// C code may pass one record both as a value, which is then a pointer too, and for a pointer
-/// parameter. The contract allows that, since the source copies the value. Generated callers copy
-/// it.
-bool Signature::mayBeRestricted() const {
-  return references_.empty() || !(function_.isExported() || function_.addressTaken);
-}
-
 c::Expr Signature::parameter(uint32_t index, Position position) {
   const Variable &variable = function_.locals[index];
   if (const llvm::StringRef pointer = referenceTo(index); !pointer.empty()) {
@@ -80,7 +84,7 @@ c::Expr Signature::parameter(uint32_t index, Position position) {
   const Target &target = work_.target;
   const llvm::StringRef name = work_.locals.nameOf(LocalId{index});
   const bool defines = position >= Position::Definition;
-  const bool isRestricted = variable.restricted && mayBeRestricted();
+  const bool isRestricted = variable.restricted && mayHaveRestrict(target.layouts, function_);
   const bool isPortable = position == Position::HeaderPrototype ||
                           position == Position::HeaderDefinition || !target.language.isC99;
   const bool showsLength = position == Position::HeaderPrototype && !isStatic(function_) &&

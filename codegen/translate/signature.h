@@ -12,6 +12,8 @@ enum class Position : uint8_t { Prototype, HeaderPrototype, Definition, HeaderDe
 bool isStatic(const core::Function &function);
 /// Its definition is in a header, or may be repeated in one.
 bool isDefinedInHeader(const core::Function &function);
+/// False where the way in which C passes its records rules out `restrict` on any parameter.
+bool mayHaveRestrict(const Layouts &layouts, const core::Function &function);
 
 /// Starts the function in the workspace, and gives the parameters their names.
 class Signature {
@@ -30,7 +32,6 @@ public:
 private:
   llvm::StringRef specifiers() const;
   llvm::StringRef forcedInline() const;
-  bool mayBeRestricted() const;
   c::Expr parameter(uint32_t index, Position position);
 
   Workspace &work_;

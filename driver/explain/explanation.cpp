@@ -184,7 +184,14 @@ private:
       if (variable.role == Role::Result) {
         settle(variable, function.result(), "");
       } else if (!same.empty()) {
-        settle(variable, *same.front(), describer.declaration(*same.front()));
+        Variable shown = *same.front();
+        if (shown.restricted && !describer.showsRestrict(function)) {
+          shown.restricted = false;
+          variable.restriction = because(
+              false, "the function passes a record through a pointer, and C code may make the two "
+                     "overlap");
+        }
+        settle(variable, shown, describer.declaration(shown));
         same.erase(same.begin());
       }
     }

@@ -47,6 +47,9 @@ class Flavours(Scratch):
         """)
         self.call("gcc", "-O2", "-Iout", *WARNINGS, "client.c", *self.sources())
         self.call("./a.out")
+        explained = self.kc_krml("--explain", "-fnostruct-passing", "m.ir").stdout
+        self.assertIn("not restrict: the function passes a record through a pointer", explained)
+        self.assertIn(" 0 restrict", explained)
 
     def test_a_constant_that_needs_an_extension_is_reported(self):
         for flag, compiler in [("--c89", ["gcc", "-std=c89"]), ("--c++17", ["g++", "-xc++", "-std=c++17"])]:
