@@ -38,6 +38,8 @@ public:
   void scan(const Global &global) {
     if (global.isExternal || (global.variable.isMutable && tables_.isNamedByC(global)))
       takeFromC(&global.variable, *global.variable.type);
+    else if (tables_.isNamedByC(global) && !global.immutableElements)
+      takeContentsFromC(*global.variable.type);
     if (!global.value)
       return;
     walkExpr(global.value, [&](const Expr &node) { scan(node); });
@@ -77,9 +79,22 @@ private:
   }
   void shareWithMemory(const Variable &variable) { shareWithMemory(&variable, *variable.type); }
 
+  /// The function may be written in C.
+  bool callsUnknown(const Expr &node) const {
+    return node.kind == ExprKind::CallIndirect && tables_.directCalls.count(&node) == 0;
+  }
+  /// No edge shows where such a pointer is from.
+  bool comesFromElsewhere(const Expr &pointer) const {
+    return callsUnknown(pointer) ||
+           (pointer.kind == ExprKind::Cast && !pointer.operand(0)->type->isPointer()) ||
+           (pointer.kind == ExprKind::Field && pointer.operand(0)->type->isUnion());
+  }
+
   void flow(const Expr *value, Node to) {
     if (!value || !value->type->isPointer() || notNull_.contains(value))
       return;
+    if (comesFromElsewhere(*value))
+      return edges_[null].push_back(to);
     switch (value->kind) {
     case ExprKind::Null: return edges_[null].push_back(to);
     case ExprKind::Conditional: flow(value->operand(1), to); return flow(value->operand(2), to);
@@ -125,6 +140,21 @@ private:
     }
   }
 
+  /// The elements may be written as bytes, which can make any pointer in them null.
+  void takeAsBytes(const Type &pointer) {
+    if (!takenAsBytes_.insert(pointer.element).second)
+      return;
+    takeContentsFromC(pointer);
+    contains(*pointer.element, [&](const Type &part) {
+      if (part.isPointer())
+        edges_[null].push_back(memoryOf(part));
+      else if (part.data)
+        for (const Variable &field : part.data->fields)
+          edges_[null].push_back(&field);
+      return false;
+    });
+  }
+
   void scanExternal(const FunctionFacts &facts) {
     const auto isNotEmpty = [&](const StatedExtent &extent) {
       return extent.pointer()->isLocal(function_->resultId()) &&
@@ -143,6 +173,8 @@ private:
 
   /// The ways are the pointers that the call uses, but for those that the walk does not follow.
   void scanArgumentsFromC(const FunctionFacts &facts) {
+    // C may write what it is given, while the program still holds it.
+    takeContentsFromC(*function_->result().type);
     Builder builder(tables_.program.types, arena_);
     for (const Source *way : facts.ways) {
       if (!way->isArgument())
@@ -166,6 +198,16 @@ private:
   void scan(const Expr &node) {
     if (node.kind == ExprKind::AddressOf)
       return shareWithMemory(nodeOf(*node.operand(0)), *node.operand(0)->type);
+    if (callsUnknown(node)) {
+      takeContentsFromC(*node.type);
+      for (const Expr *operand : node.operands())
+        takeContentsFromC(*operand->type);
+    } else if (node.kind == ExprKind::Cast &&
+               node.type->element != node.operand(0)->type->element) {
+      for (const Type *type : {node.type, node.operand(0)->type})
+        if (type->isPointer())
+          takeAsBytes(*type);
+    }
     for (uint32_t i = 0; i < node.operandCount; ++i) {
       if (node.kind == ExprKind::Call) {
         flow(node.operand(i), &node.function->locals[i]);
@@ -197,6 +239,8 @@ private:
       store(reallocate->fill);
     } else if (const auto *fill = stmt.dynCast<Fill>()) {
       store(fill->value);
+    } else if (const auto *wipe = stmt.dynCast<Wipe>()) {
+      takeAsBytes(*wipe->target->type);
     }
   }
 
@@ -205,7 +249,7 @@ private:
   llvm::DenseSet<const Expr *> notNull_;
   llvm::DenseMap<Node, llvm::SmallVector<Node, 1>> edges_;
   llvm::DenseSet<Node> reached_;
-  llvm::DenseSet<const Type *> takenFromC_;
+  llvm::DenseSet<const Type *> takenFromC_, takenAsBytes_;
   Arena arena_;
 };
 
