@@ -263,6 +263,8 @@ Value Interpreter::conditional(const Expr *expr) {
   };
   settleFields();
   const llvm::SaveAndRestore<unsigned> inBranch(openBranches, openBranches + 1);
+  const llvm::SaveAndRestore<bool> doubt(
+      flow.mayBeRuledOut, flow.mayBeRuledOut || permissions_.mayBeFixed(expr->operand(0)));
   Fork fork(flow);
   fork.branch(condition, [&] { arm(1); });
   fork.finish([&] { arm(2); });

@@ -46,7 +46,10 @@ const Source *Findings::deadObject(const Value &pointer) {
     // Once a scope has ended, so have the buffers that it made in earlier iterations.
     return status.life == Life::Ended || (status.isDead() && pointer.pinsDown(*source));
   };
-  if (!pointer.sources.empty() && llvm::all_of(pointer.sources, isDead))
+  // Where its sources are those of other fields, it may be null in every run.
+  if (!pointer.sources.empty() &&
+      !(pointer.vague && pointer.mayBeNull && pointer.sources.size() == 1) &&
+      llvm::all_of(pointer.sources, isDead))
     return pointer.sources[0];
   return pointer.identity && walk_.flow.status(*pointer.identity).isDead() ? pointer.identity
                                                                            : nullptr;

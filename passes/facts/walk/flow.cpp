@@ -131,7 +131,7 @@ Value Flow::join(const On<Value> &a, const On<Value> &b) {
   Value both = pointsTo_.join(a.known, b.known);
   // The two choices may depend on each other, so that some source is never taken.
   both.vague |= a.known.sources != b.known.sources &&
-                std::max(a.known.sources.size(), b.known.sources.size()) > 1;
+                (mayBeRuledOut || std::max(a.known.sources.size(), b.known.sources.size()) > 1);
   const Term x = a.known.number;
   const Term y = b.known.number;
   if (both.number.known() || !x.known() || !y.known())

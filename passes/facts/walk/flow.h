@@ -62,6 +62,9 @@ public:
   bool reachable = true;
   /// The path has found that an allocation gave null.
   bool allocationFailed = false;
+  /// A condition around the current statement may have one outcome in every call, for a reason that
+  /// the walk does not follow. So the statement is no ground for an error.
+  bool mayBeRuledOut = false;
   const Iterations *iterations = nullptr;
   /// Counts the branches, and the calls that may not return. Any may depend on a failed `realloc`.
   uint32_t decisions = 0;

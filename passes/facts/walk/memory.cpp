@@ -287,7 +287,11 @@ Value Memory::loadPossible(const Value &address, const Type *type) {
     value.sources = pointsTo_.unite(value.sources, pointsTo_.read(*source, position, type));
   // Own memory keeps one set for all its fields, and the field that is read may be null instead.
   value.mayBeNull = value.stale = true;
-  value.vague = address.vague || value.sources.size() > 1;
+  const auto mixesFields = [&](const Source *holder) {
+    return holder->isOwn() && holder->element && holder->element->kind == TypeKind::Data;
+  };
+  value.vague =
+      address.vague || value.sources.size() > 1 || llvm::any_of(address.sources, mixesFields);
   return value;
 }
 

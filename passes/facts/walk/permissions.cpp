@@ -23,7 +23,45 @@ bool isNameable(const Source &source, const Layouts &layouts) {
          isNameable(parent, layouts);
 }
 
+/// Whether the precondition limits the parameter in a way that the walk does not assume.
+bool limitsUnseen(const Expr *formula, LocalId parameter) {
+  if (formula->isBinary(Operator::And))
+    return limitsUnseen(formula->operand(0), parameter) ||
+           limitsUnseen(formula->operand(1), parameter);
+  const bool isAssumed = formula->kind == ExprKind::Binary && isComparison(formula->op) &&
+                         formula->op != Operator::NotEqual &&
+                         formula->operand(0)->type->isInteger();
+  const auto isOfMemory = [](const Expr &node) {
+    return isExtentPredicate(node) || isSeparationPredicate(node);
+  };
+  return !isAssumed && !anyNode(formula, isOfMemory) &&
+         anyNode(formula, [&](const Expr &node) { return node.isLocal(parameter); });
+}
+
 } // namespace
+
+bool Permissions::mayBeFixed(const Expr *condition) {
+  const Function &function = *walk_.function;
+  const auto isDecidedPointer = [&](const Expr *pointer) {
+    return pointer->kind == ExprKind::Local && (walk_.flow[pointer->local].sources.empty() ||
+                                                walk_.flow.isNotNull(walk_.flow[pointer->local]));
+  };
+  return anyNode(condition, [&](const Expr &node) {
+    if (node.kind == ExprKind::IsCase) {
+      const Expr *root = rootOfPlace(node.operand(0));
+      return root->kind == ExprKind::Construct ||
+             (root->kind == ExprKind::Local && !function.isParameter(root->local) &&
+              walk_.flow[root->local].parts);
+    }
+    if (node.kind == ExprKind::Binary && node.operand(0)->type->isPointer())
+      return !relatesPointers(node) && llvm::any_of(node.operands(), isDecidedPointer);
+    return node.kind == ExprKind::Local && function.isParameter(node.local) &&
+           function.contract.modifiesClause &&
+           llvm::any_of(function.contract.preconditions, [&](const Clause &clause) {
+             return limitsUnseen(clause.expr, node.local);
+           });
+  });
+}
 
 bool Permissions::forbids(const Source &source) const {
   if (source.immutable)
@@ -69,7 +107,8 @@ void Permissions::check(const Source &source, bool frees, const Site &site) {
 }
 
 void Permissions::blameLater(const Value &pointer, LocalId parameter, const Site &site) {
-  if (pointer.vague || pointer.sources.size() != 1 || !walk_.flow.reachable)
+  if (pointer.vague || pointer.sources.size() != 1 || !walk_.flow.reachable ||
+      walk_.flow.mayBeRuledOut)
     return;
   std::vector<Diagnostic> &diagnostics = findings_.diagnostics;
   const size_t count = diagnostics.size();
@@ -94,7 +133,8 @@ void Permissions::blame(const Value &pointer, bool frees, const Site &site, Cert
   const auto isForbidden = [&](const Source *source) { return forbids(*source); };
   // After a loop, it may depend on the count of iterations, so that some source is never taken.
   const bool mayTakeEach = std::min(here, certainty) == Certainty::Always && !pointer.stale;
-  const bool isSeen = certainty != Certainty::Unseen && (!pointer.vague || takesEach) &&
+  const bool isSeen = certainty != Certainty::Unseen && !walk_.flow.mayBeRuledOut &&
+                      (!pointer.vague || takesEach) &&
                       (!isChoice || mayTakeEach ||
                        (!pointer.mayBeNull && llvm::all_of(pointer.sources, isForbidden)));
   for (Source *source : pointer.sources) {

@@ -69,6 +69,11 @@ void Interpreter::runIf(const If &stmt) {
   // Every path evaluates the first condition.
   const Value first = evaluate(stmt.branches.front().condition);
   const llvm::SaveAndRestore<unsigned> conditional(openBranches, openBranches + 1);
+  const auto mayBeFixed = [&](const Branch &branch) {
+    return permissions_.mayBeFixed(branch.condition);
+  };
+  const llvm::SaveAndRestore<bool> doubt(
+      flow.mayBeRuledOut, flow.mayBeRuledOut || llvm::any_of(stmt.branches, mayBeFixed));
   Fork fork(flow);
   for (const Branch &branch : stmt.branches)
     fork.branch(&branch == stmt.branches.begin() ? first : evaluate(branch.condition),
@@ -163,7 +168,7 @@ void Interpreter::runAllocate(const Allocate &stmt) {
 void Interpreter::runReallocate(Reallocate &stmt) {
   const Type &element = *stmt.pointer->type->element;
   const Value old = evaluate(stmt.pointer);
-  const Value fill = stmt.fill ? evaluate(stmt.fill) : Value();
+  const Value fill = evaluate(stmt.fill);
   const Term count = integer(stmt.count);
   annotations_.noteReallocation(stmt, old);
   const Value grown = allocate(&stmt, Origin::Kind::Heap, element, count, stmt.range);
