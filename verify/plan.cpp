@@ -50,6 +50,41 @@ bool mayHoldPointers(const Type &type) {
                       [](const Variable &field) { return mayHoldPointers(*field.type); });
 }
 
+bool isPointerToAny(const Type *type) {
+  return type->isPointer() && type->element->kind == TypeKind::Any;
+}
+
+/// As sameRepresentation, and also inside the signatures of functions.
+bool isInterchangeable(const Type &a, const Type &b) {
+  if (a.kind != TypeKind::Function || b.kind != TypeKind::Function)
+    return sameRepresentation(a, b);
+  return isInterchangeable(*a.element, *b.element) &&
+         std::ranges::equal(a.parameters, b.parameters, [](const Type *one, const Type *other) {
+           return isInterchangeable(*one, *other);
+         });
+}
+
+/// Whether an external may give back a read-only argument as a writable pointer, as `memchr` does.
+bool mayDropConst(const Function &external) {
+  llvm::DenseSet<const Type *> given, givenBack;
+  for (const Variable &parameter : external.parameters()) {
+    addParts(parameter.type, given);
+    if (parameter.type->isPointer() && isWritable(parameter.type->pointer))
+      addParts(parameter.type->element, givenBack);
+  }
+  if (llvm::none_of(external.contract.normal->onExit.fresh, [&](const FreshPointer &fresh) {
+        return fresh.pointer->isLocal(external.resultId()) &&
+               fresh.guard.kind != Guard::Kind::Sometimes;
+      }))
+    addParts(external.result().type, givenBack);
+  const auto isReadOnly = [](const Type *type) {
+    return type->isPointer() && !isWritable(type->pointer);
+  };
+  return llvm::any_of(given, isReadOnly) && llvm::any_of(givenBack, [](const Type *type) {
+           return type->isPointer() && isWritable(type->pointer);
+         });
+}
+
 uint64_t bitFor(size_t index) { return uint64_t{1} << index % 64; }
 
 bool isFixedField(const Expr &place) {
@@ -264,6 +299,8 @@ void Plan::scanCast(const Type &from, const Type &to) {
   if (from.isPointer() && from.element == to.element)
     return;
   if (to.element->kind == TypeKind::Any)
+    sourcesOfAny_.insert(&from);
+  if (to.element->kind == TypeKind::Any)
     castToAny_.insert(from.element);
   else if (from.isPointer() && from.element->kind == TypeKind::Any)
     castFromAny_.insert(to.element);
@@ -336,9 +373,11 @@ void Plan::findCallers(const Callees &callees) {
                       });
     callsWritingExternal_ |= plan.isCalled && !function->hasBody() && !isBuiltIn(function->range) &&
                              (plan.allocatesUnset || !function->contract.modifies.empty());
-    if (isMain(*function) && !plan.isCalled)
+    dropsConst_ |= usesImmutables_ && plan.isCalled && !function->hasBody() &&
+                   !isBuiltIn(function->range) && mayDropConst(*function);
+    if (isMain(*function))
       main_ = function.get();
-    plan.runsFirst = startUp_ ? isStartUp(*function) : function.get() == main_;
+    plan.runsFirst = startUp_ ? isStartUp(*function) : function.get() == main_ && !plan.isCalled;
   }
 }
 
@@ -375,7 +414,7 @@ void Plan::chooseTreatments(Callees callees) {
 llvm::SmallVector<const Function *, 4> Plan::targetsOf(const Type &type) const {
   llvm::SmallVector<const Function *, 4> targets;
   for (const auto &[function, itsType] : addressed_)
-    if (sameRepresentation(type, *itsType) && !llvm::is_contained(targets, function))
+    if (isInterchangeable(type, *itsType) && !llvm::is_contained(targets, function))
       targets.push_back(function);
   return targets;
 }
@@ -388,7 +427,7 @@ llvm::SmallVector<const Function *, 4> Plan::callbacksIn(const Type &type) const
   addParts(&type, parts);
   for (const auto &entry : addressed_)
     if (llvm::any_of(parts,
-                     [&](const Type *part) { return sameRepresentation(*part, *entry.second); }))
+                     [&](const Type *part) { return isInterchangeable(*part, *entry.second); }))
       callbacks.push_back(entry.first);
   return callbacks;
 }
@@ -399,6 +438,15 @@ llvm::SmallVector<const Type *, 4> Plan::castsFromAny(const Function *function) 
     if (!function || ((*this)[*function].castsFromAny & bitFor(i)) != 0)
       types.push_back(castFromAny_[i]);
   return types;
+}
+
+bool Plan::mayForge(const Type &from, const Type &to) const {
+  if (to.kind != TypeKind::String && to.kind != TypeKind::Function)
+    return false;
+  const auto differs = [&](const Type *source) { return !isInterchangeable(*source, to); };
+  if (!isPointerToAny(&from))
+    return differs(&from);
+  return llvm::any_of(sourcesOfAny_, differs) || llvm::any_of(reinterpreted_, isPointerToAny);
 }
 
 bool Plan::isOpen(const Type &type) const {

@@ -75,8 +75,9 @@ public:
   /// The least alignment of what the program casts to `any`. C code must give what its callee
   /// needs.
   uint32_t alignmentOfAny() const { return alignmentOfAny_; }
-  /// Whether the program casts a pointer, rather than a string or a number, to `any`.
-  bool anyHoldsPointers() const { return castToAny_.size() > castToAny_.count(nullptr); }
+  /// Whether the cast may give a string or a function that never was one of that type. Neither has
+  /// an extent, so nothing else would stop its use. C code must give what its callee needs.
+  bool mayForge(const core::Type &from, const core::Type &to) const;
   /// Whether the program has any way to make a null function pointer, or expects one.
   bool hasNullFunctions() const {
     return makesNullFunctions_ || castsFunctions_ || clearsAddresses_ || !reinterpreted_.empty();
@@ -100,8 +101,9 @@ public:
   bool describesPointers(const core::Expr *formula) const;
   /// Whether the program calls an external of its own that has `modifies` locations or `fresh`.
   bool callsWritingExternal() const { return callsWritingExternal_; }
-  /// Null if there is none, or if the program calls it too.
+  /// Null if there is none.
   const core::Function *main() const { return main_; }
+  bool hasStartUp() const { return startUp_ != nullptr; }
   bool isStartUp(const core::Function &function) const { return &function == startUp_; }
 
   bool isExtracted(Range range) const;
@@ -132,6 +134,8 @@ private:
   std::vector<const core::Type *> openFunctionTypes_;
   llvm::DenseSet<const core::Type *> misaligned_, castToAny_;
   llvm::SetVector<const core::Type *> castFromAny_;
+  /// The types of the values that are cast to a pointer to `any`.
+  llvm::DenseSet<const core::Type *> sourcesOfAny_;
   /// What the program makes an `undefined()` of, and the parts of that.
   llvm::DenseSet<const core::Type *> undefined_;
   llvm::DenseSet<std::pair<const core::Type *, uint32_t>> writtenCases_;

@@ -63,7 +63,7 @@ struct Shape {
   bool hasUnions = false;
   /// Each of its bytes holds data, whatever its value.
   bool isDense = true;
-  /// It holds no Boolean and no tag.
+  /// Each of its leaves does.
   bool takesAnyBytes = true;
 };
 
@@ -103,9 +103,11 @@ inline bool overlaysCases(const core::Type &type) {
   return type.isUnion() && type.data->cases.size() > 1;
 }
 
-/// Of the type of a leaf. Not every byte is a Boolean or a tag.
+/// Of the type of a leaf. Not all bytes are a Boolean, a tag, a function or a string. A pointer
+/// may be made of any, since it then reaches nothing.
 inline bool takesAnyBytes(const core::Type &type) {
-  return !type.is(Scalar::Bool) && !hasCases(type);
+  return !type.is(Scalar::Bool) && !hasCases(type) && type.kind != core::TypeKind::Function &&
+         type.kind != core::TypeKind::String;
 }
 
 } // namespace kc::verify

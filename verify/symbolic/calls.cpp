@@ -102,6 +102,12 @@ Value Executor::callByContract(const Function &callee, llvm::ArrayRef<Value> arg
   Claims claims = preconditions(interface);
   for (size_t i = 0; i < interface.freed.size(); ++i)
     claimFreeable(claims, interface.freed[i], subject, callee.contract.frees[i].range);
+  // Callers would not know of it. Only a callback can hide so much behind a `modifies` clause.
+  if (interface.mayFreeAnything && callee.contract.modifiesClause && !interface_.mayFreeAnything &&
+      plan_[function_].isCalled && !plan_.isStartUp(function_))
+    claims.push_back({DiagnosticKind::Modifies, terms_.boolean(false),
+                      subject + " is given a callback that may write or free any memory",
+                      *callee.contract.modifiesClause});
   checkWrite(site, std::move(claims), interface.footprint, subject);
   const Type &type = *callee.result().type;
   if (path_.isImpossible())
@@ -138,6 +144,7 @@ Value Executor::callByContract(const Function &callee, llvm::ArrayRef<Value> arg
   reading_.onEntry = &interface.pointers;
   reading_.onExit = &onExit;
   reading_.describesAfter = before;
+  reading_.isTrusted = !plan_[callee].isProved;
   addExtents(callee.contract.normal->onExit, onExit);
   assumeClauses(callee.contract.postconditions, summaryOf(callee, {}));
   setOutputs(interface, onExit, unsetInputs, summary);

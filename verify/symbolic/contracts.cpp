@@ -100,7 +100,7 @@ Interface Executor::interfaceOf() {
   if (!contract.modifiesClause)
     inferFootprint(interface, writes);
   else if (!function.hasBody())
-    addWritesOfCallbacks(interface.footprint);
+    addEffectsOfCallbacks(interface);
   for (const Clause &clause : contract.frees) {
     interface.freed.push_back(pointer(*clause.expr));
     if (isPath(function, clause.expr)) {
@@ -146,18 +146,24 @@ void Executor::addGlobal(Footprint &footprint, const Global &global) {
 }
 
 /// An external's `modifies` clause speaks for its C code. The program's functions that it is given
-/// may still write their globals.
-void Executor::addWritesOfCallbacks(Footprint &footprint) {
+/// may still write or free their globals, and call other C code.
+void Executor::addEffectsOfCallbacks(Interface &interface) {
   for (const auto &[parameter, argument] :
        llvm::zip(frame_->function->parameters(), frame_->arguments))
     for (const Function *callback : plan_.callbacksIn(*parameter.type)) {
       if (parameter.type->kind == TypeKind::Function &&
           path_.refutes(terms_.equal(argument[0], terms_.number(callback->id + 1))))
         continue;
+      interface.mayFreeAnything |= plan_[*callback].reachesOutside;
+      for (const Clause &freed : callback->contract.frees)
+        interface.mayFreeAnything |=
+            anyNode(freed.expr, [](const Expr &node) { return node.kind == ExprKind::Global; });
       for (const Write &write : job_.facts.writesOf(*callback))
         if (write.origin->kind == Origin::Kind::Global)
-          addGlobal(footprint, *write.origin->global);
+          addGlobal(interface.footprint, *write.origin->global);
     }
+  if (interface.mayFreeAnything)
+    interface.footprint.beyond = Footprint::Beyond::Escaped;
 }
 
 /// With no `modifies` clause, the pointer analysis says through which pointers a function writes.

@@ -272,7 +272,7 @@ private:
   NamedPointer &name(const Expr &path, NamedPointers &pointers);
   void addExtents(const core::PointerClaims &claims, NamedPointers &pointers);
   void addGlobal(Footprint &footprint, const core::Global &global);
-  void addWritesOfCallbacks(Footprint &footprint);
+  void addEffectsOfCallbacks(Interface &interface);
   void inferFootprint(Interface &interface, llvm::ArrayRef<Write> writes);
   Claims preconditions(const Interface &interface);
   void claimSeparate(Claims &claims, const Interface &interface,
@@ -293,6 +293,7 @@ private:
   std::optional<Number> outerConstants() const;
   bool holdsVaryingArray(Value value, const Type &type);
   Blocks::Mark lifetimes() const;
+  Term realEnd(Term block, Term end);
   Term valid(const Expr &expr);
   Term bytesOf(const Expr &valid);
   Term disjoint(const Expr &expr);

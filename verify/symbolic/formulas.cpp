@@ -117,7 +117,9 @@ Term Executor::bytesOf(const Expr &valid) {
 Term Executor::unreliable(Term predicate, llvm::ArrayRef<Term> subjects) {
   if (reading_.isDefinition)
     throw GiveUp{"a recursive spec denies `valid`, or has `disjoint` on a buffer with no range"};
-  return reading_.describesAfter ? terms_.apply(terms_.declareBoolean(), subjects) : predicate;
+  return reading_.describesAfter || reading_.isTrusted
+             ? terms_.apply(terms_.declareBoolean(), subjects)
+             : predicate;
 }
 
 /// Which blocks are live for the formula. Inside `old`, those that were on entry.
@@ -125,8 +127,21 @@ Blocks::Mark Executor::lifetimes() const {
   return reading_.present ? reading_.before->blocks : blocks_.mark();
 }
 
+/// What a trusted `valid` may bound. It speaks of real memory, and an extent that a contract or a
+/// `sub` has fixed may be shorter than that.
+Term Executor::realEnd(Term block, Term end) {
+  if (end->op == Op::Choice)
+    return terms_.choice((*end)[0], realEnd(block, (*end)[1]), realEnd(block, (*end)[2]));
+  if (end->op == Op::Apply && end->range.high == endOfAddresses())
+    return end;
+  const Term size = addresses_.sizeOf(block);
+  return size ? size : terms_.number(endOfAddresses());
+}
+
 Term Executor::valid(const Expr &expr) {
-  const Region value = Region::of(evaluateAt(0, *expr.operand(0)));
+  Region value = Region::of(evaluateAt(0, *expr.operand(0)));
+  if (reading_.isTrusted && reading_.polarity == 1)
+    value.end = realEnd(value.block, value.end);
   const Term bytes = bytesOf(expr);
   const Term isLive = blocks_.isLive(value.block, lifetimes());
   const Term reaches = terms_.all({terms_.negation(terms_.isZero(value.block)),
@@ -169,6 +184,9 @@ Term Executor::disjoint(const Expr &expr) {
 /// A fresh `ref` has its one element.
 Term Executor::fresh(const Expr &expr) {
   const Type &type = *expr.operand(0)->type;
+  // Proofs take an `ibuf` for a constant, which is never new, so this would say that it is null.
+  if (reading_.isTrusted && reading_.polarity == 1 && plan_.isImmutable(type))
+    return terms_.boolean(true);
   const Region value = Region::of(evaluateAt(0, *expr.operand(0)));
   TermList parts{blocks_.isNewer(value.block, reading_.before->blocks),
                  blocks_.isOnHeap(value.block), terms_.isZero(value.begin),

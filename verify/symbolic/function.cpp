@@ -37,8 +37,10 @@ Executor::Executor(const Function &function, const Job &job, Report &report, Sum
       prover_(terms_, job.watchdog, job.options.resourceLimit, job.options.timeLimit) {}
 
 void Executor::run() {
-  if (plan_[function_].runsFirst)
+  if (plan_[function_].runsFirst) {
     setInitialValues();
+    std::erase_if(inputs_.globals, [](const Inputs::Global &each) { return each.global->value; });
+  }
   entry_ = now();
   enter();
   memories_.noteEntry();
@@ -64,8 +66,13 @@ void Executor::enter() {
   inputs_.function = &function_;
   for (const Variable &parameter : function_.parameters())
     inputs_.arguments.push_back(memories_.anyValue(*parameter.type, blocks_.existing()));
-  if (plan_[function_].runsFirst && !plan_.isStartUp(function_))
+  if (&function_ == plan_.main() && !plan_.hasStartUp()) {
+    // Where the program calls `main` too, only this check is of the first call.
+    const llvm::SaveAndRestore anyCall(memory_);
+    if (!plan_[function_].runsFirst)
+      setInitialValues();
     checkStartOfMain();
+  }
   Frame contract = frameFor(function_, inputs_.arguments);
   const llvm::SaveAndRestore inContract(frame_, &contract);
   interface_ = interfaceOf();

@@ -8,6 +8,13 @@ namespace kc::verify {
 
 using namespace core;
 
+/// Such a macro may fault, and may read variables of C code, which change.
+static bool isComputedAtEachUse(const Global &global) {
+  return global.attributes.has(AttributeKind::Macro) && global.value && !global.isArray &&
+         !global.isIfDef() && !global.variable.isMutable && !global.variable.addressTaken &&
+         !isLiteral(global.value);
+}
+
 Region Executor::elements(const Region &pointer, const Type &element, Term first, Term count) {
   const uint32_t size = shapes_.sizeOf(element);
   const Term begin = terms_.add(pointer.begin, terms_.scale(first, size));
@@ -18,7 +25,10 @@ Region Executor::elements(const Region &pointer, const Type &element, Term first
 Place Executor::place(const Expr &expr) {
   switch (expr.kind) {
   case ExprKind::Local: return placeOfLocal(expr);
-  case ExprKind::Global: return placeOfGlobal(*expr.global);
+  case ExprKind::Global:
+    if (isComputedAtEachUse(*expr.global))
+      return {.type = expr.type, .value = evaluate(*expr.global->value)};
+    return placeOfGlobal(*expr.global);
   case ExprKind::Index: {
     const Region base = pointer(*expr.operand(0));
     const Term index = scalar(*expr.operand(1));
@@ -131,7 +141,6 @@ void Executor::setInitialValues() {
     if (whole.block && !memories_.isFixed(whole.block))
       memory_ = memories_.write(memory_, whole, *global->value->type, {initialValue(*global)});
   }
-  std::erase_if(inputs_.globals, [](const Inputs::Global &each) { return each.global->value; });
 }
 
 Value Executor::load(const Place &place) {

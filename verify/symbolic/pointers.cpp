@@ -17,6 +17,12 @@ Value Executor::cast(const Expr &expr) {
     return single(convert(expr, value[0]));
   if (from.isPointer() && to.isPointer() && !sameRepresentation(*from.element, *to.element))
     return shapes_.keep(reinterpret(expr, Region::of(value)));
+  if (plan_.mayForge(from, to))
+    check(expr.range, {{DiagnosticKind::Bounds, terms_.isZero(value[0]),
+                        quote(expr.range, "this cast") +
+                            (to.kind == TypeKind::String
+                                 ? " may make a string of other memory"
+                                 : " may make a function of what is none of that signature")}});
   if (from.kind == to.kind)
     return value;
   escape(value, from);
@@ -24,11 +30,6 @@ Value Executor::cast(const Expr &expr) {
     return single(wrapped(addresses_.addressOf(Region::of(value)), to.scalar));
   if (reading_.quantifiers > 0 || reading_.isDefinition)
     throw GiveUp{"a quantifier or recursive spec casts between kinds of address"};
-  // A string must end, never change and live for ever.
-  if (to.kind == TypeKind::String &&
-      (!from.isPointer() || from.element->kind != TypeKind::Any || plan_.anyHoldsPointers()))
-    check(expr.range, {{DiagnosticKind::Bounds, terms_.isZero(value[0]),
-                        quote(expr.range, "this cast") + " may make a string of other memory"}});
   // An address that is made from a number reaches nothing.
   return choose(terms_.isZero(value[0]), zeroOf(to), memories_.anyValue(to, blocks_.escaped()));
 }

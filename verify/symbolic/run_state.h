@@ -57,6 +57,8 @@ struct Reading {
   bool transfersExtents = false;
   /// An equality of pointers also claims what `transfersExtents` would assume of it.
   bool provesExtents = false;
+  /// Set while assuming a formula that nothing proves.
+  bool isTrusted = false;
   /// In the body of a function that a formula calls.
   bool isCalledCode = false;
   /// Inside `old`, the memory outside it.

@@ -64,6 +64,7 @@ void Executor::execute(const Stmt &stmt) {
     return;
   case StmtKind::Assume: {
     const llvm::SaveAndRestore inFormula(reading_, asFormula());
+    reading_.isTrusted = true;
     report_.assumptions.push_back(stmt.range);
     return assumeClauses(Clause{stmt.as<Assume>().formula, stmt.range});
   }
