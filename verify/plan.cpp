@@ -158,7 +158,14 @@ Plan::Plan(const Program &program, const Facts &facts, const SourceSet &sources)
   std::vector<uint32_t> noCallees;
   for (const auto &global : program.globals) {
     if (global->value)
-      walkExpr(global->value, [&](const Expr &expr) { scanExpr(expr, unused, noCallees); });
+      walkExpr(global->value, [&](const Expr &expr) {
+        scanExpr(expr, unused, noCallees);
+        if (expr.kind == ExprKind::Cast && expr.type->isPointer() &&
+            expr.operand(0)->type->isPointer() &&
+            !sameRepresentation(*expr.type, *expr.operand(0)->type) &&
+            (!global->attributes.has(AttributeKind::Macro) || global->isArray))
+          constantCasts_.push_back(&expr);
+      });
     if (global->isArray && !global->immutableElements && facts.isReadOnly(*global))
       privateTables_.insert(global.get());
   }

@@ -68,6 +68,8 @@ public:
   bool mayBeMisaligned(const core::Type &element) const { return misaligned_.count(&element) != 0; }
   /// The element types to which the function, or any if it is null, may cast a pointer to `any`.
   llvm::SmallVector<const core::Type *, 4> castsFromAny(const core::Function *function) const;
+  /// The casts between pointers that the values of globals hold, and that so no code runs.
+  llvm::ArrayRef<const core::Expr *> constantCasts() const { return constantCasts_; }
   /// Whether the program ever gives a union that case.
   bool writesCase(const core::Type &type, uint32_t itsCase) const {
     return writtenCases_.contains({&type, itsCase});
@@ -132,6 +134,7 @@ private:
   /// Each caller, with the type that it calls through.
   std::vector<std::pair<uint32_t, const core::Type *>> indirectCalls_;
   std::vector<const core::Type *> openFunctionTypes_;
+  std::vector<const core::Expr *> constantCasts_;
   llvm::DenseSet<const core::Type *> misaligned_, castToAny_;
   llvm::SetVector<const core::Type *> castFromAny_;
   /// The types of the values that are cast to a pointer to `any`.

@@ -132,6 +132,7 @@ Value Executor::callByContract(const Function &callee, llvm::ArrayRef<Value> arg
   const BlockSet resultTargets = applyEffects(callee, interface, summary.leavesUnset);
   if (!result)
     result = memories_.anyValue(type, resultTargets);
+  keepResultWritable(callee, arguments, *result);
   // Of a function with a body, nothing proves the attribute.
   if (!callee.hasBody() && callee.attributes.has(AttributeKind::NoReturn))
     abandonPath();
@@ -149,6 +150,22 @@ Value Executor::callByContract(const Function &callee, llvm::ArrayRef<Value> arg
   assumeClauses(callee.contract.postconditions, summaryOf(callee, {}));
   setOutputs(interface, onExit, unsetInputs, summary);
   return *result;
+}
+
+/// An external with a `modifies` clause keeps no pointer, so it can give back only a constant that
+/// it is given.
+void Executor::keepResultWritable(const Function &callee, llvm::ArrayRef<Value> arguments,
+                                  Value result) {
+  const Type &type = *callee.result().type;
+  if (!plan_.dropsConst() || callee.hasBody() || plan_[callee].followsPointers ||
+      plan_.isBuiltIn(callee.range) || !type.isPointer() || !isWritable(type.pointer) ||
+      !callee.contract.modifiesClause)
+    return;
+  TermList areWritable;
+  for (size_t i = 0; i < arguments.size(); ++i)
+    for (const Term block : blocksIn(arguments[i], *callee.locals[i].type))
+      areWritable.push_back(terms_.isNatural(block));
+  path_.assume(terms_.implies(terms_.all(areWritable), terms_.isNatural(result[0])));
 }
 
 /// Returns what the pointers in the result may point into.

@@ -262,6 +262,8 @@ private:
   Value runBody(const core::Function &callee, llvm::ArrayRef<Value> arguments, Range site);
   Value callByContract(const core::Function &callee, llvm::ArrayRef<Value> arguments, Range site);
   Term asInteger(Term leaf);
+  void keepResultWritable(const core::Function &callee, llvm::ArrayRef<Value> arguments,
+                          Value result);
   BlockSet applyEffects(const core::Function &callee, const Interface &interface, bool leavesUnset);
   void checkRecursion(const core::Function &callee, const Interface &interface, Range site);
   void checkDescent(const core::Clause &clause, Term before, Term after, std::string_view when);

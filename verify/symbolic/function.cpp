@@ -46,6 +46,8 @@ void Executor::run() {
   memories_.noteEntry();
   Frame body = frameFor(function_, inputs_.arguments);
   frame_ = &body;
+  for (const Expr *made : plan_.constantCasts())
+    (void)evaluate(*made);
   for (uint32_t i = 0; i < function_.parameterCount; ++i)
     declare(LocalId{i}, inputs_.arguments[i]);
   execute(function_.body);
