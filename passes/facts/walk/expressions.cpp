@@ -2,6 +2,7 @@
 #include "ast/core/walk.h"
 #include "passes/facts/walk/interpreter.h"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Support/SaveAndRestore.h>
 
 namespace kc::facts {
@@ -157,6 +158,8 @@ Value Interpreter::global(const Expr *expr) {
   const Expr *value = named.isIfDef() ? nullptr : named.value;
   if (!value && !inFormula)
     markUse(pointsTo.constants().alone(), reading, expr->range);
+  if (value && !inFormula && named.attributes.has(AttributeKind::Macro))
+    readMacro(named);
   if (expr->type->isPointer() && (named.isArray || named.immutableElements))
     return memory.pointerTo(pointsTo.global(named));
   const auto isPlain = [](const Expr *node) {
@@ -168,6 +171,21 @@ Value Interpreter::global(const Expr *expr) {
                 (value->kind == ExprKind::Offset && llvm::all_of(value->operands(), isPlain))))
     return evaluate(value);
   return pointsTo.unknownValue(*expr->type);
+}
+
+/// C expands a macro at each use, which so reads the variables that it names.
+void Interpreter::readMacro(const Global &macro) {
+  llvm::SmallSetVector<const Global *, 4> macros;
+  macros.insert(&macro);
+  for (size_t i = 0; i < macros.size(); ++i)
+    walkExpr(macros[i]->value, [&](const Expr &node) {
+      if (node.kind != ExprKind::Global)
+        return;
+      if (node.global->value && node.global->attributes.has(AttributeKind::Macro))
+        macros.insert(node.global);
+      else
+        evaluate(&node);
+    });
 }
 
 Value Interpreter::field(const Expr *expr) {

@@ -121,6 +121,7 @@ private:
   Value local(const Expr *expr);
   const Value &mentioned(const Expr *expr, const Value &value);
   Value global(const Expr *expr);
+  void readMacro(const core::Global &macro);
   Value field(const Expr *expr);
   Value binary(const Expr *expr);
   Term calculation(const Expr *expr);
