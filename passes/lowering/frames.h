@@ -23,6 +23,8 @@ struct Binding {
   /// called, and the frame that it was written in.
   const surface::Expr *callee = nullptr;
   Frame *frame = nullptr;
+  /// For the copy of a parameter that is assigned, the parameter itself.
+  std::optional<core::LocalId> atEntry = std::nullopt;
 
   /// Null unless it is a `fun`.
   const typing::LambdaInfo *lambda() const;
@@ -61,6 +63,7 @@ public:
   /// Null in a generated equality, which has no source.
   Frame *current = nullptr;
   bool inFormula = false;
+  bool inOld = false;
 
   Frame makeFrame(const typing::Entity &entity, Types typeArguments);
   Frame makeFrame(const surface::Lambda &lambda, Frame &enclosing);

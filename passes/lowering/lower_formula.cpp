@@ -70,6 +70,7 @@ Expr *BodyLowerer::lowerPredicate(const surface::Call &call, Builtin builtin, Ra
   if (builtin == Builtin::Old) {
     // What `old` gives of an array is its elements, and not where they are.
     const Type *type = frames_.typeOf(call);
+    const llvm::SaveAndRestore atEntry(frames_.inOld, true);
     Expr *operand = converter_.arrayOperand(formula(first, type));
     return operand ? builder_.expr(ExprKind::Old, type, range, {operand}) : nullptr;
   }

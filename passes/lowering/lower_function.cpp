@@ -101,24 +101,27 @@ void BodyLowerer::lowerBody(const Source &body) {
   for (const Variable &variable : function_.locals)
     catalogue_.types.requireDefined(variable.type, variable.range);
   returned_ = {Destination::Kind::Return, function_.result().type};
-  function_.body =
-      emitter_
-          .nested([&] {
-            // Extracted code may assign a parameter, and the core does not.
-            for (uint32_t i = 0; i < frames_.current->bindings.size(); ++i) {
-              const typing::Local &source = frames_.body().locals[frames_.current->firstLocal + i];
-              if (!source.isParameter)
-                break;
-              if (source.isMutable && frames_.current->bindings[i].kind == Binding::Kind::Local)
-                bindVariable(frames_.current->firstLocal + i,
-                             emitter_.read(frames_.current->bindings[i].local, source.range),
-                             source.range);
-            }
-            into(body, {.kind = Destination::Kind::Return,
-                        .type = function_.result().type,
-                        .atEnd = true});
-          })
-          .block;
+  function_.body = emitter_
+                       .nested([&] {
+                         // Extracted code may assign a parameter, and the core does not.
+                         for (uint32_t i = 0; i < frames_.current->bindings.size(); ++i) {
+                           const typing::Local &source =
+                               frames_.body().locals[frames_.current->firstLocal + i];
+                           if (!source.isParameter)
+                             break;
+                           Binding &binding = frames_.current->bindings[i];
+                           if (!source.isMutable || binding.kind != Binding::Kind::Local)
+                             continue;
+                           const LocalId parameter = binding.local;
+                           bindVariable(frames_.current->firstLocal + i,
+                                        emitter_.read(parameter, source.range), source.range);
+                           binding.atEntry = parameter;
+                         }
+                         into(body, {.kind = Destination::Kind::Return,
+                                     .type = function_.result().type,
+                                     .atEnd = true});
+                       })
+                       .block;
 }
 
 Expr *BodyLowerer::read(uint32_t local, Range range) {
@@ -146,6 +149,8 @@ Expr *BodyLowerer::read(uint32_t local, Range range) {
                   "parameter, or mark the function that receives the `fun` as `@substitute`",
                   name));
   }
+  if (frames_.inOld && binding.atEntry)
+    return emitter_.read(*binding.atEntry, range);
   return ifdef::guarded(builder_, frames_.inFormula ? nullptr : binding.constant,
                         emitter_.read(binding.local, range));
 }
@@ -166,6 +171,7 @@ Expr *BodyLowerer::lift(const surface::Lambda &lambda) {
   const llvm::SaveAndRestore inside(frames_.current, &frame);
   // The body is code, even where a formula is the first to name the `fun`.
   const llvm::SaveAndRestore isCode(frames_.inFormula, false);
+  const llvm::SaveAndRestore isCurrent(frames_.inOld, false);
   inner.declareSignature(parameters, type->element, range);
   inner.lowerBody(*lambda.body);
   return addressOf({.parameters = parameters,
