@@ -147,6 +147,10 @@ Expr *BodyLowerer::lowerAddressOf(const surface::AddressOf &address, Range range
   // A global array stands for a pointer to its elements, and there is no variable that holds it.
   if (type->element->isArray() && place->type->isPointer())
     return builder_.cast(place, type, range);
+  // Extracted code may write any global through its address.
+  if (const Expr *root = rootOfPlace(place);
+      root->kind == ExprKind::Global && frames_.inExtractedCode() && !frames_.inFormula)
+    worker_.assignedGlobals.push_back(root->global);
   return builder_.expr(ExprKind::AddressOf, builder_.types.pointer(type->pointer, place->type),
                        range, {emitter_.giveAddress(place)});
 }
