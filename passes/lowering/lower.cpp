@@ -6,6 +6,7 @@
 #include "passes/link/guarded_helpers.h"
 #include "passes/lowering/body_lowerer.h"
 #include "passes/lowering/module_order.h"
+#include "passes/lowering/shared_state.h"
 #include "passes/lowering/start_up_effects.h"
 
 #include <llvm/ADT/DenseSet.h>
@@ -25,8 +26,13 @@ bool suitsMain(const lowering::Instance &instance) {
   llvm::copy_if(instance.parameters, std::back_inserter(parameters),
                 [](const core::Type *type) { return !type->isUnit(); });
   const auto isArguments = [](const core::Type *type) {
-    return type->isPointer() &&
-           (type->element->isPointer() || type->element->kind == core::TypeKind::String);
+    if (!type->isPointer())
+      return false;
+    // Only C's own `char` will do, which is a foreign type here.
+    const core::DataType *letter =
+        type->element->isPointer() ? type->element->element->data : nullptr;
+    return type->element->kind == core::TypeKind::String ||
+           (letter && letter->kind == core::DataKind::Foreign);
   };
   const core::Type &result = *instance.result;
   const bool givesStatus = result.isUnit() || result.is(Scalar::Bool) ||
@@ -94,6 +100,7 @@ public:
                         [&](size_t i, unsigned worker) { lowerBody(*work[i], workers_[worker]); });
     }
     lowerNamingAliases();
+    lowering::refuseSharedState(environment_, catalogue_.types, workers_.front().workspace);
     finish();
   }
 
