@@ -150,7 +150,7 @@ Term *Checker::inferBufferBuiltin(Exprs arguments, Builtin builtin, Term *hint) 
   switch (builtin) {
   case Builtin::Create:
   case Builtin::Malloc: {
-    Term *element = join(nullptr, *arguments[0], elementHint(hint));
+    Term *element = joinAlternative(nullptr, *arguments[0], elementHint(hint));
     counts({1});
     return bufferOf(element);
   }

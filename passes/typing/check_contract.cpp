@@ -164,8 +164,10 @@ Term *Checker::inferQuantifier(const Quantifier &quantifier) {
                   "a quantifier has a meaning only in a formula");
   Term *machine = terms_.scalar(Scalar::U32);
   const llvm::SaveAndRestore outer(inComputedRange_);
+  const Term *start = nullptr;
   for (const Expr *bound : {quantifier.from, quantifier.to}) {
     Term *type = infer(*bound);
+    start = start ? start : type;
     if (!constrain(type, Bound::Integer))
       fail(bound->range, "expected an integer, but this is `{}`", toString(type));
     else if (type->isSomeInteger() && machineTypeOf(type))
@@ -174,6 +176,14 @@ Term *Checker::inferQuantifier(const Quantifier &quantifier) {
     if (literal && literal->magnitude() > Bits{1} << 32 && machine->is(Scalar::U32))
       machine = terms_.scalar(literal->negative ? Scalar::I64 : Scalar::U64);
     inComputedRange_ |= literal ? literal->negative : type->is(Scalar::Int);
+  }
+  // The type of one bound need not hold the other.
+  if (machine->isInteger()) {
+    const auto *end = quantifier.to->dynCast<Integer>();
+    inComputedRange_ |=
+        (end && end->magnitude() > 0 && end->magnitude() - 1 > largestOf(machine->scalar)) ||
+        (quantifier.from->kind != ExprKind::Integer && start->isInteger() &&
+         isSigned(start->scalar) && !fitsIn(start->scalar, machine->scalar));
   }
   const size_t depth = hidden_.size();
   quantifier.annotation = declareLocal(quantifier.variable.name, quantifier.variable.range,

@@ -69,8 +69,14 @@ Term *Checker::inferBlock(const Block &block, Term *hint) {
 
 void Checker::checkLet(const Let &let) {
   Term *type = let.type ? resolve(*let.type) : infer(*let.value);
-  if (let.type)
+  // A .krml's `any` is left out of a `let`, so a later value may be wider than the first.
+  const bool mayWiden = extracted() && let.isMutable && (!let.type || type->isOpen());
+  if (mayWiden && let.value->kind == ExprKind::Unit)
+    type = unknown();
+  else if (let.type)
     check(*let.value, type);
+  else if (mayWiden && type->isNarrowInteger())
+    type = terms_.forAny(type);
   // F* knows an inline array as a pointer, so its `let` names the array and does not copy it.
   if (!let.type && extracted() && type->kind == TermKind::Array &&
       let.value->kind == ExprKind::Field)
@@ -100,12 +106,12 @@ Term *Checker::inferIf(const If &choice, Term *hint) {
   for (const Branch &branch : choice.branches) {
     check(*branch.condition, terms_.boolean());
     if (choice.otherwise)
-      type = join(type, *branch.body, hint);
+      type = joinAlternative(type, *branch.body, hint);
     else if (Term *dropped = inferDropped(*branch.body))
       type = fail(choice.range, "this `if` gives `{}`, so it needs an `else`", toString(dropped));
   }
   if (choice.otherwise)
-    return join(type, *choice.otherwise, hint);
+    return joinAlternative(type, *choice.otherwise, hint);
   return type ? type : terms_.unit();
 }
 
@@ -116,7 +122,7 @@ Term *Checker::inferMatch(const Match &match, Term *hint) {
   for (const Arm &arm : match.arms) {
     const size_t depth = hidden_.size();
     checkPattern(*patterns.emplace_back(arm.pattern), subject, false, locals_.size());
-    type = join(type, *arm.body, hint);
+    type = joinAlternative(type, *arm.body, hint);
     leaveScope(depth);
   }
   type = annotate(match, type ? type : unknown());

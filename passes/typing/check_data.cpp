@@ -50,7 +50,8 @@ Term *Checker::inferTuple(const Tuple &tuple, Term *hint) {
       hint && hint->kind == TermKind::Tuple && hint->arguments.size() == tuple.parts.size();
   llvm::SmallVector<Term *, 4> parts;
   for (size_t i = 0; i < tuple.parts.size(); ++i)
-    parts.push_back(join(nullptr, *tuple.parts[i], guided ? hint->arguments[i] : nullptr));
+    parts.push_back(
+        joinAlternative(nullptr, *tuple.parts[i], guided ? hint->arguments[i] : nullptr));
   return terms_.tuple(parts);
 }
 

@@ -125,6 +125,9 @@ bool Checker::coerce(const Expr &expr, Term *actual, Term *expected) {
     else if (expected->standsForAny)
       return false;
   }
+  if (extracted() && expected->isOpen() && expected->bound == Bound::Unstated &&
+      actual->kind == TermKind::Scalar)
+    actual = terms_.forAny(actual);
   if (actual->staysAnyFor(*expected) || expected->staysAnyFor(*actual))
     return true;
   return agree(actual, expected, expr.range) || expected->kind == TermKind::Any ||
@@ -150,7 +153,28 @@ Term *Checker::join(Term *joined, const Expr &expr, Term *hint) {
   const auto *literal = inFormula() ? expr.dynCast<Integer>() : nullptr;
   const bool standsAlone = literal && joined && resolved(joined)->isOpenInteger() &&
                            (literal->negative || !fits(*literal, Scalar::I8));
-  Term *type = infer(expr, hint || standsAlone ? hint : joined);
+  return joinInferred(joined, expr, infer(expr, hint || standsAlone ? hint : joined), hint);
+}
+
+Term *Checker::joinAlternative(Term *joined, const Expr &expr, Term *hint) {
+  hint = hint ? resolved(hint) : nullptr;
+  if (!extracted() || inFormula() || (hint && !hint->isOpen() && !hint->standsForAny))
+    return join(joined, expr, hint);
+  Term *type = infer(expr, hint || !joined ? hint : terms_.forAny(joined));
+  if (hint && hint->bound == Bound::Unstated && type->kind == TermKind::Scalar)
+    type = terms_.forAny(type);
+  joined = joined ? resolved(joined) : type;
+  // A unit can be a value of any type.
+  if (joined->kind == TermKind::Unit && type->kind == TermKind::Scalar && type->standsForAny)
+    return type;
+  const auto cuts = [](const Term *number, const Term *opaque) {
+    return number->isNarrowInteger() && opaque->kind == TermKind::Any;
+  };
+  return cuts(joined, type) || cuts(type, joined) ? terms_.any()
+                                                  : joinInferred(joined, expr, type, hint);
+}
+
+Term *Checker::joinInferred(Term *joined, const Expr &expr, Term *type, Term *hint) {
   if (hint && resolved(hint)->kind == TermKind::Pointer && type->kind == TermKind::Array)
     type = asPointer(expr, type);
   // A pointer takes the expected kind at once, so that `buf` and `ibuf` can meet in a `cbuf`.
@@ -298,7 +322,7 @@ Term *Checker::inferList(const List &list, Term *hint) {
   Term *expected = elementHint(hint);
   Term *element = nullptr;
   for (const Expr *each : list.elements)
-    element = join(element, *each, expected);
+    element = joinAlternative(element, *each, expected);
   if (!element)
     element = unknown();
   switch (list.listKind) {

@@ -154,7 +154,15 @@ Term *Checker::inferFormulaOperands(const Binary &binary, Term *hint) {
     return mismatch(secondExpr.range, second, first);
   // The variable of the quantifier may not fit `machine`, so the result need not either.
   const bool hasInt = first->is(Scalar::Int) || (second->is(Scalar::Int) && !isShift(binary.op));
-  if (machine && inComputedRange_ && hasInt && isSameAtAnyWidth(binary.op))
+  // Nor need a number that comes from a wider type, unless it is masked.
+  const auto isWider = [&](Term *operand) {
+    const Term *own = operand->is(Scalar::Int) ? machineTypeOf(operand) : nullptr;
+    return own && own->isInteger() && machine->isInteger() &&
+           widthOf(own->scalar) > widthOf(machine->scalar) &&
+           (binary.op == Operator::BitOr || binary.op == Operator::BitXor);
+  };
+  if (machine && hasInt && isSameAtAnyWidth(binary.op) &&
+      (inComputedRange_ || isWider(first) || isWider(second)))
     return terms_.integerFrom(machine);
   if (machine)
     return machine;
@@ -192,16 +200,15 @@ Term *Checker::inferCoercion(const Cast &cast, Term *hint) {
     hint = target;
   Term *operand = infer(*cast.operand, hint);
   const bool isNumber = operand->kind == TermKind::Scalar;
+  const bool widens =
+      hint && hint->isInteger() && operand->isInteger() && fitsIn(operand->scalar, hint->scalar);
   if (hint && hint->kind != TermKind::Unknown &&
-      !(hint->standsForAny && (isNumber || operand->kind == TermKind::Any)))
+      (widens || !hint->standsForAny || !(isNumber || operand->kind == TermKind::Any)))
     return hint;
   // A unit can be a value of any type, and must not erase the others that the `any` holds.
   if (operand->kind == TermKind::Unit)
     return unknown();
-  if (!isNumber)
-    return operand;
-  return terms_.arena.make<Term>(
-      Term{.kind = TermKind::Scalar, .scalar = operand->scalar, .standsForAny = true});
+  return isNumber ? terms_.forAny(operand) : operand;
 }
 
 // Lowering knows the final types, and decides whether the conversion exists.

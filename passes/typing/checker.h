@@ -88,6 +88,9 @@ private:
   Term *mismatch(Range range, Term *actual, Term *expected);
   /// The type that both convert to. `joined` is null at first.
   Term *join(Term *joined, const Expr &expr, Term *hint);
+  /// The same for a branch or an element, where nothing says that the first has the type of all.
+  Term *joinAlternative(Term *joined, const Expr &expr, Term *hint);
+  Term *joinInferred(Term *joined, const Expr &expr, Term *type, Term *hint);
   Term *inferInteger(const surface::Integer &literal, Term *hint);
   void checkFits(const surface::Integer &literal, const Term &type);
   /// Of any integer type.

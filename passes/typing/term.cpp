@@ -1,5 +1,6 @@
 #include "passes/typing/term.h"
 
+#include "ast/support/limits.h"
 #include "passes/typing/environment.h"
 
 #include <fmt/format.h>
@@ -9,10 +10,12 @@
 namespace kc::typing {
 
 CommonTerms::CommonTerms()
-    : unit{.kind = TermKind::Unit}, string{.kind = TermKind::String}, any{.kind = TermKind::Any} {
+    : unit{.kind = TermKind::Unit}, unitForAny{.kind = TermKind::Unit, .standsForAny = true},
+      string{.kind = TermKind::String}, any{.kind = TermKind::Any} {
   for (unsigned i = 0; i < scalarCount; ++i) {
     const auto s = static_cast<Scalar>(i);
     scalars[i] = {.kind = TermKind::Scalar, .scalar = s};
+    scalarsForAny[i] = {.kind = TermKind::Scalar, .scalar = s, .standsForAny = true};
     integersFrom[i] = {.kind = TermKind::Scalar, .scalar = Scalar::Int, .machine = &scalars[i]};
     scalarAddresses[i] = &scalars[i];
     for (size_t kind = 0; kind < scalarPointers.size(); ++kind)
@@ -35,6 +38,27 @@ Term *TermFactory::integerFrom(Term *integer) {
     return &common_.integersFrom[static_cast<size_t>(integer->scalar)];
   return arena.make<Term>(
       Term{.kind = TermKind::Scalar, .scalar = Scalar::Int, .machine = integer});
+}
+
+Term *TermFactory::forAny(Term *type) {
+  size_t budget = limits::typeSize;
+  return forAny(type, budget);
+}
+
+// A type that exceeds the budget is an error wherever it is lowered.
+Term *TermFactory::forAny(Term *type, size_t &budget) {
+  type = resolved(type);
+  if (type->kind == TermKind::Scalar)
+    return &common_.scalarsForAny[static_cast<size_t>(type->scalar)];
+  if (type->kind == TermKind::Unit)
+    return &common_.unitForAny;
+  if (type->arguments.empty() || type->kind == TermKind::Function || budget == 0)
+    return type;
+  --budget;
+  llvm::SmallVector<Term *, 8> parts;
+  for (Term *part : type->arguments)
+    parts.push_back(forAny(part, budget));
+  return compound(*type, parts);
 }
 
 Term *TermFactory::pointer(PointerKind kind, Term *element) {

@@ -54,7 +54,7 @@ struct Term {
   bool isOfCode = false;
   /// In extracted code, an `any` may hold numbers of several types, so no one of them may be cut
   /// down to another. This marks an Unknown that was given an `any`, and the type of a number that
-  /// was coerced to one.
+  /// was coerced to one or that is only a guess at one.
   bool standsForAny = false;
   /// An array's length, or a Parameter's position.
   uint64_t number = 0;
@@ -69,6 +69,8 @@ struct Term {
 
   bool is(Scalar s) const { return kind == TermKind::Scalar && scalar == s; }
   bool isInteger() const { return kind == TermKind::Scalar && kc::isInteger(scalar); }
+  /// An integer type that cannot hold every number that an `any` can.
+  bool isNarrowInteger() const { return isInteger() && widthOf(scalar) < 32; }
   /// An integer whose type is still open.
   bool isOpenInteger() const { return kind == TermKind::Unknown && bound == Bound::Integer; }
   bool isSomeInteger() const { return isInteger() || isOpenInteger(); }
@@ -114,11 +116,11 @@ struct CommonTerms {
   CommonTerms();
   CommonTerms(const CommonTerms &) = delete;
 
-  std::array<Term, scalarCount> scalars, integersFrom;
+  std::array<Term, scalarCount> scalars, scalarsForAny, integersFrom;
   /// By the kind of pointer, then by scalar.
   std::array<std::array<Term, scalarCount>, 4> scalarPointers;
   std::array<Term *, scalarCount> scalarAddresses;
-  Term unit, string, any, error;
+  Term unit, unitForAny, string, any, error;
 };
 
 /// Makes terms for one thread.
@@ -132,6 +134,8 @@ public:
   Term *boolean() { return scalar(Scalar::Bool); }
   /// The `int` that remembers the machine type behind `integer`.
   Term *integerFrom(Term *integer);
+  /// The same type, with `standsForAny` on its numbers and units.
+  Term *forAny(Term *type);
   Term *unit() { return &common_.unit; }
   Term *string() { return &common_.string; }
   Term *any() { return &common_.any; }
@@ -150,6 +154,8 @@ public:
   Term *compound(Term shape, Terms arguments);
 
 private:
+  Term *forAny(Term *type, size_t &budget);
+
   CommonTerms &common_;
 };
 
