@@ -221,6 +221,11 @@ void Plan::scan(const Function &function, std::vector<uint32_t> &callees) {
            return mayHoldPointers(type.isPointer() ? *type.element : type);
          }));
     plan.allocatesUnset = !contract.normal->onExit.fresh.empty();
+    plan.trustsExtents =
+        llvm::any_of(contract.normal->onExit.extents, [&](const StatedExtent &extent) {
+          const Expr &path = *extent.pointer();
+          return path.kind == ExprKind::Local && function.isParameter(path.local);
+        });
     return;
   }
   plan.isProcedural =
@@ -236,6 +241,8 @@ void Plan::scan(const Function &function, std::vector<uint32_t> &callees) {
       for (const Expr *part = assign->place; part->kind == ExprKind::Field; part = part->operand(0))
         if (const Type *whole = part->operand(0)->type; whole->isUnion())
           writtenCases_.insert({whole, whole->data->caseOfField(part->member)});
+    if (const auto *assume = stmt.dynCast<Assume>())
+      plan.trustsExtents |= anyNode(assume->formula, isExtentPredicate);
     const auto *wipe = stmt.dynCast<Wipe>();
     clearsAddresses_ |= wipe && wipe->target->type->element->kind != TypeKind::Scalar;
     if (const auto *made = stmt.dynCast<Allocate>();
@@ -346,6 +353,7 @@ void Plan::propagate(const Callees &callees) {
       all.allocatesUnset |= one.allocatesUnset;
       all.followsPointers |= one.followsPointers;
       all.readsAddresses |= one.readsAddresses;
+      all.trustsExtents |= one.trustsExtents;
       all.castsFromAny |= one.castsFromAny;
       all.describesPointers |= one.describesPointers;
       all.looksBack |= one.looksBack;
@@ -432,6 +440,9 @@ llvm::SmallVector<const Function *, 4> Plan::callbacksIn(const Type &type) const
     return callbacks;
   llvm::DenseSet<const Type *> parts;
   addParts(&type, parts);
+  if (llvm::any_of(parts, isPointerToAny))
+    for (const Type *source : sourcesOfAny_)
+      addParts(source, parts);
   for (const auto &entry : addressed_)
     if (llvm::any_of(parts,
                      [&](const Type *part) { return isInterchangeable(*part, *entry.second); }))

@@ -22,6 +22,9 @@ struct Behaviour {
   bool followsPointers = false;
   /// Casts a pointer to an integer, which for a stack buffer may differ between calls.
   bool readsAddresses = false;
+  /// May learn from an `assume` or from C code that an argument reaches further than its caller
+  /// knows.
+  bool trustsExtents = false;
   /// For each type that it casts `any` to, a bit. Several types may share one.
   uint64_t castsFromAny = 0;
   /// Has a loop, recursion, an effect or a variable in memory, so no formula can hold its body.

@@ -242,7 +242,11 @@ Location Executor::locationOf(const NamedPointer &named, const Region &value) {
     return {{value.block, value.begin, terms_.add(value.begin, named.bytes)}, value == named.value};
   if (named.type->pointer == PointerKind::Reference)
     return {elements(value, *named.type->element, terms_.number(0), terms_.number(1))};
-  return {.region = value, .isVague = true};
+  const bool mayReachFurther =
+      frame_->function->hasBody() && plan_[*frame_->function].trustsExtents;
+  return {.region = {value.block, value.begin,
+                     mayReachFurther ? terms_.number(endOfAddresses()) : value.end},
+          .isVague = true};
 }
 
 } // namespace kc::verify

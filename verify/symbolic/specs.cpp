@@ -67,7 +67,12 @@ Value Executor::callSpec(const Expr &expr) {
   if (expr.type->kind != TypeKind::Scalar)
     throw refuse("must give a number or a Boolean");
   TermList leaves;
+  // The definition bounds a pointer's extent, which for a trusted formula must be its real end.
+  bool mayOutgrow = false;
   for (const auto &[parameter, argument] : llvm::zip(spec.parameters(), frame.arguments)) {
+    mayOutgrow |= reading_.isTrusted && parameter.type->isPointer() &&
+                  parameter.type->pointer != PointerKind::Reference && !argument[0]->is(0) &&
+                  realEnd(argument[0], argument[2]) != argument[2];
     if (holdsVaryingArray(argument, *parameter.type))
       throw refuse("is given an array that is copied inside a quantifier or a recursive spec; pass "
                    "a pointer to the original");
@@ -76,7 +81,7 @@ Value Executor::callSpec(const Expr &expr) {
   }
   if (!recursion_ || plan_[recursion_->spec].component != plan_[spec].component) {
     const Term applied = applyRecursive(spec, leaves);
-    if (plan_[spec].describesPointers && reading_.polarity != 1)
+    if (plan_[spec].describesPointers && (reading_.polarity != 1 || mayOutgrow))
       return single(applied->isBoolean ? unreliable(applied, leaves)
                                        : throw refuse("uses `valid`, but is not a Boolean"));
     return single(applied);
