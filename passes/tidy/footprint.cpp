@@ -47,13 +47,22 @@ bool canChange(const Global &global) {
 
 } // namespace
 
+bool isVaryingMacro(const Expr &node) {
+  return node.kind == ExprKind::Global && node.global->value &&
+         node.global->attributes.has(AttributeKind::Macro) &&
+         anyNode(node.global->value, [](const Expr &part) {
+           return part.kind == ExprKind::Global && !part.global->isArray;
+         });
+}
+
 Footprint footprintOfNode(const Expr &node, Body &body) {
   switch (node.kind) {
   case ExprKind::Local:
     if (body[node.local].addressTaken)
       return does::readMemory;
     return body[node.local].assignments > 0 ? does::readVariable : 0;
-  case ExprKind::Global: return canChange(*node.global) ? does::readMemory : 0;
+  case ExprKind::Global:
+    return canChange(*node.global) || isVaryingMacro(node) ? does::readMemory : 0;
   case ExprKind::Index: return does::readMemory | does::risk;
   case ExprKind::Offset: return does::risk;
   case ExprKind::Difference: return does::readMemory | does::risk;

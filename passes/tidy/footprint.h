@@ -55,4 +55,7 @@ inline bool takesAddress(const core::Expr &expr) {
 /// The expressions that finding a place evaluates.
 llvm::MutableArrayRef<core::Expr *> operandsOfPlace(core::Expr *place);
 
+/// A macro that names a variable. C reads that again at each use, so the value may change.
+bool isVaryingMacro(const core::Expr &node);
+
 } // namespace kc::tidying

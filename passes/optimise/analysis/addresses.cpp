@@ -1,6 +1,7 @@
 #include "passes/optimise/analysis/addresses.h"
 
 #include "passes/optimise/analysis/canonical.h"
+#include "passes/tidy/footprint.h"
 
 namespace kc::optimisation {
 
@@ -31,8 +32,8 @@ bool livesInMemory(const Expr &expr, const Function &function) {
   if (expr.kind != ExprKind::Global)
     return expr.kind == ExprKind::Local && function[expr.local].addressTaken;
   const Global &global = *expr.global;
-  return !global.isArray &&
-         (global.variable.isMutable || global.variable.addressTaken || !global.value);
+  return !global.isArray && (global.variable.isMutable || global.variable.addressTaken ||
+                             !global.value || tidying::isVaryingMacro(expr));
 }
 
 IterationValues::IterationValues(Editor &editor, const For &loop) : IterationValues(editor) {

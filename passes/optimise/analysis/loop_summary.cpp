@@ -1,5 +1,7 @@
 #include "passes/optimise/analysis/loop_summary.h"
 
+#include "passes/tidy/footprint.h"
+
 #include <llvm/ADT/STLExtras.h>
 
 namespace kc::optimisation {
@@ -103,7 +105,8 @@ void Summariser::visit(Expr *&expr, bool certain) {
   const bool comparesText =
       expr->kind == ExprKind::Binary && expr->operand(0)->type->kind == TypeKind::String;
   opaque_ |= comparesText || ++nodes_ > mostLoopNodes || expr->type->is(Scalar::Checked) ||
-             expr->kind == ExprKind::CallIndirect || isIfDef(*expr);
+             expr->kind == ExprKind::CallIndirect || isIfDef(*expr) ||
+             tidying::isVaryingMacro(*expr);
   if (opaque_)
     return;
   switch (expr->kind) {
