@@ -30,6 +30,12 @@ bool isLiteralOf(const Expr *formula, const Type &type) {
 }
 
 bool mayBeSetAtStartUp(const Global &global) {
+  // A macro reads the globals that it names at each use.
+  if (global.value && global.attributes.has(AttributeKind::Macro))
+    return anyNode(global.value, [](const Expr &node) {
+      return node.kind == ExprKind::Global &&
+             (node.global->attributes.has(AttributeKind::Macro) || mayBeSetAtStartUp(*node.global));
+    });
   return !global.isExternal && (!global.value || (global.isArray && !global.immutableElements));
 }
 
