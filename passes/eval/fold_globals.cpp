@@ -16,6 +16,9 @@ namespace {
 
 using namespace core;
 
+/// The most to spend on a buffer that may never be made.
+constexpr Bits mostBytesInVain = 64 << 10;
+
 /// The value of a body that is one Return.
 Expr *soleResult(const Function &function) {
   const Return *exit = function.body.size() == 1 ? function.body[0]->dynCast<Return>() : nullptr;
@@ -95,11 +98,14 @@ std::optional<Fault> findUndefinedOperation(Expr *constant) {
 
 class Folder : Observer {
 public:
-  Folder(Program &program, Context &context)
+  Folder(Program &program, Context &context, bool forProof)
       : program_(program), context_(context), builder_(program.types, program.arenas.add()),
         evaluator_({.portable = true}, this), writer_(program, context, builder_, evaluator_),
         states_(program.globals.size(), State::Waiting),
-        incomplete_(context.diagnostics.hasErrors()) {}
+        incomplete_(context.diagnostics.hasErrors()) {
+    if (forProof)
+      checker_.emplace(Options{.portable = true, .checkContracts = true});
+  }
 
   void run() {
     for (size_t id = 0; id < states_.size(); ++id)
@@ -189,8 +195,18 @@ private:
     return builder_.expr(ExprKind::ArrayRepeat, type, buffer.range, {fill});
   }
 
+  /// Contracts are checked in a second run, since what a formula reads must not be folded early.
+  Outcome evaluate(llvm::function_ref<Outcome(Evaluator &)> run) {
+    Outcome outcome = run(evaluator_);
+    if (outcome.fault || !checker_)
+      return outcome;
+    if (const auto breach = run(*checker_).fault; breach && breach->cause == Fault::Cause::Error)
+      outcome.fault = Fault::undecided(breach->range, breach->message);
+    return outcome;
+  }
+
   bool runInitializer(Global &global) {
-    Outcome outcome = evaluator_.call(*global.initializer);
+    Outcome outcome = evaluate([&](Evaluator &by) { return by.call(*global.initializer); });
     try {
       if (!outcome.fault && !global.variable.type->isUnit())
         writer_.define(global, outcome.value);
@@ -236,7 +252,7 @@ private:
   }
 
   Expr *compute(const Expr &expr, const Declaration &owner) {
-    const Outcome outcome = evaluator_.evaluateClosed(expr);
+    const Outcome outcome = evaluate([&](Evaluator &by) { return by.evaluateClosed(expr); });
     try {
       return outcome.fault ? nullptr : writer_.write(outcome.value, *expr.type, owner);
     } catch (const Fault &) {
@@ -318,7 +334,11 @@ private:
     Global &array = isOwn ? owner : writer_.addBuffer(owner, type);
     out.push_back(builder_.stmt(Declare{range, buffer.local, builder_.global(array, range)}));
     const size_t firstStore = out.size();
-    storeContents(buffer, initializer, deferral.constants, out);
+    // Nor should a long buffer in a branch have each of its elements written out in the C.
+    const bool fillsLate =
+        deferral.isNested && isWritable(type->pointer) &&
+        buffer.count->bits() > mostBytesInVain / evaluator_.layout().sizeOf(*type->element);
+    storeContents(buffer, initializer, deferral.constants, fillsLate, out);
     if (out.size() > firstStore && (array.immutableElements || !isWritable(type->pointer))) {
       requireConstant(range, "the contents of an `ibuf`", deferral.why);
       // Or they would be reported again, as writes to it.
@@ -342,11 +362,11 @@ private:
 
   /// Leaves only constants in the buffer's contents, and adds a store for each other part.
   void storeContents(Allocate &buffer, const Function &function, Constants &constants,
-                     llvm::SmallVectorImpl<Stmt *> &out) {
+                     bool fillsLate, llvm::SmallVectorImpl<Stmt *> &out) {
     const Range range = buffer.range;
     const auto start = [&] { return builder_.local(function, buffer.local, range); };
     const auto keepConstant = [&](Expr *&part) {
-      Expr *constant = constants.find(part);
+      Expr *constant = fillsLate && &part == &buffer.fill ? nullptr : constants.find(part);
       Expr *original = std::exchange(
           part, constant ? constant : builder_.expr(ExprKind::Undefined, part->type, range));
       return constant ? nullptr : original;
@@ -371,7 +391,6 @@ private:
   /// But C may reserve an array of a fixed length on entry to the function, so a large one stays
   /// variable unless every call reaches it. The result says whether every call gets past the block.
   bool foldCounts(Block block, bool isReached, const Function &function, Constants &constants) {
-    constexpr Bits mostBytesInVain = 64 << 10;
     bool goesOn = true;
     for (Stmt *stmt : block) {
       const bool isAlways = isReached && goesOn;
@@ -394,6 +413,7 @@ private:
   Context &context_;
   Builder builder_;
   Evaluator evaluator_;
+  std::optional<Evaluator> checker_;
   ConstantWriter writer_;
   /// By id, for the globals of the source.
   std::vector<State> states_;
@@ -410,6 +430,6 @@ private:
 } // namespace
 } // namespace kc::eval
 
-void kc::foldGlobals(core::Program &program, Context &context) {
-  eval::Folder(program, context).run();
+void kc::foldGlobals(core::Program &program, Context &context, bool forProof) {
+  eval::Folder(program, context, forProof).run();
 }

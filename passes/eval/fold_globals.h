@@ -10,7 +10,10 @@ namespace kc {
 /// function that the start-up function calls. Used-up Initializer functions have empty bodies.
 ///
 /// The count of each stack buffer becomes a literal where it is a constant.
-void foldGlobals(core::Program &program, Context &context);
+///
+/// A proof does not see code that was folded away. So with `forProof`, a run that breaks a contract
+/// is not folded.
+void foldGlobals(core::Program &program, Context &context, bool forProof = false);
 
 /// `krmlinit_globals`, which `main` calls first. Null where no global needs it.
 const core::Function *findStartUp(const core::Program &program);
