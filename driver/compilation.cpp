@@ -78,7 +78,7 @@ void Compilation::analyse() {
   finished(Pass::Lower);
   timed("normalise contracts", [&] { normaliseContracts(core, context); });
   finished(Pass::Contracts);
-  timed("fold globals", [&] { foldGlobals(core, context); });
+  timed("fold globals", [&] { foldGlobals(core, context, options.verify.has_value()); });
   finished(Pass::Fold);
   if (options.traceCalls)
     traceCalls(core, context);

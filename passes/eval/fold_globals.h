@@ -13,7 +13,7 @@ namespace kc {
 ///
 /// A proof does not see code that was folded away. So with `forProof`, a run that breaks a contract
 /// is not folded.
-void foldGlobals(core::Program &program, Context &context, bool forProof = false);
+void foldGlobals(core::Program &program, Context &context, bool forProof);
 
 /// `krmlinit_globals`, which `main` calls first. Null where no global needs it.
 const core::Function *findStartUp(const core::Program &program);
