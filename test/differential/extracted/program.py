@@ -4,7 +4,7 @@ import random
 from dataclasses import dataclass, field
 
 import krml_builder as k
-from low_types import (BOOL, I32, OPAQUE, U32, UNIT, UNSIGNED, WORD, Arrow, Buffer, Data, Dyn, Tuple, Type,
+from low_types import (BOOL, I32, OPAQUE, U32, UNIT, UNSIGNED, WORD, Arrow, Buffer, Data, Dyn, Plain, Tuple, Type,
                        TypeVariable, list_of, option)
 from scope import Scope, Variable
 from statements import MOST_REPEATS, Statements, show
@@ -86,6 +86,8 @@ class Program:
         self.add_rare_flags()
         if self.chance(0.2):
             self.add_dependent_choice()
+        if self.chance(0.15):
+            self.add_sized_initialiser()
 
     def fresh_name(self, stem):
         self.serial += 1
@@ -383,7 +385,18 @@ class Program:
         scope, types = self.global_scope(), self.random.sample(UNSIGNED, 2)
         self.statements.input(scope)
         taken = self.random.randrange(2)
-        test = k.op("Gte" if taken else "Lt", self.values.below(scope, 4), k.number(4))
-        choice = self.values.branch(test, *(k.Con("ECast", self.values.value(scope, typ), k.ANY) for typ in types))
-        scope.do(show(cast(k.Con("ECast", choice, k.ANY), types[taken])))
+        test = scope.bind(BOOL, k.op("Gte" if taken else "Lt", self.values.below(scope, 4), k.number(4)))
+        sides = [k.Con("ECast", self.values.value(scope, typ), k.ANY) for typ in types]
+        choice = self.values.branch(test.use(), *sides)
+        if self.chance(0.5):
+            scope.do(show(cast(k.Con("ECast", choice, k.ANY), types[taken])))
+        else:
+            named = scope.bind(Plain("TAny"), choice)
+            scope.do(self.values.branch(test.use(), *(show(cast(named.use(), typ)) for typ in types)))
+        self.declare_global(U32, scope.finish(k.number(0)), [])
+
+    def add_sized_initialiser(self):
+        """A stack buffer of an initialiser must not become static, since its length may be huge."""
+        scope = self.global_scope()
+        self.statements.buffer_by_size(scope, huge=3)
         self.declare_global(U32, scope.finish(k.number(0)), [])

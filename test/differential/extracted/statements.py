@@ -427,11 +427,12 @@ class Statements:
         scope.do(k.Con("EBufFree", buffer.use()))
         scope.end_level(*outer)
 
-    def buffer_by_size(self, scope):
+    def buffer_by_size(self, scope, huge=0):
         """A buffer is on the stack only if its length, which may be huge and may be a constant, is small."""
         if scope.is_pulse:
             return
-        lengths = [3, 8, 9] + [1 << 22, 1 << 24, 1 << 26, 1 << 30, 0xffffffff] * self.program.taste["huge lengths"]
+        huge += self.program.taste["huge lengths"]
+        lengths = [3, 8, 9] + [1 << 22, 1 << 24, 1 << 26, 1 << 30, 0xffffffff] * huge
         length = k.number(self.random.choice(lengths))
         count = self.program.constant(length) if self.chance(0.6) else scope.bind(U32, length)
         small = scope.inner()
