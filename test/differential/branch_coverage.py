@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Measures which branches of kc's passes the generated programs take.
 
-    branch_coverage.py BUILD_FOLDER WORK_FOLDER [--again] [--list] [OPTIONS OF kc_differential...]
+    branch_coverage.py BUILD_FOLDER WORK_FOLDER [--again] [--list] [--extracted N] [OPTIONS OF kc_differential...]
 
 BUILD_FOLDER is a finished Ninja build made with clang, and is not changed. Each condition counts as
 two branches, one for each outcome; each `case` as one. Assertions and exceptions do not count.
@@ -27,15 +27,20 @@ def build(folder, work):
     measured = re.compile(rf"/passes/({'|'.join(PASSES)})/")
     units = [(text, command) for text, command in variant.units(folder) if measured.search(text)]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        variant.build(units, ["-O0", "-fprofile-instr-generate", "-fcoverage-mapping"], folder, work, pool)
+        variant.build(units, ["-O0", "-fprofile-instr-generate", "-fcoverage-mapping"], folder, work, pool,
+                      ["kc_differential", "kc"])
     for counters in work.glob("*.profraw"):
         counters.unlink()
 
 
-def measure(work, options):
+def measure(work, options, extracted):
     """What llvm-cov says of each file, after one more run."""
     program, profile = work / "kc_differential", work / "all.profdata"
-    subprocess.run([program, *options], env={**os.environ, "LLVM_PROFILE_FILE": f"{work}/%m.profraw"})
+    environment = {**os.environ, "LLVM_PROFILE_FILE": f"{work}/%m.profraw"}
+    subprocess.run([program, *options], env=environment)
+    if extracted:
+        fuzz = ROOT / "test/differential/extracted/fuzz.py"
+        subprocess.run([fuzz, work / "kc", "--count", str(extracted)], env=environment)
     subprocess.run(["llvm-profdata", "merge", "-o", profile, *work.glob("*.profraw")], check=True)
     report = subprocess.check_output(["llvm-cov", "export", "--skip-functions", "--skip-expansions", program,
                                       f"--instr-profile={profile}", *(ROOT / "passes" / name for name in PASSES)])
@@ -66,13 +71,14 @@ def main():
     parser.add_argument("work", type=Path)
     parser.add_argument("--again", action="store_true", help="build nothing, and add to the earlier runs")
     parser.add_argument("--list", action="store_true", help="print each branch that was never taken")
+    parser.add_argument("--extracted", type=int, metavar="N", help="also run so many programs of extracted/fuzz.py")
     arguments, options = parser.parse_known_args()
     work = arguments.work.resolve()
     if not arguments.again:
         work.mkdir(parents=True, exist_ok=True)
         build(arguments.build.resolve(), work)
     results = defaultdict(list)
-    for file in measure(work, options):
+    for file in measure(work, options, arguments.extracted):
         path = Path(file["filename"]).relative_to(ROOT)
         for line, condition, outcome, taken, guards_error in branches(file):
             for name in [path.parts[1], "total"]:
