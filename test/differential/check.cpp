@@ -34,9 +34,18 @@ struct Run {
 
 const core::Function *findFunction(const core::Program &program, llvm::StringRef name) {
   for (const auto &function : program.functions)
-    if (function->name.name.str() == name && function->parameterCount == 0)
+    if (function->name.name.str() == name)
       return function.get();
   return nullptr;
+}
+
+/// For a `main` that takes them: a count of 1, and pointers that it does not follow.
+llvm::SmallVector<eval::Value> argumentsOf(const core::Function &entry) {
+  llvm::SmallVector<eval::Value> arguments;
+  for (const core::Variable &parameter : entry.parameters())
+    arguments.push_back(parameter.type->isPointer() ? eval::Value::ofPointer({})
+                                                    : eval::Value::ofInteger(1));
+  return arguments;
 }
 
 /// What the start-up function shows is not in the trace, since a batch of programs shares it. A
@@ -53,7 +62,7 @@ Run run(const core::Program &program, World &world) {
     world.trace = 0;
   result.hasStarted = !result.fault;
   if (!result.fault)
-    result.fault = world.evaluator.call(*entry).fault;
+    result.fault = world.evaluator.call(*entry, argumentsOf(*entry)).fault;
   if (result.fault)
     world.show(result.fault->cause == Fault::Cause::Limit ? World::endlessMark : World::abortMark);
   result.trace = world.trace;
@@ -103,6 +112,8 @@ void read(driver::Compilation &compilation, llvm::ArrayRef<std::string> programs
   compilation.read();
 }
 
+bool expectsError(const std::string &program) { return program.starts_with("// expect: error["); }
+
 class Checker {
 public:
   Checker(const std::string &program, const Settings &settings)
@@ -114,6 +125,8 @@ public:
 
   Verdict check() {
     analyse(compilation_, program_);
+    if (expectsError(program_))
+      return checkRefusal();
     if (compilation_.context.diagnostics.hasErrors()) {
       const std::string error = describeErrors(compilation_.context);
       return isCorrect_
@@ -151,6 +164,15 @@ private:
   void fail(std::string message) {
     if (!verdict_.failed())
       verdict_ = Verdict::failure(std::move(message));
+  }
+
+  Verdict checkRefusal() const {
+    for (const Diagnostic &diagnostic : compilation_.context.diagnostics.sorted())
+      if (diagnostic.severity == Severity::Error &&
+          expects(program_, fmt::format("error[{}]", nameOf(diagnostic.kind))))
+        return {{Status::Refused}, diagnostic.message};
+    return Verdict::failure("unreported is the error that was planted. " +
+                            describeErrors(compilation_.context));
   }
 
   void countRewrites(const std::vector<codegen::OutputFile> &files) {
@@ -293,6 +315,8 @@ driver::CompileOptions optionsOf(const Settings &settings, llvm::ArrayRef<std::s
   if (!invocation.errors.empty())
     llvm::report_fatal_error(llvm::Twine(invocation.errors.front()));
   invocation.compile.checkCore = true;
+  invocation.compile.lowering.skipUnusedErrors |=
+      llvm::any_of(programs, [](const std::string &text) { return expects(text, "lenient"); });
   invocation.compile.codegen.krmlHeaders = codegen::KrmlHeaders::Copied;
   arrangeFiles(programs, *settings.layout, invocation.compile.link);
   return std::move(invocation.compile);
@@ -311,7 +335,10 @@ std::string describeErrors(const Context &context) {
   return "";
 }
 
-Verdict checkProgram(const std::string &program, const Settings &settings) {
+Verdict checkProgram(const std::string &program, Settings settings) {
+  // A lowered limit may cost the precision that finds the error.
+  if (expectsError(program))
+    settings.analysisLimit = 0;
   const bool needsProof = expects(program, "proof");
   Verdict proof = needsProof ? prove(program, settings) : Verdict{.program = program};
   if (proof.summary.status != Status::Passed)

@@ -102,6 +102,6 @@ std::string describeErrors(const Context &context);
 /// Runs it as written, with its contracts checked; then as transformed, both left to right and
 /// with C's liberties. The traces must agree, and no claim or finding may be contradicted.
 /// The program's first line says what else is expected of it (see families/README.md).
-Verdict checkProgram(const std::string &program, const Settings &settings);
+Verdict checkProgram(const std::string &program, Settings settings);
 
 } // namespace kc::differential

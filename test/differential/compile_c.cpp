@@ -76,8 +76,11 @@ llvm::SmallVector<llvm::StringRef> linesUpTo(llvm::StringRef diagnostic, const F
 }
 
 /// Whether docs/generated-c.md lists it among the warnings that right code can draw.
-bool isKnownWarning(llvm::StringRef flag, const Toolchain &toolchain) {
+bool isKnownWarning(llvm::StringRef flag, llvm::StringRef code, const Toolchain &toolchain) {
   flag = flag.rtrim('=');
+  // An overlap test guards the call of such a worker.
+  if (flag == "restrict")
+    return code.contains("_apart(");
   if (startsWith(flag, "tautological-") || flag == "type-limits" || flag == "bool-compare")
     return true;
   constexpr llvm::StringLiteral ofGcc[] = {"array-bounds",      "maybe-uninitialized",
@@ -99,7 +102,7 @@ std::string describeDiagnostics(llvm::StringRef output, const Folder &folder,
     const llvm::SmallVector<llvm::StringRef> source = linesUpTo(line, folder, files);
     const auto [place, message] = line.split(": ");
     const llvm::StringRef flag = line.rsplit(" [-W").second.split(']').first;
-    if (isKnownWarning(flag, toolchain)) {
+    if (isKnownWarning(flag, source.empty() ? "" : source.back(), toolchain)) {
       ++knownWarnings;
       continue;
     }

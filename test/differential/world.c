@@ -87,6 +87,12 @@ uint8_t *World_advance(uint8_t *bytes, uint32_t n) { return bytes + n; }
 void World_advance_into(uint8_t **out, uint8_t *bytes, uint32_t n) { *out = bytes + n; }
 uint8_t *World_allocate(uint32_t n) { return (uint8_t *)calloc(n + !n, 1); }
 
+uint16_t *World_to_halves(uint64_t *words) { return (uint16_t *)words; }
+uint8_t *World_to_bytes(uint8_t **rows) { return (uint8_t *)rows; }
+void *World_to_untyped(uint64_t *words) { return words; }
+void World_keep_view(const uint8_t *bytes) { kept = (uint8_t *)(uintptr_t)bytes; }
+void World_vouch(const uint8_t *bytes, uint32_t n) { require(bytes || !n, "null is not valid"); }
+
 World_box *World_to_box(uint8_t *bytes) { return (World_box *)bytes; }
 uint8_t *World_from_box(World_box *box) { return (uint8_t *)box; }
 void World_poke_box(World_box *box) { pokeByte((uint8_t *)box); }

@@ -15,7 +15,8 @@ World::World(const core::Program &program, const eval::Options &options)
       continue;
     const llvm::StringRef name = global->name.name.str();
     const Pointer address = evaluator.addressOf(*global);
-    evaluator.store(address, *global->variable.type, Value::ofInteger(name == "is_on" ? 1 : 0));
+    const unsigned value = endsWith(name, "_seven") ? 7 : name == "is_on" ? 1 : 0;
+    evaluator.store(address, *global->variable.type, Value::ofInteger(value));
     if (name == "pokes")
       pokes_ = address;
   }
@@ -97,7 +98,7 @@ std::optional<Value> World::passPointer(llvm::StringRef name, llvm::ArrayRef<Val
     poked_ = arguments[0];
   } else if (name == "call_with") {
     callBack(arguments[0], arguments[1].pointer);
-  } else if (name != "check_wide" && name != "expect") {
+  } else if (name != "check_wide" && name != "expect" && name != "vouch") {
     return std::nullopt;
   }
   return Value();
@@ -160,7 +161,7 @@ std::optional<Value> World::callExternal(const core::Function &function,
     return Value::ofInteger(name == "input" ? input() : 7);
   if (name == "show") {
     show(static_cast<uint64_t>(arguments[0].bits));
-  } else if (name == "keep") {
+  } else if (name == "keep" || name == "keep_view") {
     kept_ = arguments[0].pointer;
   } else if (name == "poke") {
     poke();
