@@ -40,7 +40,8 @@ def measure(work, options, extracted):
     subprocess.run([program, *options], env=environment)
     if extracted:
         fuzz = ROOT / "test/differential/extracted/fuzz.py"
-        subprocess.run([fuzz, work / "kc", "--count", str(extracted)], env=environment)
+        runtime = {"KRML_INCLUDEDIR": str(ROOT / "runtime/include"), "KRML_LIBDIR": str(ROOT / "runtime/lib")}
+        subprocess.run([fuzz, work / "kc", "--count", str(extracted)], env=environment | runtime)
     subprocess.run(["llvm-profdata", "merge", "-o", profile, *work.glob("*.profraw")], check=True)
     report = subprocess.check_output(["llvm-cov", "export", "--skip-functions", "--skip-expansions", program,
                                       f"--instr-profile={profile}", *(ROOT / "passes" / name for name in PASSES)])
