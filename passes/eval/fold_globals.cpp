@@ -96,6 +96,27 @@ std::optional<Fault> findUndefinedOperation(Expr *constant) {
   return std::nullopt;
 }
 
+/// Finds what a proof must still see of a run that is known to finish.
+class ContractChecker : Observer {
+public:
+  std::optional<Fault> check(llvm::function_ref<Outcome(Evaluator &)> run) {
+    unknown_.reset();
+    const std::optional<Fault> breach = run(evaluator_).fault;
+    if (breach && breach->cause == Fault::Cause::Error)
+      return Fault::undecided(breach->range, breach->message);
+    return unknown_;
+  }
+
+private:
+  void needing(const Global &global, Range range) override {
+    if (global.isExternal || global.initializer || global.isIfDef())
+      unknown_ = Fault::undecided(range, "a contract reads a global whose value is not yet known");
+  }
+
+  Evaluator evaluator_{{.portable = true, .checkContracts = true}, this};
+  std::optional<Fault> unknown_;
+};
+
 class Folder : Observer {
 public:
   Folder(Program &program, Context &context, bool forProof)
@@ -104,7 +125,7 @@ public:
         states_(program.globals.size(), State::Waiting),
         incomplete_(context.diagnostics.hasErrors()) {
     if (forProof)
-      checker_.emplace(Options{.portable = true, .checkContracts = true});
+      checker_.emplace();
   }
 
   void run() {
@@ -198,10 +219,8 @@ private:
   /// Contracts are checked in a second run, since what a formula reads must not be folded early.
   Outcome evaluate(llvm::function_ref<Outcome(Evaluator &)> run) {
     Outcome outcome = run(evaluator_);
-    if (outcome.fault || !checker_)
-      return outcome;
-    if (const auto breach = run(*checker_).fault; breach && breach->cause == Fault::Cause::Error)
-      outcome.fault = Fault::undecided(breach->range, breach->message);
+    if (!outcome.fault && checker_)
+      outcome.fault = checker_->check(run);
     return outcome;
   }
 
@@ -413,7 +432,7 @@ private:
   Context &context_;
   Builder builder_;
   Evaluator evaluator_;
-  std::optional<Evaluator> checker_;
+  std::optional<ContractChecker> checker_;
   ConstantWriter writer_;
   /// By id, for the globals of the source.
   std::vector<State> states_;

@@ -11,8 +11,8 @@ namespace kc {
 ///
 /// The count of each stack buffer becomes a literal where it is a constant.
 ///
-/// A proof does not see code that was folded away. So with `forProof`, a run that breaks a contract
-/// is not folded.
+/// A proof does not see code that was folded away. So with `forProof`, a run that breaks a
+/// contract, or whose contracts read an unknown global, is not folded.
 void foldGlobals(core::Program &program, Context &context, bool forProof);
 
 /// `krmlinit_globals`, which `main` calls first. Null where no global needs it.
