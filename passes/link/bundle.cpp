@@ -2,6 +2,7 @@
 
 #include "ast/surface/builtin.h"
 #include "passes/link/bundle_syntax.h"
+#include "passes/link/generic_state.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/DenseSet.h>
@@ -216,7 +217,7 @@ private:
       placement.file = file;
       placement.staticHeader = inHeader.has(*decl) && !(isLibrary && handWritten.has(*decl));
       if (isLibrary)
-        makeLibrary(*decl);
+        makeLibrary(*decl, module);
       if (isDropped || dropped.has(*decl))
         drop(*decl);
       if (decl->isMain())
@@ -257,11 +258,12 @@ private:
     decl.attributes.all = arena_.copy(attributes);
   }
 
-  /// No other C file can hold a generic definition, or one that is only ever substituted.
-  void makeLibrary(Decl &decl) {
+  /// No other C file can hold a generic definition, or one that is only ever substituted. But a
+  /// copy of a global with state would not be the library's object, so lowering refuses its uses.
+  void makeLibrary(Decl &decl, const surface::Module &module) {
     const bool vanishes =
         isSubstitutedFunction(decl) && decl.placement.visibility == Visibility::Private;
-    if (decl.typeParameters.empty())
+    if (decl.typeParameters.empty() || link::isGenericWithState(decl, module))
       decl.placement.library = !vanishes;
     else if (!surface::isType(decl.kind))
       hide(decl);

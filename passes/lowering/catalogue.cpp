@@ -145,7 +145,14 @@ void Catalogue::describeGlobal(Entry &entry, Worker &worker) {
   if (global.isExternal) {
     const std::optional<uint64_t> length =
         instance.result->isArray() ? instance.result->length : entity.decl->externalLength;
-    if (type->isPointer() && length)
+    if (global.placement.library && !entity.decl->typeParameters.empty())
+      environment.context.diagnostics.error(
+          DiagnosticKind::Unsupported, global.nameRange,
+          fmt::format("`{}` is generic and has state, so the library would not share an instance "
+                      "made here; reach it through a function that is not generic, or leave its "
+                      "module out of -library",
+                      global.name.str()));
+    else if (type->isPointer() && length)
       global.externalLength = *length;
     else if (type->isPointer())
       environment.context.diagnostics.error(

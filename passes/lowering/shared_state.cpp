@@ -1,5 +1,7 @@
 #include "passes/lowering/shared_state.h"
 
+#include "passes/link/generic_state.h"
+
 #include <fmt/format.h>
 
 #include <deque>
@@ -13,31 +15,8 @@ using typing::Entity;
 using typing::Term;
 using typing::TermKind;
 
-/// Whether it makes no object and has no effect.
-bool isPlainValue(const surface::Expr *expr) {
-  using Kind = surface::ExprKind;
-  switch (expr->kind) {
-  case Kind::Lambda: return true;
-  case Kind::Unary: return isPlainValue(expr->as<surface::Unary>().operand);
-  case Kind::Cast: return isPlainValue(expr->as<surface::Cast>().operand);
-  case Kind::Ascribe: return isPlainValue(expr->as<surface::Ascribe>().operand);
-  case Kind::Binary:
-    return isPlainValue(expr->as<surface::Binary>().lhs) &&
-           isPlainValue(expr->as<surface::Binary>().rhs);
-  case Kind::Tuple: return llvm::all_of(expr->as<surface::Tuple>().parts, isPlainValue);
-  case Kind::Construct: return llvm::all_of(expr->as<surface::Construct>().arguments, isPlainValue);
-  case Kind::List: return expr->as<surface::List>().listKind == surface::ListKind::Immutable;
-  case Kind::Record:
-    return llvm::all_of(expr->as<surface::Record>().fields,
-                        [](const surface::FieldValue &field) { return isPlainValue(field.value); });
-  default: return expr->kind <= Kind::Name;
-  }
-}
-
 bool hasState(const Entity &entity) {
-  return entity.is(surface::DeclKind::Global) && entity.isLowered && !entity.module->extracted &&
-         !entity.decl->typeParameters.empty() &&
-         (entity.decl->isMutable || !isPlainValue(entity.decl->body));
+  return entity.isLowered && link::isGenericWithState(*entity.decl, *entity.module);
 }
 
 /// Follows the instances of the source that lead to a global with state.
