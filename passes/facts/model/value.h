@@ -128,7 +128,9 @@ enum class Certainty : uint8_t {
   Unseen,
   /// Under some condition.
   Sometimes,
-  /// Unless a loop has no iterations, or a range is empty.
+  /// Unless a loop has no iterations, which arguments other than 0 may cause.
+  UnlessShort,
+  /// Unless a count is 0.
   UnlessEmpty,
   Always,
 };

@@ -265,8 +265,12 @@ Value Interpreter::shortCircuit(const Expr *expr) {
   Value right;
   settleFields();
   const llvm::SaveAndRestore<unsigned> inBranch(openBranches, openBranches + 1);
+  // Of all expressions, only a call can be an error.
+  const Doubts doubts =
+      containsCall(expr->operand(1)) ? permissions_.doubtsOf(expr->operand(0)) : Doubts();
+  const auto body = [&] { right = negatedIf(!isAnd, evaluate(expr->operand(1))); };
   Fork fork(flow);
-  fork.branch(goesOn, [&] { right = negatedIf(!isAnd, evaluate(expr->operand(1))); });
+  fork.branch(goesOn, body, expr->op == Operator::Or ? doubts.negated() : doubts);
   fork.finish([] {});
   return negatedIf(!isAnd, arithmetic_.conjunction(goesOn, right));
 }
@@ -281,13 +285,15 @@ Value Interpreter::conditional(const Expr *expr) {
   };
   settleFields();
   const llvm::SaveAndRestore<unsigned> inBranch(openBranches, openBranches + 1);
-  const llvm::SaveAndRestore<bool> doubt(
-      flow.mayBeRuledOut, flow.mayBeRuledOut || permissions_.mayBeFixed(expr->operand(0)));
+  const Doubts doubts = permissions_.doubtsOf(expr->operand(0));
   Fork fork(flow);
-  fork.branch(condition, [&] { arm(1); });
+  const auto first = [&] { arm(1); };
+  fork.branch(condition, first, doubts);
   fork.finish([&] { arm(2); });
   if (outcomes.empty())
     return {};
+  const llvm::SaveAndRestore<bool> doubt(flow.mayBeRuledOut,
+                                         flow.mayBeRuledOut || doubts.ifTrue || doubts.ifFalse);
   return outcomes.size() == 1 ? outcomes[0].known : flow.join(outcomes[0], outcomes[1]);
 }
 

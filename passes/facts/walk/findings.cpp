@@ -157,6 +157,9 @@ void Findings::checkApart(const Value &a, Term sizeOfA, const Value &b, Term siz
   const Source *source = a.definite();
   if (!flow.reachable || !source || source != b.definite() || a.mayBeNull || b.mayBeNull)
     return;
+  // The branch may be there to leave out this very case, as in `if dst != src then blit(...)`.
+  if (flow.mayBeRuledOut || (walk_.pointersMayBeEqual && !walk_.isUnconditional()))
+    return;
   const auto isBelow = [&](Term x, Term y) { return flow.atMost(walk_.algebra.add(x, 1), y); };
   const bool overlap = flow.atMost(1, sizeOfA) && flow.atMost(1, sizeOfB) &&
                        isBelow(a.number, walk_.algebra.add(b.number, sizeOfB)) &&

@@ -19,7 +19,7 @@ void Flow::beginWalk(const Function &function) {
   path = nullptr;
   iterations = nullptr;
   reachable = true;
-  allocationFailed = false;
+  allocationFailed = mayBeRuledOut = false;
   decisions = 0;
 }
 
@@ -185,12 +185,8 @@ Fork::Fork(Flow &flow)
 }
 
 Fork::Point Fork::here() const {
-  return {flow_.locals_.trail.size(),
-          flow_.statuses_.trail.size(),
-          flow_.path,
-          flow_.reachable,
-          flow_.allocationFailed,
-          {}};
+  return {flow_.locals_.trail.size(), flow_.statuses_.trail.size(), flow_.path, flow_.reachable,
+          flow_.allocationFailed,     flow_.mayBeRuledOut,          {}};
 }
 
 void Fork::returnTo(const Point &point) {
@@ -199,6 +195,7 @@ void Fork::returnTo(const Point &point) {
   flow_.path = point.path;
   flow_.reachable = point.reachable;
   flow_.allocationFailed = point.allocationFailed;
+  flow_.mayBeRuledOut = point.mayBeRuledOut;
 }
 
 Fork::Point Fork::enterBranch(const Value &condition) {
@@ -216,7 +213,7 @@ void Fork::leaveBranch(const Point &before) {
     const auto outcome = static_cast<uint32_t>(outcomes_.size());
     flow_.locals_.saveChanges(start_.locals, outcome);
     flow_.statuses_.saveChanges(start_.statuses, outcome);
-    outcomes_.push_back({flow_.path, flow_.allocationFailed, before.region});
+    outcomes_.push_back({flow_.path, flow_.allocationFailed, flow_.mayBeRuledOut, before.region});
   } else {
     pathLeft_ |= branchIsTaken_;
     // What follows the fork does not follow this branch.
@@ -239,8 +236,13 @@ void Fork::join() {
     flow_.allocationFailed = outcomes_[0].allocationFailed;
     flow_.memory_.adoptRegion(outcomes_[0].region);
   }
+  const auto isInDoubt = [](const Outcome &outcome) { return outcome.mayBeRuledOut; };
+  flow_.mayBeRuledOut |= llvm::any_of(outcomes_, isInDoubt);
   joinChanges(flow_.locals_, firstLocalChange_);
   joinChanges(flow_.statuses_, firstStatusChange_);
+  // Every call may have taken a branch that does not get here.
+  flow_.mayBeRuledOut = start_.mayBeRuledOut || ((pathLeft_ || outcomes_.size() == 1) &&
+                                                 llvm::all_of(outcomes_, isInDoubt));
 }
 
 template <typename T>

@@ -51,6 +51,13 @@ struct Iterations {
   Term atExtreme(Term term, Algebra &algebra) const;
 };
 
+/// The outcomes of a condition that no call may have, for a reason that the walk does not follow.
+struct Doubts {
+  bool ifTrue = false, ifFalse = false;
+
+  Doubts negated() const { return {ifFalse, ifTrue}; }
+};
+
 class Flow {
 public:
   Flow(Algebra &algebra, Prover &prover, PointsTo &pointsTo, Memory &memory, Arena &arena)
@@ -62,8 +69,7 @@ public:
   bool reachable = true;
   /// The path has found that an allocation gave null.
   bool allocationFailed = false;
-  /// A condition around the current statement may have one outcome in every call, for a reason that
-  /// the walk does not follow. So the statement is no ground for an error.
+  /// The path depends on an outcome that is in doubt, so it is no ground for an error.
   bool mayBeRuledOut = false;
   const Iterations *iterations = nullptr;
   /// Counts the branches, and the calls that may not return. Any may depend on a failed `realloc`.
@@ -128,10 +134,14 @@ public:
 
   /// Afterwards, the flow is on the path where the condition is false.
   template <typename Body>
-  void branch(const Value &condition, Body &&body) {
+  void branch(const Value &condition, Body &&body, Doubts doubts = {}) {
+    if (condition.number.isConstant())
+      doubts = {};
     const Point before = enterBranch(condition);
+    flow_.mayBeRuledOut |= doubts.ifTrue;
     body();
     leaveBranch(before);
+    flow_.mayBeRuledOut |= doubts.ifFalse;
     if (!rest_)
       rest_ = flow_.memory_.openRegion();
     flow_.assume(condition, false);
@@ -150,12 +160,12 @@ private:
   struct Point {
     size_t locals, statuses;
     Path path;
-    bool reachable, allocationFailed;
+    bool reachable, allocationFailed, mayBeRuledOut;
     Memory::Region region;
   };
   struct Outcome {
     Path path;
-    bool allocationFailed;
+    bool allocationFailed, mayBeRuledOut;
     Memory::Region region;
   };
 

@@ -31,6 +31,11 @@ bool isSubtraction(const Expr &value) {
          (value.isBinary(Operator::WrappingSubtract) && isUnsigned(value.type->scalar));
 }
 
+Certainty certaintyOfLoop(Term count) {
+  const bool isPlain = count.isConstant() || (count.asAtom() && count.newest().place);
+  return isPlain ? Certainty::UnlessEmpty : Certainty::UnlessShort;
+}
+
 /// Whether all that `wide` claims is true of `value`.
 bool covers(const Value &wide, const Value &value) {
   if (value.parts && wide.parts)
@@ -283,7 +288,8 @@ void Interpreter::runFor(const For &stmt) {
   };
 
   const Path before = flow.path;
-  const llvm::SaveAndRestore<unsigned> inLoop(openLoops, openLoops + 1);
+  const llvm::SaveAndRestore<Certainty> inLoop(
+      loopsRun, std::min(loopsRun, certaintyOfLoop(algebra.subtract(to, from))));
   enterLoop(loop, algebra.subtract(index, from));
   if (jumps) {
     runAside(runs, iteration);
@@ -337,6 +343,12 @@ void Interpreter::runWhile(const While &stmt) {
       const Iterations all{&completed.newest(), 0, lastIteration(condition, completed.newest()),
                            nullptr};
       runAside(condition, [&] {
+        // A loop that counts towards a fixed limit is as certain as a `for`.
+        const llvm::SaveAndRestore<unsigned> noBranch(openBranches,
+                                                      openBranches - (all.last.known() ? 1 : 0));
+        const llvm::SaveAndRestore<Certainty> inLoop(
+            loopsRun, std::min(loopsRun, certaintyOfLoop(algebra.add(all.last, 1))));
+        flow.mayBeRuledOut |= permissions_.doubtsOf(stmt.condition).ifTrue;
         flow.iterations = runsToEnd && all.last.known() ? &all : nullptr;
         inFrame(stmt.range, [&] { runBlock(stmt.body); });
       });

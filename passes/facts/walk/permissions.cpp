@@ -23,14 +23,22 @@ bool isNameable(const Source &source, const Layouts &layouts) {
          isNameable(parent, layouts);
 }
 
+/// Of an unsigned number, `n != 0` is a range.
+bool comparesUnsignedWithZero(const Expr &comparison) {
+  const Expr *left = comparison.operand(0);
+  const Type &type = *(left->kind == ExprKind::Cast ? left->operand(0) : left)->type;
+  return type.isInteger() && isUnsigned(type.scalar) && comparison.operand(1)->isInteger(0);
+}
+
 /// Whether the precondition limits the parameter in a way that the walk does not assume.
 bool limitsUnseen(const Expr *formula, LocalId parameter) {
   if (formula->isBinary(Operator::And))
     return limitsUnseen(formula->operand(0), parameter) ||
            limitsUnseen(formula->operand(1), parameter);
-  const bool isAssumed = formula->kind == ExprKind::Binary && isComparison(formula->op) &&
-                         formula->op != Operator::NotEqual &&
-                         formula->operand(0)->type->isInteger();
+  const bool isAssumed =
+      formula->kind == ExprKind::Binary && isComparison(formula->op) &&
+      (formula->op != Operator::NotEqual || comparesUnsignedWithZero(*formula)) &&
+      formula->operand(0)->type->isInteger();
   const auto isOfMemory = [](const Expr &node) {
     return isExtentPredicate(node) || isSeparationPredicate(node);
   };
@@ -40,12 +48,36 @@ bool limitsUnseen(const Expr *formula, LocalId parameter) {
 
 } // namespace
 
+Doubts Permissions::doubtsOf(const Expr *condition) {
+  if (condition->kind == ExprKind::Unary && condition->op == Operator::Not)
+    return doubtsOf(condition->operand(0)).negated();
+  if (condition->isBinary(Operator::And) || condition->isBinary(Operator::Or)) {
+    const Doubts a = doubtsOf(condition->operand(0));
+    const Doubts b = doubtsOf(condition->operand(1));
+    return condition->op == Operator::And ? Doubts{a.ifTrue || b.ifTrue, a.ifFalse && b.ifFalse}
+                                          : Doubts{a.ifTrue && b.ifTrue, a.ifFalse || b.ifFalse};
+  }
+  if (condition->kind != ExprKind::Binary || !condition->operand(0)->type->isPointer() ||
+      relatesPointers(*condition)) {
+    const bool isFixed = mayBeFixed(condition);
+    return {isFixed, isFixed};
+  }
+  const Expr *tested = condition->operand(condition->operand(0)->kind == ExprKind::Null ? 1 : 0);
+  Doubts ofNull{false, tested->kind == ExprKind::Null};
+  if (tested->kind == ExprKind::Local) {
+    // Such a local lies in memory, where it is not looked up.
+    if ((*walk_.function)[tested->local].addressTaken)
+      return {true, true};
+    const Value pointer = walk_.flow[tested->local];
+    ofNull = {walk_.flow.isNotNull(pointer), pointer.sources.empty()};
+  }
+  if (!ofNull.ifTrue && !ofNull.ifFalse && mayBeFixed(tested))
+    return {true, true};
+  return condition->op == Operator::Equal ? ofNull : ofNull.negated();
+}
+
 bool Permissions::mayBeFixed(const Expr *condition) {
   const Function &function = *walk_.function;
-  const auto isDecidedPointer = [&](const Expr *pointer) {
-    return pointer->kind == ExprKind::Local && (walk_.flow[pointer->local].sources.empty() ||
-                                                walk_.flow.isNotNull(walk_.flow[pointer->local]));
-  };
   return anyNode(condition, [&](const Expr &node) {
     if (node.kind == ExprKind::IsCase) {
       const Expr *root = rootOfPlace(node.operand(0));
@@ -53,10 +85,7 @@ bool Permissions::mayBeFixed(const Expr *condition) {
              (root->kind == ExprKind::Local && !function.isParameter(root->local) &&
               walk_.flow[root->local].parts);
     }
-    if (node.kind == ExprKind::Binary && node.operand(0)->type->isPointer())
-      return !relatesPointers(node) && llvm::any_of(node.operands(), isDecidedPointer);
     return node.kind == ExprKind::Local && function.isParameter(node.local) &&
-           function.contract.modifiesClause &&
            llvm::any_of(function.contract.preconditions, [&](const Clause &clause) {
              return limitsUnseen(clause.expr, node.local);
            });
@@ -127,9 +156,7 @@ void Permissions::blame(const Value &pointer, bool frees, const Site &site, Cert
     return;
   // Which source a pointer has may depend on the same condition as whether it is written.
   const bool isChoice = !takesEach && (pointer.sources.size() > 1 || (frees && pointer.mayBeNull));
-  const Certainty here = !walk_.isUnconditional() ? Certainty::Sometimes
-                         : walk_.openLoops != 0   ? Certainty::UnlessEmpty
-                                                  : Certainty::Always;
+  const Certainty here = walk_.isUnconditional() ? walk_.loopsRun : Certainty::Sometimes;
   const auto isForbidden = [&](const Source *source) { return forbids(*source); };
   // After a loop, it may depend on the count of iterations, so that some source is never taken.
   const bool mayTakeEach = std::min(here, certainty) == Certainty::Always && !pointer.stale;
@@ -177,11 +204,12 @@ Certainty Permissions::certaintyAt(const Expr &call, const Source &way, const Re
     return Certainty::Unseen;
   // A footprint that does not grow with the count of a loop does not show that the count is 0.
   const auto grows = [](const Footprint::End &end) { return !end.term.isConstant(); };
-  const auto isZero = [](const Value &value) {
-    return value.sources.empty() && value.number.is(0);
+  const bool needsZero = certainty == Certainty::UnlessEmpty;
+  const auto mayEmptyLoop = [&](const Value &value) {
+    return value.sources.empty() && (needsZero ? value.number.is(0) : value.number.isConstant());
   };
-  const bool mayBeSkipped = certainty == Certainty::UnlessEmpty &&
-                            llvm::any_of(arguments, isZero) &&
+  const bool mayBeSkipped = certainty != Certainty::Always &&
+                            llvm::any_of(arguments, mayEmptyLoop) &&
                             !(way.footprint && llvm::any_of(way.footprint->ends(), grows));
   return mayBeSkipped ? Certainty::Unseen : certainty;
 }

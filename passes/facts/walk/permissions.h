@@ -23,11 +23,12 @@ public:
   /// How certain this call is to make the callee's Source::visibleChange.
   Certainty certaintyAt(const core::Expr &call, const Source &way, const Reach &reach,
                         llvm::ArrayRef<Value> arguments);
-  /// Whether the condition tests a variant that was built here, a pointer that is known to be null
-  /// or not to be, or a parameter that a precondition limits.
-  bool mayBeFixed(const core::Expr *condition);
+  Doubts doubtsOf(const core::Expr *condition);
 
 private:
+  /// Whether the condition tests a variant that was built here, or a parameter that a precondition
+  /// limits.
+  bool mayBeFixed(const core::Expr *condition);
   /// It is immutable, or an argument that the contract does not list.
   bool forbids(const Source &source) const;
   void check(const Source &source, bool frees, const Site &site);

@@ -69,15 +69,12 @@ void Interpreter::runIf(const If &stmt) {
   // Every path evaluates the first condition.
   const Value first = evaluate(stmt.branches.front().condition);
   const llvm::SaveAndRestore<unsigned> conditional(openBranches, openBranches + 1);
-  const auto mayBeFixed = [&](const Branch &branch) {
-    return permissions_.mayBeFixed(branch.condition);
-  };
-  const llvm::SaveAndRestore<bool> doubt(
-      flow.mayBeRuledOut, flow.mayBeRuledOut || llvm::any_of(stmt.branches, mayBeFixed));
   Fork fork(flow);
-  for (const Branch &branch : stmt.branches)
-    fork.branch(&branch == stmt.branches.begin() ? first : evaluate(branch.condition),
-                [&] { runBlock(branch.body); });
+  for (const Branch &branch : stmt.branches) {
+    const Value condition = &branch == stmt.branches.begin() ? first : evaluate(branch.condition);
+    const auto body = [&] { runBlock(branch.body); };
+    fork.branch(condition, body, permissions_.doubtsOf(branch.condition));
+  }
   fork.finish([&] { runBlock(stmt.otherwise); });
 }
 

@@ -77,8 +77,10 @@ struct Walk {
   core::Function *function = nullptr;
   /// A formula is being evaluated, which accesses nothing.
   bool inFormula = false;
-  /// The conditions, and the loops, that the current statement is inside.
-  unsigned openBranches = 0, openLoops = 0;
+  /// The conditions that the current statement is inside.
+  unsigned openBranches = 0;
+  /// In which calls the loops around it have an iteration.
+  Certainty loopsRun = Certainty::Always;
   /// Some earlier statement is a `return`, `break`, `continue` or `abort`.
   bool mayHaveJumped = false;
   /// The contract, or the code so far, may have found two pointers to be in the same buffer.
