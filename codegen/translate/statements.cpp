@@ -112,15 +112,21 @@ void Statements::writeNested(Block block, Ending ending) {
   work_.locals.leave(entered);
 }
 
+/// Compilers warn of `x = x`. Different trees can give it, since C may spell a record as its field.
+static bool assignsItself(c::Expr made) {
+  return made->kind == c::Kind::Infix && made->text == c::infix::assign.text &&
+         c::sameText(made->operand(0), made->operand(1));
+}
+
 void Statements::write(const Stmt &stmt, Ending ending) {
   switch (stmt.kind) {
   case StmtKind::Declare: return writeDeclare(stmt.as<Declare>());
   case StmtKind::Assign: {
     const auto &assign = stmt.as<Assign>();
-    // Compilers warn of `x = x`.
-    if (sameExpr(assign.place, assign.value) && !containsCall(assign.place))
+    const c::Expr made = expressions_.assignment(*assign.place, *assign.value);
+    if (assignsItself(made) && !containsCall(assign.place))
       return writeEvaluate(*assign.place);
-    return out_.statement(expressions_.assignment(*assign.place, *assign.value));
+    return out_.statement(made);
   }
   case StmtKind::Evaluate: return writeEvaluate(*stmt.as<Evaluate>().expr);
   case StmtKind::Allocate: return writeAllocate(stmt.as<Allocate>());
@@ -285,10 +291,16 @@ void Statements::writeLabel(llvm::StringRef name) {
 }
 
 void Statements::writeRestart(const Restart &stmt, Ending ending) {
-  for (uint32_t i = 0; i < stmt.arguments.size(); ++i)
-    if (!stmt.arguments[i]->isLocal(LocalId{i}))
-      out_.statement(tree_.assign(tree_.atom(work_.locals.nameOf(LocalId{i})),
-                                  expressions_.converted(*stmt.arguments[i])));
+  for (uint32_t i = 0; i < stmt.arguments.size(); ++i) {
+    if (stmt.arguments[i]->isLocal(LocalId{i}))
+      continue;
+    const c::Expr made = tree_.assign(tree_.atom(work_.locals.nameOf(LocalId{i})),
+                                      expressions_.converted(*stmt.arguments[i]));
+    if (assignsItself(made))
+      writeEvaluate(*stmt.arguments[i]);
+    else
+      out_.statement(made);
+  }
   if (ending != Ending::Restarts)
     out_.line(loopDepth_ == 0 ? "continue;" : "goto restart;");
 }
