@@ -142,6 +142,7 @@ private:
   c::Expr decided(c::Exprs operands, bool answer);
 
   // values.cpp
+  c::Expr literalOf(const core::Type &type, c::Expr braces);
   c::Expr construct(const core::Expr &expr);
   c::Expr undefined(const core::Type &type);
   /// `fields` are those of the case, or empty for zeros.

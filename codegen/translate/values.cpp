@@ -30,6 +30,13 @@ bool isAllZero(const Expr &value) {
          (value.kind == ExprKind::ArrayRepeat && isAllZero(*value.operand(0)));
 }
 
+/// C++ has no compound literals, but a macro has no room for a temporary; there it is `T{...}`.
+c::Expr Expressions::literalOf(const Type &type, c::Expr braces) {
+  const llvm::StringRef cast = work_.castTo(type);
+  return tree_.compoundLiteral(target_.language.isCxx ? cast.drop_front().drop_back() : cast,
+                               braces);
+}
+
 c::Expr Expressions::construct(const Expr &expr) {
   const DataType &data = *expr.type->data;
   if (target_.layouts[data].shape == Representation::Enum)
@@ -37,7 +44,7 @@ c::Expr Expressions::construct(const Expr &expr) {
   if (target_.layouts[data].isTransparent)
     return value(*expr.operand(0));
   if (target_.language.hasCompoundLiterals || !work_.locals.function())
-    return tree_.compoundLiteral(work_.castTo(*expr.type), initializer(expr, false));
+    return literalOf(*expr.type, initializer(expr, false));
   const c::Expr whole = work_.temporary(*expr.type);
   llvm::SmallVector<c::Expr> steps;
   assignParts(whole, expr, steps);
@@ -54,7 +61,7 @@ c::Expr Expressions::undefined(const Type &declared) {
   if (!type.data || target_.layouts[*type.data].shape == Representation::Enum)
     return zeroInitializer(type);
   if (target_.language.hasCompoundLiterals || !work_.locals.function())
-    return tree_.compoundLiteral(work_.castTo(type), zeroInitializer(type));
+    return literalOf(type, zeroInitializer(type));
   const c::Expr whole = work_.temporary(type);
   return tree_.parentheses({clear(whole), whole});
 }

@@ -12,10 +12,11 @@ void *memmove(void *, const void *, size_t);
 void *memset(void *, int, size_t);
 #endif
 
-/* Unlike memcpy's, its pointers may be null with a size of 0, and promise no alignment. */
+/* Unlike memcpy's, its pointers may be null with a size of 0, and promise no alignment. It may stand
+   behind an overlap test that gcc cannot follow, where gcc would warn of memcpy. */
 static KC_INLINE void kc_copy(void *to, const void *from, size_t bytes) {
   if (to != NULL && from != NULL)
-    memcpy(to, from, bytes);
+    memmove(to, from, bytes);
 }
 
 /* `p + count` and `p - q`, for pointers that may be null. C leaves even `null + 0` undefined. */

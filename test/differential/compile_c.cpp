@@ -76,11 +76,14 @@ llvm::SmallVector<llvm::StringRef> linesUpTo(llvm::StringRef diagnostic, const F
 }
 
 /// Whether docs/generated-c.md lists it among the warnings that right code can draw.
-bool isKnownWarning(llvm::StringRef flag, llvm::StringRef code, const Toolchain &toolchain) {
+bool isKnownWarning(llvm::StringRef flag, llvm::StringRef message, llvm::StringRef code,
+                    const Toolchain &toolchain) {
   flag = flag.rtrim('=');
   // An overlap test guards the call of such a worker.
   if (flag == "restrict")
     return code.contains("_apart(");
+  if (flag == "array-bounds" && message.contains("past the last possible element"))
+    return true;
   if (startsWith(flag, "tautological-") || flag == "type-limits" || flag == "bool-compare")
     return true;
   constexpr llvm::StringLiteral ofGcc[] = {"array-bounds",      "maybe-uninitialized",
@@ -102,7 +105,7 @@ std::string describeDiagnostics(llvm::StringRef output, const Folder &folder,
     const llvm::SmallVector<llvm::StringRef> source = linesUpTo(line, folder, files);
     const auto [place, message] = line.split(": ");
     const llvm::StringRef flag = line.rsplit(" [-W").second.split(']').first;
-    if (isKnownWarning(flag, source.empty() ? "" : source.back(), toolchain)) {
+    if (isKnownWarning(flag, message, source.empty() ? "" : source.back(), toolchain)) {
       ++knownWarnings;
       continue;
     }

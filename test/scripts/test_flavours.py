@@ -60,6 +60,16 @@ class Flavours(Scratch):
                 self.call(*compiler, "-pedantic-errors", *self.sources())
                 self.call("./a.out")
 
+    def test_a_record_macro_is_standard_cxx(self):
+        self.kc("--emit-c", "--c++", self.write("m.ir", """module M
+            type pair = { a: u32, b: u32 }
+            @macro let origin: pair = pair { a = 1, b = 2 }
+            fn second(p: pair): u32 = p.b
+            fn main(): i32 = if second(origin) == 2 then 0 else 1 end
+        """))
+        self.call("g++", "-xc++", "-std=c++20", "-pedantic-errors", *self.sources())
+        self.call("./a.out")
+
     def test_nothing_is_left_unused_by_an_ifdef(self):
         self.kc_krml("-skip-compilation", "-minimal", "-tmpdir", "out", "-fc++-compat", "-goto_for_early_return",
                      self.write("m.ir", """module M
