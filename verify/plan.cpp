@@ -91,6 +91,13 @@ bool isFixedField(const Expr &place) {
   return place.kind == ExprKind::Field && !place.field().isMutable;
 }
 
+/// The end of one field may be the start of the next.
+bool mayPointToFixedField(const Expr &expr) {
+  if (expr.kind == ExprKind::Offset)
+    return expr.operand(0)->kind == ExprKind::AddressOf || expr.operand(0)->kind == ExprKind::Decay;
+  return expr.kind == ExprKind::AddressOf && isFixedField(*expr.operand(0));
+}
+
 /// The Local that the statement assigns, whole or in part.
 const Expr *assignedLocal(const Stmt &stmt) {
   const auto *assign = stmt.dynCast<Assign>();
@@ -146,6 +153,15 @@ bool hasContract(const Function &function) {
   return !contract.preconditions.empty() || !contract.postconditions.empty() ||
          !contract.frees.empty() || !contract.decreases.empty() || contract.modifiesClause ||
          contract.separateClause;
+}
+
+bool equatesPointers(const Expr *formula) {
+  return anyNode(formula, [](const Expr &expr) {
+    return (expr.isBinary(Operator::Equal) || expr.isBinary(Operator::NotEqual)) &&
+           llvm::all_of(expr.operands(), [](const Expr *side) {
+             return side->type->isPointer() && side->kind != ExprKind::Null;
+           });
+  });
 }
 
 Plan::Plan(const Program &program, const Facts &facts, const SourceSet &sources)
@@ -207,6 +223,10 @@ Plan::Plan(const Program &program, const Facts &facts, const SourceSet &sources)
 void Plan::scan(const Function &function, std::vector<uint32_t> &callees) {
   FunctionPlan &plan = functions_[function.id];
   forEachFormula(function, [&](Expr *formula) { scanFormula(formula); });
+  // Such an equation lets code write the field through a pointer that C code made.
+  for (const Clause &clause : function.contract.preconditions)
+    exposesFixedFields_ |=
+        equatesPointers(clause.expr) && anyNode(clause.expr, mayPointToFixedField);
   if (!function.hasBody()) {
     const Contract &contract = function.contract;
     plan.reachesOutside = !contract.modifiesClause &&
@@ -237,6 +257,7 @@ void Plan::scan(const Function &function, std::vector<uint32_t> &callees) {
     else if (function[variable->local].addressTaken)
       plan.overwritesOwnRecords |= overwritesRecord(stmt);
     plan.isProcedural |= isProcedural(stmt);
+    plan.reallocates |= stmt.kind == StmtKind::Reallocate;
     if (const auto *assign = stmt.dynCast<Assign>())
       for (const Expr *part = assign->place; part->kind == ExprKind::Field; part = part->operand(0))
         if (const Type *whole = part->operand(0)->type; whole->isUnion())
@@ -351,6 +372,7 @@ void Plan::propagate(const Callees &callees) {
       all.overwritesRecords |= one.overwritesRecords;
       all.isProcedural |= one.isProcedural;
       all.allocatesUnset |= one.allocatesUnset;
+      all.reallocates |= one.reallocates;
       all.followsPointers |= one.followsPointers;
       all.readsAddresses |= one.readsAddresses;
       all.trustsExtents |= one.trustsExtents;

@@ -18,6 +18,8 @@ struct Behaviour {
   bool overwritesRecords = false;
   /// Has a `malloc_uninit`, or gets `fresh` memory from C code.
   bool allocatesUnset = false;
+  /// Has a `realloc`, which reads all of the allocation that it frees.
+  bool reallocates = false;
   /// Reaches C code that may read more than its own arguments point to.
   bool followsPointers = false;
   /// Casts a pointer to an integer, which for a stack buffer may differ between calls.
@@ -162,5 +164,7 @@ private:
 };
 
 bool hasContract(const core::Function &function);
+/// Whether it compares two pointers, of which neither is `null`.
+bool equatesPointers(const core::Expr *formula);
 
 } // namespace kc::verify

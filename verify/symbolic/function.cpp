@@ -136,6 +136,18 @@ void Executor::checkStartOfMain() {
   const Hypothesis scope(path_);
   for (const Clause &clause : main->contract.preconditions)
     checkPart(checkPart, clause);
+  // What assumeChangeable takes from a caller.
+  for (const Clause &clause : main->contract.frees)
+    if (!anyNode(clause.expr, isFromOutside)) {
+      Claims claims;
+      claimFreeable(claims, pointer(*clause.expr), "`main`");
+      tryToProve(clause.range, claims);
+    }
+  for (const Clause &clause : main->contract.modifies)
+    if (plan_.dropsConst() && !anyNode(clause.expr, isFromOutside))
+      tryToProve(clause.range,
+                 {{DiagnosticKind::Modifies, terms_.isNatural(location(*clause.expr).region.block),
+                   "`main` may write a constant"}});
 }
 
 /// A pointer reaches exactly as far as the contract says, however long the caller's buffer is. To

@@ -1,6 +1,7 @@
 // Finds the summary of a callee, and applies it at a call.
 #include "verify/symbolic/summaries.h"
 
+#include "ast/core/formulas.h"
 #include "ast/core/walk.h"
 #include "verify/symbolic/executor.h"
 
@@ -29,15 +30,6 @@ CallSummary findSummary(const Function &function, const UnsetInputs &unsetInputs
     return CallSummary::worst();
   }
   return run.found;
-}
-
-bool equatesPointers(const Expr *formula) {
-  return anyNode(formula, [](const Expr &expr) {
-    return (expr.isBinary(Operator::Equal) || expr.isBinary(Operator::NotEqual)) &&
-           llvm::all_of(expr.operands(), [](const Expr *side) {
-             return side->type->isPointer() && side->kind != ExprKind::Null;
-           });
-  });
 }
 
 } // namespace
@@ -129,6 +121,11 @@ UnsetInputs Executor::handOver(const Function &callee, const Interface &interfac
           input.setParts |= 1U << part;
     }
   }
+  // A summary speaks only of paths.
+  for (const auto &[clause, freed] : llvm::zip(callee.contract.frees, interface.freed))
+    if (plan_[callee].reallocates && !isPath(callee, clause.expr))
+      checkSet(site, {freed.block, terms_.number(0), terms_.number(endOfAddresses())},
+               subject + ", which may `realloc` what it frees,");
   if (!interface.hasUnnamedExtents && !plan_[callee].followsPointers &&
       (plan_[callee].isProved || !callee.hasBody()))
     return unsetInputs;
