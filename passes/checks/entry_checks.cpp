@@ -54,7 +54,15 @@ private:
 
   void checkSeparate(const Separation &separation, std::vector<Stmt *> &into) {
     const Interface interface = checks_.facts.interfaceOf(function_);
+    const Contract &contract = function_.contract;
     const auto isChanged = [&](const Expr *path) {
+      const auto mentionsIt = [&](const Clause &location) {
+        return anyNode(location.expr, [&](const Expr &node) { return samePath(path, &node); });
+      };
+      // Past a limit the analysis takes any pointer for written, but a clause rules that out.
+      if (contract.modifiesClause && llvm::none_of(contract.modifies, mentionsIt) &&
+          llvm::none_of(contract.frees, mentionsIt))
+        return false;
       const auto isIt = [&](const Interface::Location &changed) {
         return !changed.deep && samePath(path, changed.expr);
       };

@@ -201,7 +201,17 @@ void Interpreter::checkPromises(const Expr &call, const FunctionFacts &callee, B
         moved(binding.pointer(way), binding.term(location.span.start)),
         binding.term(end.atEntry() ? algebra.subtract(end, location.span.start) : Term()));
   };
+  // `separate` is broken only by a pointer that is known to be written. Past a limit, one that is
+  // only read may count as written too.
+  const Contract &contract = call.function->contract;
+  const auto isKnownToChange = [&](const Source &way) {
+    return way.listedInModifies || way.listedInFrees ||
+           (!contract.modifiesClause && (way.writtenAt.known() || way.freedAt.known()));
+  };
   for (const Promise &promise : callee.promises) {
+    if (promise.clause == contract.separateClause && !isKnownToChange(*promise.first.source) &&
+        !isKnownToChange(*promise.second.source))
+      continue;
     const Source *shared = binding.pointer(*promise.first.source).definite();
     if (!shared || shared != binding.pointer(*promise.second.source).definite())
       continue;
