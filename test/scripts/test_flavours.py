@@ -5,10 +5,11 @@ import re
 
 from harness import ROOT, WARNINGS, Scratch, main
 
-# A flavour may rename what the C text of a case defines.
+# A flavour may rename what the C text of a case, or the C file beside it, defines.
 CASES = [case for folder in ["codegen", "lowering", "semantics", "tidy"]
          for case in sorted((ROOT / "test/cases" / folder).glob("*.ir"))
-         if "fn main()" in case.read_text() and not re.search("//! aborts|#define", case.read_text())]
+         if "fn main()" in case.read_text() and not re.search("//! aborts|#define", case.read_text())
+         and not case.with_suffix(".c").exists()]
 # This case declares `rand`, and C++ needs the library's declaration to come first.
 LIBRARY_FIRST = ["-add-early-include", "Huge:<stdlib.h>"]
 SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
