@@ -70,14 +70,15 @@ private:
     };
     constexpr AnalysisLimit mostMembers{64};
     const llvm::ArrayRef<Expr *> members = separation.locations.take_front(mostMembers);
+    const llvm::SmallVector<bool> changed(llvm::map_range(members, isChanged));
     for (size_t i = 0; i < members.size(); ++i)
-      for (const Expr *earlier : members.take_front(i)) {
-        if (!isChanged(earlier) && !isChanged(members[i]))
+      for (size_t j = 0; j < i; ++j) {
+        if (!changed[j] && !changed[i])
           continue;
         setFailure(separation.clause,
-                   fmt::format("{} and {} to be separate", toString(function_, earlier),
+                   fmt::format("{} and {} to be separate", toString(function_, members[j]),
                                toString(function_, members[i])));
-        abortIf(evidence_.ofOverlap(earlier, members[i], false), into);
+        abortIf(evidence_.ofOverlap(members[j], members[i], false), into);
       }
   }
 

@@ -23,6 +23,8 @@ const Type *plainTypeOf(const Expr *formula) {
   return isPlain ? formula->operand(0)->type : nullptr;
 }
 
+bool isSmall(const Expr *formula) { return formula->kind == ExprKind::Integer && !formula->isWide; }
+
 /// On every target.
 bool isLiteralOf(const Expr *formula, const Type &type) {
   return formula->kind == ExprKind::Integer &&
@@ -128,9 +130,6 @@ void MachineFormula::addTo(Balance &balance, const Expr *formula, bool subtracts
   }
   Expr *&side = subtracts ? balance.minus : balance.plus;
   Expr *term = builder_.cast(builder_.clone(formula), builder_.types.scalar(Scalar::Int), {});
-  const auto isSmall = [](const Expr *part) {
-    return part->kind == ExprKind::Integer && !part->isWide;
-  };
   if (side && isSmall(side) && isSmall(term))
     side = builder_.integer(term->type, side->bits() + term->bits(), {});
   else
@@ -138,9 +137,6 @@ void MachineFormula::addTo(Balance &balance, const Expr *formula, bool subtracts
 }
 
 Expr *MachineFormula::compare(Operator op, const Expr *a, const Expr *b) {
-  const auto isSmall = [](const Expr *part) {
-    return part->kind == ExprKind::Integer && !part->isWide;
-  };
   if (isSmall(a) && isSmall(b))
     return builder_.boolean(eval::compareIntegers(op, Scalar::Int, a->bits(), b->bits()), {});
   if (const Width width = measure(a);
